@@ -1,0 +1,3 @@
+"""Make a git repository remember what its coding agents and people learn."""
+
+__version__ = "0.1.0"

@@ -1,0 +1,34 @@
+"""A conversation in one shape, whichever agent wrote it."""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Literal
+
+Role = Literal["human", "agent", "command", "edit", "read", "note"]
+
+
+@dataclass(slots=True)
+class Event:
+    role: Role
+    id: str  # the same in a resumed or forked copy of the conversation
+    text: str = ""  # what was said, or what the command printed
+    command: str = ""
+    paths: tuple[str, ...] = ()  # files edited or read; relative to the project where they lie inside it
+    failed: bool = False
+    time: str = ""  # ISO 8601, where the format has it
+
+
+@dataclass
+class Transcript:
+    """Redacted events, with machine text and bulky output left out."""
+
+    path: Path
+    format: str  # claude-code, codex, specstory or text
+    conversation: str  # a short hash, the same for a resumed or forked copy
+    branch: str = ""
+    events: list[Event] = field(default_factory=list)
+    cut_off: bool = False  # the last line was half written
+
+    @property
+    def human_turns(self) -> int:
+        return sum(event.role == "human" for event in self.events)
