@@ -1,0 +1,54 @@
+"""Small text helpers that every layer shares."""
+
+import re
+import unicodedata
+
+_ESCAPE_SEQUENCE = r"\x1b(?:\[[0-?]*[ -/]*[@-~]|\][^\x07\x1b]*(?:\x07|\x1b\\))"
+_CONTROL = "[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufeff\ufffe\uffff]"
+_WINDOWS_DEVICE = r"con|prn|aux|nul|com\d|lpt\d"
+SLUG_BYTES = 64
+
+
+def printable(text: str) -> str:
+    """Drop whatever could drive a terminal or fail to encode; tabs and line feeds stay."""
+    return text if text.isprintable() else re.sub(f"{_ESCAPE_SEQUENCE}|{_CONTROL}", "", text)
+
+
+def one_line(text: str) -> str:
+    return " ".join(text.split())
+
+
+def shorten(text: str, limit: int) -> str:
+    """One line of at most `limit` characters, cut between words where possible."""
+    line = one_line(text)
+    if len(line) <= limit:
+        return line
+    cut = line[: limit - 1]
+    return (cut.rpartition(" ")[0] if " " in cut[limit // 2 :] else cut).rstrip(" ,;:") + "…"
+
+
+def short_hash(text: str) -> str:
+    import hashlib  # slow to load, and most hook calls never get here
+
+    return hashlib.sha256(text.encode("utf-8", "replace")).hexdigest()[:8]
+
+
+def plain_words(text: str) -> str:
+    """The text without case or punctuation: equal for a sentence that was retyped."""
+    return " ".join(re.findall(r"[^\W_]+", re.sub("['’]", "", text.casefold())))
+
+
+def slugify(text: str) -> str:
+    """A name that is safe as a file's stem on every system."""
+    unaccented = re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFKD", text))
+    slug = plain_words(unicodedata.normalize("NFC", unaccented)).replace(" ", "-")
+    if len(slug.encode()) > SLUG_BYTES:
+        cut = slug.encode()[: SLUG_BYTES + 1].decode(errors="ignore")
+        slug = cut.rpartition("-")[0] or cut
+    if not slug:
+        return f"note-{short_hash(text)}"
+    return f"{slug}-note" if re.fullmatch(_WINDOWS_DEVICE, slug) else slug
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number} {noun}{'' if number == 1 else 's'}"
