@@ -1,31 +1,120 @@
 """A lesson that is proposed and not yet stored."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, fields
+from typing import Any
+
+from compound_kb.records.record import Facets
+from compound_kb.text import plain_words, short_hash
 
 KINDS = ("solution", "decision", "checklist", "convention", "term", "rule", "skill", "personal")
+BASES = ("observed", "inferred", "assumed")
+
+
+def _text(meaning: str) -> Any:
+    return field(default="", metadata={"help": meaning})
+
+
+def _items(meaning: str) -> Any:
+    return field(default_factory=list, metadata={"help": meaning, "many": True})
 
 
 @dataclass
 class Candidate:
+    """Its fields are the JSON that `--candidates` reads, the flags of `kb add`, and the schema given to a model."""
+
     kind: str
-    title: str
-    text: str = ""
-    problem: str = ""
-    root_cause: str = ""
-    fix: str = ""
-    verify: str = ""
-    failed_attempts: list[str] = field(default_factory=list)
-    prevention: list[str] = field(default_factory=list)
-    symptoms: list[str] = field(default_factory=list)
-    applies_when: list[str] = field(default_factory=list)
-    error_class: str = ""
-    basis: str = ""
-    context: str = ""
-    decision: str = ""
-    consequences: str = ""
-    reverses: str = ""
-    steps: list[str] = field(default_factory=list)
-    area: str = ""
-    tags: list[str] = field(default_factory=list)
-    paths: list[str] = field(default_factory=list)
-    evidence: list[str] = field(default_factory=list)
+    title: str = field(metadata={"help": "One line that stands alone; for a term, the word."})
+    text: str = _text("More words for a convention, rule, checklist or skill; a term's meaning.")
+    problem: str = _text("Solution: what went wrong, as it looked.")
+    root_cause: str = _text("Solution: why it happened.")
+    fix: str = _text("Solution: what to do.")
+    verify: str = _text("Solution: how to check the fix.")
+    failed_attempts: list[str] = _items("Solution: an approach that did not work.")
+    prevention: list[str] = _items("Solution: a way to keep it from returning.")
+    symptoms: list[str] = _items("Solution: an error message, verbatim.")
+    applies_when: list[str] = _items("When a future agent should read it.")
+    error_class: str = _text("Solution: a short name for this kind of mistake.")
+    basis: str = _text("Solution: observed (the fix was seen to work), inferred or assumed.")
+    context: str = _text("Decision: what forced a choice.")
+    decision: str = _text("Decision: what was chosen.")
+    consequences: str = _text("Decision: what follows from it.")
+    reverses: str = _text("Decision: the earlier decision that it replaces, in words.")
+    steps: list[str] = _items("Checklist or skill: one step.")
+    area: str = _text("The topic to file it under.")
+    tags: list[str] = _items("A keyword.")
+    paths: list[str] = _items("A file or glob that it is about.")
+    evidence: list[str] = _items("A verbatim quote from the conversation. Shown at approval, never committed.")
+
+    @property
+    def statement(self) -> str:
+        """Title and text as one piece of advice."""
+        if plain_words(self.title) in plain_words(self.text):
+            return self.text or self.title
+        joint = " " if self.title[-1] in ".!?:" else ". "
+        return f"{self.title}{joint}{self.text}" if self.text else self.title
+
+    @property
+    def facets(self) -> Facets:
+        return Facets(
+            title=self.title,
+            head="\n".join([*self.tags, self.area, *self.applies_when, self.error_class]),
+            problem="\n".join([*self.symptoms, self.problem, self.context]),
+            remedy="\n".join([self.root_cause, self.fix, self.decision, self.text, *self.steps]),
+            rest="\n".join([self.verify, self.consequences, *self.failed_attempts, *self.prevention]),
+        )
+
+    def filled(self) -> dict[str, Any]:
+        return {name: value for name, value in vars(self).items() if value}
+
+
+FIELDS = {each.name: each.metadata for each in fields(Candidate) if each.name != "kind"}
+
+
+@dataclass
+class Answer:
+    """What a person or an agent says where the gate cannot decide."""
+
+    new: bool = False
+    into: str = ""
+    supersedes: list[str] = field(default_factory=list)
+    amends: list[str] = field(default_factory=list)
+
+    def __bool__(self) -> bool:
+        return any(vars(self).values())
+
+
+@dataclass
+class Judgment:
+    """A model's view of a case that the gate left open."""
+
+    verdict: str  # same, opposite or new
+    path: str
+    reason: str
+
+
+@dataclass
+class Sighting:
+    date: str
+    conversation: str  # its short hash; for candidates handed in directly, that of their batch
+
+    def __str__(self) -> str:
+        return f"{self.date} {self.conversation}"
+
+
+@dataclass
+class Submission:
+    """A candidate on its way to the store, with where it came from and what has been said about it."""
+
+    candidate: Candidate
+    sightings: list[Sighting]
+    source: str | None = None  # the transcript
+    agent: str = ""  # the transcript's format
+    answer: Answer = field(default_factory=Answer)
+    judgment: Judgment | None = None
+    objection: str = ""  # why it fails the quality bar
+    id: str = ""
+
+    def __post_init__(self) -> None:
+        said = self.candidate
+        words = " ".join([said.kind, said.title, said.text, said.root_cause, said.fix, said.decision])
+        self.id = self.id or short_hash(plain_words(words) + ("" if plain_words(said.title) else said.title))

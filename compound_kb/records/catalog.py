@@ -1,0 +1,103 @@
+"""A set of records, and the references between them."""
+
+import posixpath
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+
+from compound_kb.errors import KbError
+from compound_kb.records.decisions.names import name_of
+from compound_kb.records.record import Record
+from compound_kb.text import plain_words
+
+
+class AmbiguousRef(KbError):
+    def __init__(self, ref: str, records: list[Record]) -> None:
+        super().__init__(f"`{ref}` could be {' or '.join(record.path for record in records)}. Give the path.")
+        self.records = records
+
+
+class Catalog:
+    def __init__(self, records: Iterable[Record]) -> None:
+        self._records = {record.path: record for record in records}
+        self._aliases: dict[str, list[Record]] | None = None
+
+    def __iter__(self) -> Iterator[Record]:
+        return iter(self._records.values())
+
+    def get(self, path: str) -> Record | None:
+        return self._records.get(path)
+
+    def of_kind(self, *kinds: str) -> list[Record]:
+        """In order of path, and once only where two memory files hold the same line."""
+        distinct: dict[str, Record] = {}
+        for record in sorted((r for r in self if r.kind in kinds), key=lambda r: (r.file != "CLAUDE.md", r.file, r.line)):
+            distinct.setdefault(plain_words(record.title) if record.is_line else record.path, record)
+        return list(distinct.values())
+
+    def replace_file(self, file: str, records: Iterable[Record]) -> None:
+        self._records = {path: record for path, record in self._records.items() if not path.startswith(file) or record.file != file}
+        self._records.update((record.path, record) for record in records)
+        self._aliases = None
+
+    def find(self, ref: str) -> Record:
+        """The one record that a path, a slug or a decision's number names."""
+        found = self._named(ref)
+        if len(found) > 1:
+            raise AmbiguousRef(ref, found)
+        if not found:
+            raise KbError(f"No record is called `{ref}`. `kb list` shows their paths.")
+        return found[0]
+
+    def linked(self, record: Record, references: list[str]) -> list[Record]:
+        """The records that these references, written in `record`, lead to."""
+        found = []
+        for written in references:
+            beside = self.get(posixpath.normpath(posixpath.join(posixpath.dirname(record.file), written)))
+            named = [beside] if beside else self._named(written) or self._named(posixpath.basename(written))
+            if len(named) > 1:
+                named = [other for other in named if other.kind == record.kind and posixpath.dirname(other.path) == posixpath.dirname(record.path)] or named
+            found += [other for other in named if other is not record]
+        return found
+
+    def successors(self, record: Record) -> list[Record]:
+        """What replaced a retired record, by its own word or else by theirs."""
+        if record.live:
+            return []
+        claimants = (other for other in self if other.supersedes and record in self.linked(other, other.supersedes))
+        return self.linked(record, record.superseded_by) or list(claimants)
+
+    def live_successor(self, record: Record) -> Record | None:
+        seen = set()
+        while not record.live:
+            seen.add(record.path)
+            following = [other for other in self.successors(record) if other.path not in seen]
+            if not following:
+                return None
+            record = following[0]
+        return record
+
+    def _named(self, ref: str) -> list[Record]:
+        ref = ref.strip().replace("\\", "/").removeprefix("./")
+        if exact := self.get(ref):
+            return [exact]
+        if self._aliases is None:
+            self._aliases = defaultdict(list)
+            for record in self.of_kind(*{record.kind for record in self}):
+                for alias in _aliases(record):
+                    self._aliases[alias].append(record)
+        number = re.fullmatch(r"(?i)(?:[a-z]+[- _]?){0,3}?#?0*(\d{1,6})", ref)
+        by_name = self._aliases.get(ref.lower().removesuffix(".md"), [])
+        is_number = number and re.match(r"(?i)[#\d]|.*(dr|decision|rfc)", ref)
+        return by_name or (self._aliases.get(f"#{number[1]}", []) if number and is_number else [])
+
+
+def _aliases(record: Record) -> set[str]:
+    path = record.path.lower()
+    if record.is_line:
+        return {path, path.rpartition("#")[2]}
+    stem = path.removesuffix("/skill.md").rpartition("/")[2].partition(".md")[0]
+    aliases = {path.removesuffix(".md"), stem}
+    if record.kind == "decision" and (name := name_of(record.path)):
+        aliases |= {name.words.lower(), name.mark if name.number is None else f"#{name.number}"}
+    return aliases - {""}

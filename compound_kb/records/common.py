@@ -1,0 +1,103 @@
+"""The facts that every one-file record has, read in the same way for each kind."""
+
+import posixpath
+import re
+from contextlib import suppress
+
+from compound_kb import clock
+from compound_kb.errors import KbError
+from compound_kb.records import markup
+from compound_kb.records.document import Document
+from compound_kb.records.record import Facets, Parsed, Record
+from compound_kb.text import one_line, plain_words, printable, short_hash, shorten
+
+DATE_KEYS = ("date", "created", "created_date", "date_created", "created_at", "date_solved")
+SYMPTOM_KEYS = ("symptoms", "symptom", "errors", "error_messages")
+PATH_KEYS = ("paths", "globs", "applyto", "files")
+GIST_LENGTH = 360
+
+_NOT_A_RECORD = re.compile(
+    r"(?i)(^|/)(_?(readme|index|toc|summary|changelog|contributing|critical-patterns|claude|agents)"
+    r"|([\w]+[-_.])?_?template)\.mdc?$|(^|/)[._]?templates?/|(^|/)\."
+)
+_CITED_FILE = re.compile(r"(?<![\w/.:@~-])(?:\./)?((?:[\w.@-]{1,80}/){1,12}[\w.-]{1,80}\.[A-Za-z]\w{0,5})(?![\w/])")
+_HEAD_KEYS = ("tags", "keywords", "area", "module", "component", "components", "applies_when", "error_class")
+_BOOKKEEPING_KEYS = {"recurred", "source", "basis", "status", "severity", "title", "distinct_from", "checklist"}
+_MIN_WORDS_OF_A_COPY = 6
+
+
+def may_be_record(name_in_store: str) -> bool:
+    """False for the indexes, digests and templates that lie among records."""
+    return not _NOT_A_RECORD.search(name_in_store)
+
+
+def title_of(document: Document, path: str) -> str:
+    if title := document.value("title"):
+        return one_line(printable(title))
+    if document.title_section and document.title_section.heading:
+        return one_line(printable(markup.literal(document.title_section.heading)))
+    return re.sub(r"[-_]+", " ", posixpath.basename(path).partition(".")[0]).capitalize()
+
+
+def date_in(*spellings: str) -> str:
+    for spelling in filter(None, spellings):
+        with suppress(KbError):
+            return clock.parse_date(spelling)
+    return ""
+
+
+def date_in_name(path: str) -> str:
+    found = re.search(r"(?<!\d)20\d\d-?\d\d-?\d\d(?!\d)", posixpath.basename(path))
+    return found[0] if found else ""
+
+
+def comma_separated(values: list[str]) -> list[str]:
+    """`a, b` typed as one value means two; a comma inside a glob's braces does not."""
+    return [item.strip() for value in values for item in re.split(r",(?![^{]*\})", value) if item.strip()]
+
+
+def summary(text: str) -> str:
+    """The opening sentences of a section, without its code."""
+    lines = [line.text for line in Document(f"\n.\n{text[:4000]}").lines[2:] if line.prose]
+    words = (re.sub(r"^\s*(?:[-*+>]|\d+\.)\s+", "", line) for line in lines if not re.match(r"\s*(#|\||---)", line))
+    whole = markup.prose(printable(" ".join(words)))
+    short = shorten(whole, GIST_LENGTH)
+    sentences = re.match(r".{80,}[.!?](?= )", short) if short != whole else None
+    return sentences[0] if sentences else short
+
+
+def parse(path: str, kind: str, document: Document, parts: dict[str, str], title: str = "") -> Parsed:
+    """Read a record whose body is already sorted into `parts` by role."""
+    body = plain_words(" ".join(parts.values()))
+    remedy = [parts.get(role, "") for role in ("root_cause", "fix", "decision", "steps")]
+    record = Record(
+        path=path,
+        kind=kind,
+        title=title or title_of(document, path),
+        date=date_in(*document.values(*DATE_KEYS), date_in_name(path)),
+        topic=shorten(printable(next(iter(comma_separated(document.values("area", "module"))), "")), 60),
+        when=one_line(printable(document.value("applies_when", "description"))),
+        gist=next(filter(None, map(summary, [*remedy[1:], *document.values("summary", "solution"), parts.get("", "")])), ""),
+        tags=comma_separated(document.values("tags", "keywords")),
+        symptoms=document.values(*SYMPTOM_KEYS),
+        paths=comma_separated(document.values(*PATH_KEYS)),
+        cited=sorted(set(_CITED_FILE.findall(document.text)))[:200],
+        supersedes=document.values("supersedes"),
+        superseded_by=document.values("superseded_by"),
+        distinct_from=document.values("distinct_from"),
+        fingerprint=short_hash(body) + short_hash(body[::-1]) if body.count(" ") >= _MIN_WORDS_OF_A_COPY else "",
+    )
+    if document.flaw:
+        record.flaw_line, record.flaw = document.flaw
+    # A bare token such as `root_cause: logic_error` is a category, not a cause.
+    stated_cause = [said for said in document.values("root_cause", "solution") if " " in said]
+    placed = {*_HEAD_KEYS, *SYMPTOM_KEYS, *DATE_KEYS, *_BOOKKEEPING_KEYS, "summary", "description", "root_cause", "solution"}
+    others = set(parts) - {"problem", "symptoms", "context", "root_cause", "fix", "decision", "steps"}
+    facets = Facets(
+        title=record.title,
+        head="\n".join(document.values(*_HEAD_KEYS, "summary", "description")),
+        problem="\n".join([*record.symptoms, *(parts.get(role, "") for role in ("problem", "symptoms", "context"))]),
+        remedy="\n".join([*stated_cause, *remedy]),
+        rest="\n".join([*(parts[role] for role in sorted(others)), *document.values(*sorted(document.meta.keys() - placed))]),
+    )
+    return Parsed(record, facets)

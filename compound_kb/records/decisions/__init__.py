@@ -1,0 +1,1 @@
+"""Decision logs, in whichever dialect they are kept."""

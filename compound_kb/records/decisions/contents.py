@@ -1,0 +1,101 @@
+"""A log's index page: a row for each new decision, and the status column where it has one."""
+
+import posixpath
+import re
+from collections.abc import Callable
+from urllib.parse import unquote
+
+from compound_kb.records import markup
+from compound_kb.records.decisions import editing, status
+from compound_kb.records.decisions.editing import Mention
+from compound_kb.records.decisions.fields import TABLE_RULE, cells
+from compound_kb.records.decisions.names import name_of
+from compound_kb.records.document import Document, Line
+from compound_kb.records.record import Record
+from compound_kb.text import plain_words
+
+PAGES = ("README.md", "readme.md", "index.md", "INDEX.md")
+_ENTRY = re.compile(r"\s*(\||[-*+]\s|\d+\.\s)")
+
+
+def _entries(document: Document, page: str) -> list[tuple[Line, str, re.Match[str]]]:
+    """Each row or item, with the file that its first link leads to."""
+    found = []
+    for line in document.lines:
+        if line.prose and _ENTRY.match(line.text) and (link := markup.LINK.search(line.text)):
+            found.append((line, posixpath.normpath(posixpath.join(posixpath.dirname(page), unquote(link[2]))), link))
+    return found
+
+
+def _columns(document: Document, row: Line) -> list[str]:
+    above = [line for line in document.lines if line.number < row.number]
+    while above and "|" in above[-1].text:
+        if TABLE_RULE.fullmatch(above.pop().text) and above:
+            return [plain_words(document.text[slice(*span)]) for span in cells(above[-1])]
+    return []
+
+
+def flip(text: str, page: str, path: str, successor: Mention, word: str) -> str:
+    document = Document(text)
+    for line, target, link in reversed(_entries(document, page)):
+        if target != path:
+            continue
+        spans = dict(zip(_columns(document, line), cells(line), strict=False))
+        span = spans.get("status") or spans.get("state")
+        if not spans and (found := status.word_in(tail := line.text[link.end() :])):
+            set_apart = re.search(r"[(\[*_`:|–—-]\s*$", tail[: found.start()]) and not re.search(r"\w", tail[found.end() :])
+            span = (line.start + link.end() + found.start(), line.start + link.end() + found.end()) if set_apart else None
+        if span:
+            new = editing.flipped(text[slice(*span)], word, successor._replace(label=successor.short).link_from(page))
+            text = text[: span[0]] + new + text[span[1] :]
+    return text
+
+
+def add(text: str, page: str, new: Record, accepted: str, replaced: list[Mention], known: Callable[[str], Record | None]) -> str:
+    """Add a row like that of the latest record. A page that lists fewer than two records is no index."""
+    document = Document(text)
+    entries = [(line, record, link) for line, target, link in _entries(document, page) if (record := known(target))]
+    if len(entries) < 2 or any(record.path == new.path for _, record, _ in entries):
+        return text
+    line, model, link = max(reversed(entries), key=lambda entry: entry[1].path)
+    target = ("./" if link[2].startswith("./") else "") + posixpath.relpath(new.path, posixpath.dirname(page))
+    own_link = markup.link(_label(link[1], model, new), target)
+    title = re.sub(r"[|\\]", r"\\\g<0>", markup.inline(new.title))
+    if columns := _columns(document, line):
+        links = ", ".join(other._replace(label=other.short).link_from(page) for other in replaced)
+        by_column = {"title": title, "decision": title, "name": title, "status": accepted, "state": accepted, "date": new.date, "supersedes": links}
+        row = []
+        for column, span in zip(columns, cells(line), strict=False):
+            old = text[slice(*span)]
+            numbered = _renumbered(old, model, new) if len(old) < 12 else None
+            row.append(own_link if link[0] in old else by_column.get(column) or numbered or ("" if re.search(r"\w", old) else old))
+        added = f"| {' | '.join(row)} |"
+    else:
+        opening = re.sub(r"^(\s*)(\d+)", lambda found: f"{found[1]}{int(found[2]) + 1}", line.text[: link.start()])
+        joint = re.match(r"\s*[-–—:]\s+", line.text[link.end() :])
+        added = (_renumbered(opening, model, new) or opening) + own_link + (joint[0] + title if joint and title not in own_link else "")
+        if re.search(r"(?i)\((accepted|approved|proposed)\)\s*$", line.text):
+            added += f" ({accepted})"
+    run = [other for other, _, _ in entries if abs(other.number - line.number) == 1]
+    if run and all(other.number > line.number for other in run) and len(entries) > 2 and entries[0][0] is line:
+        return document.replaced(line.start, line.start, f"{added}\n")  # newest first
+    return document.replaced(line.end, line.end, f"\n{added}")
+
+
+def _renumbered(text: str, model: Record, new: Record) -> str | None:
+    old_name, new_name = name_of(model.path), name_of(new.path)
+    if not old_name or not new_name or old_name.number is None or new_name.number is None:
+        return None
+    found = re.search(rf"(?<!\d)0*{old_name.number}(?!\d|\.\s*$)", text)
+    if not found:
+        return None
+    return text[: found.start()] + str(new_name.number).zfill(len(found[0])) + text[found.end() :]
+
+
+def _label(old: str, model: Record, new: Record) -> str:
+    """The words of the link: the number, the title, or both, as in the model's row."""
+    prefix = re.match(r"[A-Za-z #_-]{0,20}\d+(?:\s*[.:–—-]?\s+|$)", old)
+    renumbered = _renumbered(prefix[0] + "x", model, new) if prefix else None
+    if not prefix or not renumbered:
+        return new.title
+    return renumbered[:-1] + (new.title if old[prefix.end() :] else "")

@@ -1,0 +1,127 @@
+"""The habits of a decision log, learned from its latest records, so that a new one looks at home."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+from compound_kb.records import header, markup, roles
+from compound_kb.records.decisions import editing, status
+from compound_kb.records.decisions.editing import Mention
+from compound_kb.records.decisions.fields import TABLE_RULE, Field, read_fields
+from compound_kb.records.decisions.names import name_of
+from compound_kb.records.decisions.reader import DATE_LABELS, title_prefix
+from compound_kb.records.document import Document
+from compound_kb.records.template import Body
+
+
+def _commonest(values: Iterable[str], default: str) -> str:
+    return next((value for value, _ in Counter(values).most_common(1)), default)
+
+
+class Dialect:
+    def __init__(self, neighbours: Sequence[tuple[str, Document]]) -> None:
+        """`neighbours` are the newest first. With none, the dialect is ours: frontmatter."""
+        documents = [document for _, document in neighbours]
+        self.headings = roles.usual_headings(documents)
+        self.newline = _commonest((document.newline for document in documents), "\n")
+        self._prefixes = [(path, title_prefix(_heading(document), path)) for path, document in neighbours]
+        self._titled_twice = sum("title" in document.meta for document in documents) * 2 > len(documents)
+        self._has_heading = not self._titled_twice or sum(bool(d.title_section) for d in documents) * 2 >= len(documents)
+
+        fields = [read_fields(document) for document in documents]
+        places = [status.places(each) for each in fields]
+        forms = [" ".join(sorted(place.form for place in each)) for each in places]
+        usual = _commonest(filter(None, forms), "")
+        model = forms.index(usual) if usual else None
+        self._model = documents[model] if model is not None else Document("")
+        self._fields = [field for field in fields[model] if field.at_top] if model is not None else []
+        self._places = places[model] if model is not None else [Field("frontmatter", "status", "")]
+
+        words = [word for each in places for place in each if (word := status.word_in(place.value))]
+        self.accepted = _commonest((word[0] for word in words if re.fullmatch("(?i)accepted|approved|adopted|active", word[0])), "")
+        if not self.accepted:
+            self.accepted = "accepted" if self._places[0].form == "frontmatter" else "Accepted"
+        spellings = (found.lower() for document in documents for found in re.findall(r"(?i)super([sc])ede", document.text))
+        self.stem = f"Super{_commonest(spellings, 's')}ede"
+
+    def heading(self, path: str, title: str) -> str:
+        """The title, behind the record's number where the neighbours put theirs."""
+        name = name_of(path)
+        numbered = [(other, prefix) for other, prefix in self._prefixes if prefix]
+        if not name or name.number is None or len(numbered) * 2 <= len(self._prefixes):
+            return title
+        digits = re.findall(r"\d+", numbered[0][1])[-1]
+        before, _, after = numbered[0][1].rpartition(digits)
+        return f"{before}{str(name.number).zfill(len(digits) if digits[0] == '0' else 0)}{after}{title}"
+
+    def compose(self, path: str, body: Body, heading: str, today: str, extra: dict[str, Any], links: dict[str, list[Mention]]) -> str:
+        """`links` maps `Supersedes` and `Amends` to the records concerned. `extra` is for frontmatter alone."""
+        meta: dict[str, Any] = {"title": heading} if self._titled_twice else {}
+        in_text = [place for place in self._places if place.form != "frontmatter"]
+        if len(in_text) < len(self._places):
+            date_key = next((label for label in DATE_LABELS if label in self._model.meta), "date")
+            facts = {date_key: header.day(today), self._places[0].label: self.accepted}
+            order = list(self._model.meta)
+            meta |= dict(sorted(facts.items(), key=lambda fact: order.index(fact[0]) if fact[0] in order else -1))
+            meta |= {_key(label): [other.short for other in others] for label, others in links.items()} | extra
+        linked = {label: [other.link_from(path) for other in others] for label, others in links.items() if others}
+        blocks = [body.opening if self._has_heading else ""]
+        if in_text:
+            blocks += self._facts(in_text, today, linked)
+        else:
+            blocks += [f"{label} {', '.join(each)}." for label, each in linked.items()]
+        text = "\n\n".join(filter(None, [*blocks, body.sections])) + "\n"
+        front = header.render(meta | {key: value for key, value in body.meta.items() if key not in meta})
+        return (f"{front}\n{text}" if front else text).replace("\n", self.newline)
+
+    def _facts(self, places: list[Field], today: str, linked: dict[str, list[str]]) -> list[str]:
+        """Status, date and links in the model record's form and order."""
+        dated = [field for label in DATE_LABELS for field in self._fields if field.label == label and field.form in ("line", "table")]
+        listed = next((place for place in places if place.form in ("line", "table")), None)
+        blocks = []
+        if listed and listed.line:
+            facts = [(listed, self.accepted), *((field, today) for field in dated[:1] if field.form == listed.form)]
+            lines = [editing.like(listed, self._label(field), value) for field, value in sorted(facts, key=lambda f: f[0].start)]
+            if len(facts) == 1:
+                lines.append(editing.like(listed, "Date", today))
+            lines += [editing.like(listed, label, ", ".join(each)) for label, each in linked.items()]
+            if listed.form == "table":
+                lines = self._with_table_head(listed, lines)
+            blocks.append(editing.separator(self._model, listed).join(lines))
+        elif any(place.form == "columns" for place in places):
+            blocks.append(f"| Status | Date |\n| --- | --- |\n| {self.accepted} | {today} |")
+        else:
+            blocks.append(editing.like(dated[0], self._label(dated[0]), today) if dated and dated[0].form == "line" else f"Date: {today}")
+        if any(place.form == "section" for place in places):
+            blocks += [f"## {self.headings.get('status', 'Status')}", self.accepted]
+        elif any(place.form == "heading" for place in places):
+            blocks.append(f"## Status: {self.accepted}")
+        if not listed:
+            # adr-tools reads one link from each line.
+            blocks += [f"{label} {link}" for label, each in linked.items() for link in each]
+        return blocks
+
+    def _with_table_head(self, row: Field, lines: list[str]) -> list[str]:
+        assert row.line
+        above = [line for line in self._model.lines if line.number <= row.line.number + 1]
+        rule = next((index for index in reversed(range(1, len(above))) if TABLE_RULE.fullmatch(above[index].text)), None)
+        if rule is None:
+            return lines
+        if any(field.line == above[rule - 1] and field.label in (*DATE_LABELS, *status.STATUS_LABELS) for field in self._fields):
+            return [lines[0], above[rule].text, *lines[1:]]
+        names_columns = not re.search(r"\d", above[rule - 1].text) and len(above[rule - 1].text.split()) <= 7
+        return [above[rule - 1].text if names_columns else "| | |", above[rule].text, *lines]
+
+    def _label(self, field: Field) -> str:
+        assert field.line
+        written = re.search(field.label.replace("_", r"[\s_-]+"), field.line.text, re.I)
+        return written[0] if written else field.label.capitalize()
+
+
+def _heading(document: Document) -> str:
+    return document.value("title") or (markup.literal(document.title_section.heading) if document.title_section else "")
+
+
+def _key(label: str) -> str:
+    return "amends" if label == "Amends" else "supersedes"

@@ -1,0 +1,106 @@
+"""Changing a decision's status and links in its own dialect, and nothing else."""
+
+import posixpath
+import re
+from typing import NamedTuple
+
+from compound_kb.records import header, markup
+from compound_kb.records.decisions import status
+from compound_kb.records.decisions.fields import Field, read_fields
+from compound_kb.records.document import Document
+from compound_kb.records.roles import find_section
+
+
+class Mention(NamedTuple):
+    """How one record names another."""
+
+    path: str
+    label: str  # the words of a link to it
+    short: str  # its number, or its file's stem where a number would not be unique
+
+    def link_from(self, path: str) -> str:
+        return markup.link(self.label, posixpath.relpath(self.path, posixpath.dirname(path)))
+
+
+def supersede(text: str, path: str, successor: Mention, word: str) -> str:
+    """Flip the status in every place that keeps it. `word` is the log's spelling of "Superseded"."""
+    document = Document(text)
+    fields = read_fields(document)
+    places = status.places(fields)
+    if not places:
+        return add_field(text, path, "Status", f"{word} by ", [successor])
+    link = successor.link_from(path)
+    blanks = [field for field in fields if re.fullmatch(r"super[sc]eded_by", field.label) and is_blank(field)]
+    changes = [(field, link) for field in blanks]
+    changes += [(field, flipped(field.value, word, link)) for field in places]
+    for field, value in sorted(changes, key=lambda change: -change[0].start):
+        if field.form != "frontmatter":
+            padding = " " if text[field.start - 1] == ":" else ""
+            text = text[: field.start] + padding + value + text[field.end :]
+        elif field in blanks:
+            text = header.set_value(text, field.label, successor.short)
+        else:
+            text = header.set_value(text, field.label, flipped(field.value, word, successor.short))
+    return text
+
+
+def is_blank(field: Field) -> bool:
+    return field.at_top and bool(re.fullmatch(r"(?i)\W*(n/?a|none|null|tbd)?\W*", field.value))
+
+
+def flipped(old: str, word: str, successor: str) -> str:
+    """The new status in the old one's letter case. Whatever the old one said beyond its word is kept."""
+    found = status.word_in(old)
+    sample = found[0] if found else old.strip() or word
+    new = f"{word.upper() if sample.isupper() else word.lower() if sample.islower() else word} by {successor}"
+    remainder = old[: found.start()] + old[found.end() :] if found else "" if len(old.split()) < 3 else old
+    return f"{new}{status.KEPT_WORDS}{old}" if re.search(r"[^\W_]", remainder) else new
+
+
+def add_field(text: str, path: str, label: str, lead: str, others: list[Mention]) -> str:
+    """Add a fact such as `Amended by`, beside the status and in its form."""
+    document = Document(text)
+    fields = read_fields(document)
+    places = status.places(fields)
+    links = lead + ", ".join(other.link_from(path) for other in others)
+    # A line in the text can hold a real link, so it is preferred to frontmatter.
+    beside = next((field for field in reversed(places) if field.line), None)
+    beside = beside or next((field for field in fields if field.form in ("line", "table") and field.at_top and not places), None)
+    if beside is None and document.header:
+        key, names = label.lower().replace(" ", "_"), [other.short for other in others]
+        return header.set_value(text, key, lead.lower() + names[0]) if lead else header.extend_list(text, key, names)
+    section = find_section(document, "status")
+    if section and (beside is None or beside.form == "section"):
+        position = document.end_of(section)
+        return document.replaced(position, position, f"\n\n{links}" if lead else f"\n\n{label} {links}")
+    if beside is None or beside.line is None or beside.form not in ("line", "table"):
+        title = document.title_section
+        if title and title.heading_line:
+            underlined = not title.heading_line.text.lstrip().startswith("#")
+            position = next(line.end for line in document.lines if line.number == title.heading_line.number + underlined)
+            return document.replaced(position, position, f"\n\n{label}: {links}")
+        return document.replaced(document.body_start, document.body_start, f"{label}: {links}\n\n")
+    return document.replaced(beside.line.end, beside.line.end, separator(document, beside) + like(beside, label, links))
+
+
+def like(model: Field, label: str, value: str) -> str:
+    """A line in the form of another field's."""
+    assert model.line
+    before = model.line.text[: model.start - model.line.start]
+    after = model.line.text[model.end - model.line.start :]
+    opening, _, closing = re.findall(r"^(.*?)([A-Za-z][A-Za-z /_-]*[A-Za-z])([^A-Za-z]*)$", before)[0]
+    if re.search(r"[A-Za-z]", opening):  # one of several fields on a line
+        opening = re.findall(r"[*_]*$", opening)[0]
+    if model.form == "table":
+        padded = f"{opening}{label}{closing.partition('|')[0].rstrip()} ".ljust(before.rindex("|"))
+        return f"{padded}| {value}{' |' if '|' in after else ''}"
+    ending = re.match(r"\*\*|\s*<br\s*/?>|\s*\\$|  +$|", after)
+    assert ending
+    return f"{opening}{label}{closing if closing.endswith(' ') else closing + ' '}{value}{ending[0]}"
+
+
+def separator(document: Document, field: Field) -> str:
+    """Plain lines that stand apart need a blank line between them; list items and table rows do not."""
+    assert field.line
+    around = [line for line in document.lines if abs(line.number - field.line.number) == 1 and line.text.strip()]
+    return "\n" if around or re.match(r"\s*([-*+]\s|\|)", field.line.text) else "\n\n"

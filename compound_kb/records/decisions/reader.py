@@ -1,0 +1,47 @@
+"""A decision file as a record."""
+
+import posixpath
+import re
+
+from compound_kb.records import common, markup, roles
+from compound_kb.records.decisions import status
+from compound_kb.records.decisions.fields import read_fields
+from compound_kb.records.decisions.names import name_of
+from compound_kb.records.document import Document
+from compound_kb.records.record import Parsed
+
+DATE_LABELS = (*common.DATE_KEYS, "decision_date", "decided", "last_updated", "updated")
+_TEMPLATE_WORDS = re.compile(r"(?i)((adr|madr|decision|record)s?[-_ ])*template|title|short[-_]title.*")
+
+
+def title_prefix(heading: str, path: str) -> str:
+    """The part of a heading that only repeats the record's number: `ADR-0007: `, `7. `."""
+    name = name_of(path)
+    if not name or name.number is None:
+        return ""
+    found = re.match(rf"(?i)\[?(?:[a-z]+[-_ #]*){{0,3}}?(?<!\d)0*{name.number}(?!\d)\]?(?:\s*[:.–—-]\s+|\s+)", heading)
+    plain_words_first = found and re.match(r"[A-Za-z]", found[0]) and not re.search(r"(?i)dr|decision|rfc|record", found[0])
+    return found[0] if found and not plain_words_first else ""
+
+
+def read(path: str, name_in_store: str, document: Document) -> list[Parsed]:
+    name = name_of(path)
+    fields = read_fields(document)
+    if name:
+        is_record = not _TEMPLATE_WORDS.fullmatch(name.words) and common.may_be_record(f"{posixpath.dirname(name_in_store)}/x.md".lstrip("/"))
+    else:
+        states_decision = status.places(fields) or (roles.find_section(document, "context") and roles.find_section(document, "decision"))
+        is_record = bool(states_decision) and common.may_be_record(name_in_store) and "template" not in name_in_store.lower()
+    if not is_record:
+        return []
+    title = re.sub(r"(?i)^\[(super[sc]eded|deprecated|rejected).*\]\s+", "", common.title_of(document, path))
+    title = title.removeprefix(title_prefix(title, path)) or title
+    parts = roles.text_by_role(document)
+    parts.pop("status", None)
+    record, facets = common.parse(path, "decision", document, parts, title)
+    record.status = status.status_of(document, fields)
+    dates = [markup.prose(field.value) for label in DATE_LABELS for field in fields if field.label == label and field.at_top]
+    record.date = common.date_in(*dates) or record.date
+    record.supersedes = status.predecessors(document, fields)
+    record.superseded_by = [] if record.live else status.successors(document, fields)
+    return [Parsed(record, facets)]

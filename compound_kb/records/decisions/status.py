@@ -1,0 +1,130 @@
+"""What a decision's status is, and which records it replaces or yields to."""
+
+import re
+from urllib.parse import unquote
+
+from compound_kb.records.decisions.fields import Field
+from compound_kb.records.document import Document
+from compound_kb.records.markup import LINK
+
+_WORDS = {
+    "superseded": r"super[sc]e+ded|superseed|replaced|obsoleted by",
+    "deprecated": r"deprecated|obsolete|retired|outdated|archived|reverted|revoked|no longer \w+",
+    "rejected": r"rejected|declined|withdrawn|abandoned|cancell?ed|not (?:accepted|adopted|approved)|won.?t (?:do|fix)",
+    "proposed": r"propos(?:ed|al)|draft|pending|(?:in|under) (?:review|discussion|progress|consideration)|wip|rfc|open"
+    r"|review|discussing|submitted|planned",
+    "accepted": r"accepted|approved|implemented|adopted|done|merged|active|agreed|decided|completed?|final|ratified"
+    r"|amended|in (?:effect|use|force)|current|shipped|confirmed|resolved|live",
+}
+_WORD = re.compile("(?<![a-z])(?:" + "|".join(f"(?P<{status}>{words})" for status, words in _WORDS.items()) + ")(?![a-z])", re.I)
+_PARTIAL = re.compile(r"(?i)\bpart(?:ly|ial|ially|s? of)\b|\bin part\b|\bonly\b|\bamend")
+_LINE_OPENING = r"[\s>*_|+-]*"
+_SUPERSEDES = re.compile(rf"(?i){_LINE_OPENING}(?:this \w+ )?(?:super[sc]edes|replaces)\b[\s:*_|]*")
+_SUPERSEDED_BY = re.compile(r"(?i)(?:super[sc]e+ded|replaced|deprecated|obsoleted)(?:[\s*_-]+(?:on )?[\d-]{8,10})?[\s*_-]*by\b[\s:*_|]*")
+_NUMBER_OR_NAME = re.compile(r"(?i)[\s,&\[*`]*(?:and\s+)?#?((?:[a-z]+[- _]?){0,3}?\d+[\w.-]*|[\w./-]+\.md)[\]*`]*")
+_ONLY_A_LINK = re.compile(r"(?i)\W*(super[sc]edes|replaces|amends|amended by|extend|clarif|relate|see\b|depends|refine)")
+KEPT_WORDS = "; was: "
+STATUS_LABELS = ("status", "state", "adr_status", "decision_status", "current_status")
+
+
+def word_in(value: str) -> re.Match[str] | None:
+    """The word that gives the status. Struck-out text and link targets do not count."""
+    masked = re.sub(r"~~.*?~~|\]\([^)]*\)", lambda found: " " * len(found[0]), value[:300])
+    return _WORD.search(masked)
+
+
+def meaning(value: str) -> str:
+    found = word_in(value)
+    if not found:
+        return "unknown"
+    status = str(found.lastgroup)
+    if re.search(r"(?i)\b(part(ly|ially)|mostly)\W*$", value[: found.start()]) or re.match(r"(?i)\W*(in part|partially)", value[found.end() :]):
+        return "accepted"
+    later = _SUPERSEDED_BY.search(value, found.end())
+    # "Accepted, superseded by 12" is over; "Accepted (its cache superseded by 12)" is not.
+    if later and re.fullmatch(r"(?i)[\W\d]*(?:(?:on|now|later|then|but)[\W\d]+)*", value[found.end() : later.start()]):
+        return status if _PARTIAL.search(value) else "superseded"
+    return status
+
+
+def places(fields: list[Field]) -> list[Field]:
+    """Where the status is kept: one place for each form that holds it."""
+    stated = [field for field in fields if field.label in STATUS_LABELS]
+    chosen: dict[str, Field] = {}
+    for field in stated:
+        if field.at_top and not (field.form == "section" and _ONLY_A_LINK.match(field.value)):
+            earlier = chosen.get(field.form)
+            if not earlier or (field.form == "section" and _overrides(field, earlier)):
+                chosen[field.form] = field
+    return list(chosen.values()) or [field for field in stated if not field.at_top and _opens_with_status(field.value)][:1]
+
+
+def _opens_with_status(value: str) -> bool:
+    found = word_in(value)
+    return bool(found and not re.search(r"[A-Za-z]{3}", value[: found.start()]))
+
+
+def _overrides(later: Field, earlier: Field) -> bool:
+    """A status section may be a history, in which a later stage wins."""
+    stages = ["unknown", "proposed", "accepted", "rejected", "deprecated", "superseded"]
+    wrapped = later.line and earlier.line and later.line.number == earlier.line.number + 1 and len(earlier.value) > 60
+    moved_on = stages.index(meaning(later.value)) > stages.index(meaning(earlier.value))
+    partial = _PARTIAL.search(later.value) and meaning(later.value) == "superseded"
+    return moved_on and _opens_with_status(later.value) and not wrapped and not partial
+
+
+def status_of(document: Document, fields: list[Field]) -> str:
+    found = [meaning(field.value) for field in places(fields)]
+    title = document.title_section.heading if document.title_section else ""
+    if flag := re.match(r"\W*[\[(]\s*((?:super[sc]eded|deprecated|rejected).*)", title, re.I):
+        found.append(meaning(flag[1]))
+    if any(field.label in ("superseded_by", "superceded_by") and field.at_top and _whole(field.value) for field in fields):
+        found.append("superseded")
+    retired = [status for status in found if status in ("superseded", "deprecated", "rejected")]
+    return next(iter(retired or [status for status in found if status != "unknown"]), "unknown")
+
+
+def _whole(value: str) -> bool:
+    return bool(references(value)) and not _PARTIAL.search(LINK.sub("", value)) and not re.search(r"\) +\(?[a-z]{3}", value)
+
+
+def references(text: str) -> list[str]:
+    """The records that a phrase names: by its links, or else by the numbers and file names that open it."""
+    text = text.partition(KEPT_WORDS)[0]
+    targets = [unquote(target).partition("#")[0] for _, target in LINK.findall(text)]
+    if files := [target for target in targets if target.lower().endswith(".md")]:
+        return files
+    found, position = [], 0
+    while name := _NUMBER_OR_NAME.match(text, position):
+        if not re.fullmatch(r"[a-z ]*\d{4}-\d\d-\d\d\W*", name[1]):
+            found.append(name[1].rstrip("."))
+        position = name.end()
+        if aside := re.match(r"\s*\([^()]*\)", text[position:]):
+            position += aside.end()
+    return found
+
+
+def successors(document: Document, fields: list[Field]) -> list[str]:
+    """For a retired record: whom it names as its replacement."""
+    phrases = [field.value for field in fields if re.fullmatch(r"(super[sc]eded|replaced)_?by", field.label)]
+    for text in [*(field.value for field in places(fields)), *(line.text for line in document.lines if line.prose)]:
+        if said := _SUPERSEDED_BY.search(text[:1000]):
+            wrapped = document.text.partition(text)[2].lstrip()[:300] if said.end() == len(text) else ""
+            phrases.append(text[said.end() :] or wrapped)
+    phrases += [field.value for field in fields if field.label in STATUS_LABELS and LINK.search(field.value) and not _ONLY_A_LINK.match(field.value)]
+    return next(filter(None, map(references, phrases)), [])
+
+
+def predecessors(document: Document, fields: list[Field]) -> list[str]:
+    """Whom a record says that it replaces entirely."""
+    phrases = [field.value for field in fields if field.form == "frontmatter" and field.label in ("supersedes", "replaces")]
+    previous = ""
+    for line in document.lines:
+        opens_paragraph = not previous[-1:].isalnum() or not line.text[:1].isspace() and not line.text[:1].islower()
+        if line.prose and opens_paragraph and (said := _SUPERSEDES.match(line.text)):
+            phrase = line.text[said.end() :]
+            if phrase.startswith("[") or not LINK.search(phrase):
+                phrases.append(phrase)
+        previous = line.text
+    whole = [phrase for phrase in phrases if not _PARTIAL.search(LINK.sub("", phrase)) and not re.search(r"\)['’]s", phrase)]
+    return list(dict.fromkeys(name for phrase in whole for name in references(phrase)))

@@ -1,0 +1,36 @@
+"""Path patterns, which mean what they mean in `.gitignore`, plus `{a,b}`."""
+
+import re
+
+_MAX_ALTERNATIVES = 64
+_MAX_WILDCARDS = 8
+
+
+def _alternatives(glob: str) -> list[str]:
+    found = [glob.strip().removeprefix("./")]
+    while len(found) < _MAX_ALTERNATIVES and (group := re.search(r"\{([^{}]*,[^{}]*)\}", found[0])):
+        first = found.pop(0)
+        found += [first[: group.start()] + choice + first[group.end() :] for choice in group[1].split(",")]
+    return found
+
+
+def pattern(glob: str) -> str:
+    """A regular expression for the paths that a glob names; empty if it names none."""
+    from pathspec.patterns.gitignore.basic import GitIgnoreBasicPattern
+
+    if len(re.findall(r"\*+", glob)) > _MAX_WILDCARDS:
+        return ""
+    try:
+        compiled = [GitIgnoreBasicPattern(choice) for choice in _alternatives(glob)]
+    except (ValueError, re.error):
+        return ""
+    return "|".join(f"(?:{each.regex.pattern})" for each in compiled if each.regex and each.include)
+
+
+def fixed_start(glob: str) -> str:
+    """The file or folder that holds everything the glob names; empty for the whole repository."""
+    glob = glob.strip().removeprefix("./")
+    if "/" not in glob.rstrip("/"):
+        return ""
+    plain = re.split(r"[*?\[{\\]", glob, maxsplit=1)[0]
+    return (plain if plain == glob else plain.rpartition("/")[0]).strip("/")

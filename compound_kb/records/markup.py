@@ -1,0 +1,79 @@
+"""Putting people's words into markdown so that they stay words."""
+
+import re
+from collections.abc import Iterable
+
+from compound_kb.records.document import Document
+from compound_kb.text import one_line
+
+_CODE_SPAN = re.compile(r"((?<![`\\])(`+)(?!`).{1,2000}?(?<!`)\2(?!`))")
+_STRUCTURE = re.compile(r"^(\s{0,3})(#{1,6}(?:\s|$)|[-=]{3,}\s*$|\.{3}\s*$|[>|]{7})")
+LINK = re.compile(r"\[((?:[^\[\]\\]|\\.|\[[^\[\]]*\]){0,400})\]\(<?([^()<>]{0,400}?)>?(?: \"[^\"]*\")?\)")
+
+
+def _pieces(line: str) -> list[tuple[str, bool]]:
+    """A line's parts, each with whether it is a code span."""
+    parts = _CODE_SPAN.split(line)
+    return [(part, index % 3 == 1) for index, part in enumerate(parts) if index % 3 != 2]
+
+
+def inline(text: str) -> str:
+    """One line in which nothing is a tag, an image or a comment. `literal` reverses it."""
+    return _inert(one_line(text))
+
+
+def _inert(line: str) -> str:
+    def escaped(part: str) -> str:
+        part = re.sub(r"&(?=lt;|amp;|#33;)", "&amp;", part)
+        return re.sub(r"<(?=[A-Za-z/!?]|<{6})", "&lt;", part).replace("![", "&#33;[")
+
+    return "".join(part if code else escaped(part) for part, code in _pieces(line))
+
+
+def literal(line: str) -> str:
+    def unescaped(part: str) -> str:
+        return part.replace("&lt;", "<").replace("&#33;", "!").replace("&amp;", "&")
+
+    return "".join(part if code else unescaped(part) for part, code in _pieces(line))
+
+
+def memory_line(text: str) -> str:
+    """A line for a file that agents load: no `@path` in it imports a file, and no marker closes our block."""
+
+    def without_imports(part: str) -> str:
+        part = re.sub(r"[`\\]", r"\\\g<0>", part) if re.search(r"`|\\$|\\@", part) else part
+        return re.sub(r"(?<![^\W_])@[^\s`\\]*[^\s`\\.,;:!?)]", r"`\g<0>`", part)
+
+    line = "".join(part if code else without_imports(part) for part, code in _pieces(inline(text)))
+    return re.sub(r"<(?=!--\s*kb:)", "&lt;", line)
+
+
+def paragraphs(text: str) -> str:
+    """Several lines that cannot open a section or swallow the ones that follow."""
+    document = Document("\n".join(["text", *text.strip().replace("<!--", "<\0!--").splitlines()]))
+    lines = [(line.text.replace("\0", ""), line.prose) for line in document.lines[1:]]
+    kept = [_STRUCTURE.sub(r"\1\\\2", _inert(line)) if prose else line for line, prose in lines]
+    return "\n".join([*kept, document.unclosed]).strip()
+
+
+def bullets(items: Iterable[str], marker: str = "-") -> str:
+    return "\n".join(f"{marker} {list_item(inline(item))}" for item in items)
+
+
+def list_item(line: str) -> str:
+    return re.sub(r"^(?=#+\s|```[^`]*$|~~~)", r"\\", line)
+
+
+def numbered(items: Iterable[str]) -> str:
+    return "\n".join(bullets([item], f"{number}.") for number, item in enumerate(items, 1))
+
+
+def link(text: str, target: str) -> str:
+    label = re.sub(r"[\[\]|\\]", r"\\\g<0>", inline(text))
+    return f"[{label}]({re.sub(r'[ ()<>]', lambda found: f'%{ord(found[0]):02X}', target)})"
+
+
+def prose(text: str) -> str:
+    """Markdown as a plain sentence: links become their words, and emphasis and comments go."""
+    bare = LINK.sub(r"\1", re.sub(r"<!--.{0,500}?-->", "", text))
+    return one_line(literal(re.sub(r"\*\*(?=\w|`)|(?<=[\w`:.)])\*\*(?!/)", "", bare)))

@@ -1,0 +1,176 @@
+"""Memory files: the pointer block, and the one-line records around it."""
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from compound_kb.errors import KbError
+from compound_kb.records import markup
+from compound_kb.records.document import Document, Line, Section
+from compound_kb.records.record import Facets, Parsed, Record
+from compound_kb.text import plain_words, printable, slugify
+
+BEGIN, END = "<!-- kb:begin -->", "<!-- kb:end -->"
+CODEX_LIMIT = 32 * 1024
+HEADINGS = {"convention": "Conventions", "term": "Glossary"}
+
+# A line under any other heading is an `instruction`: the gate knows it, and lists leave it out.
+_KIND_BY_HEADING = {
+    "term": r"glossary|^(domain |key )?(terms|terminology|vocabulary|concepts)$",
+    "convention": r"conventions?|preferences|style|\brules\b|guidelines|gotchas|pitfalls",
+}
+_ITEM = re.compile(r"\s*([-*+]|\d+[.)])\s+(?:\[[ xX]\]\s+)?")
+_TERM = re.compile(r"\*\*(.+?):?\*\*\s*[:–—-]?\s*(.+)|([^:]{1,60}?)(?::|\s[–—-])\s+(.+)")
+
+
+class Statement(NamedTuple):
+    kind: str
+    text: str
+    first: Line
+    last: Line
+
+
+def block_span(document: Document, name: str) -> tuple[int, int] | None:
+    """From the start of the opening marker to the end of the closing one."""
+    marks = [line for line in document.lines if line.prose and _marker(line)]
+    if not marks:
+        return None
+    if [_marker(line) for line in marks] != ["begin", "end"]:
+        lines = ", ".join(str(line.number) for line in marks)
+        raise KbError(f"{name}: keep exactly one `{BEGIN}` and, below it, one `{END}` (markers are on lines {lines}).")
+    return marks[0].start, marks[1].end
+
+
+def _marker(line: Line) -> str:
+    found = re.fullmatch(r"(?i)\s*<!--\s*kb:\s*(begin|end)\s*-->\s*", line.text) if "<!--" in line.text else None
+    return found[1].lower() if found else ""
+
+
+def _own_sections(document: Document) -> list[Section]:
+    """The user's sections, as if the block were not there."""
+    sections = [Section(0, "", None, [])]
+    inside = False
+    for section in document.sections:
+        if section.level and not inside:
+            sections.append(Section(section.level, section.heading, section.heading_line, []))
+        for line in section.lines:
+            mark = _marker(line) if line.prose else ""
+            inside = mark == "begin" or (inside and not mark)
+            if not inside and not mark:
+                sections[-1].lines.append(line)
+    return sections
+
+
+def _kind_under(heading: str) -> str:
+    words = plain_words(heading)
+    return next((kind for kind, pattern in _KIND_BY_HEADING.items() if re.search(pattern, words)), "")
+
+
+def statements(document: Document) -> Iterator[Statement]:
+    """Each list item and paragraph, with its wrapped lines joined."""
+    parents: list[tuple[int, str]] = []
+    for section in _own_sections(document):
+        parents = [parent for parent in parents if parent[0] < section.level]
+        kind = _kind_under(section.heading) or (parents[-1][1] if parents else "")
+        parents.append((section.level, kind if section.level > 1 else ""))
+        groups: list[list[Line]] = []
+        for line in section.lines:
+            if not line.prose or not line.text.strip() or re.match(r"\s*(\||<!--|---|@\S+\s*$)", line.text):
+                continue
+            if groups and groups[-1][-1].number == line.number - 1 and not _ITEM.match(line.text):
+                groups[-1].append(line)
+            else:
+                groups.append([line])
+        for group in groups:
+            item = _ITEM.match(group[0].text)
+            text = " ".join(line.text.strip() for line in group) if not item else " ".join([group[0].text[item.end() :], *(line.text.strip() for line in group[1:])])
+            if plain_words(text):
+                yield Statement(kind if kind and item else "instruction", printable(text).strip(), group[0], group[-1])
+
+
+def read(path: str, name_in_store: str, document: Document) -> list[Parsed]:
+    found: dict[str, Parsed] = {}
+    for statement in statements(document):
+        title, gist = markup.prose(statement.text), ""
+        if statement.kind == "term" and (term := _TERM.fullmatch(statement.text)):
+            title, gist = markup.prose(term[1] or term[3]), markup.prose(term[2] or term[4])
+        ref = f"{path}#{slugify(title)}"
+        if ref in found and plain_words(found[ref].record.title) != plain_words(title):
+            ref = f"{ref}-{sum(known.startswith(ref) for known in found) + 1}"
+        record = Record(ref, statement.kind, title, line=statement.first.number, gist=gist)
+        found.setdefault(ref, Parsed(record, Facets(title=title, remedy=gist)))
+    return list(found.values())
+
+
+def add_line(text: str, heading: str, line: str) -> str:
+    """Add an item to the section with this heading, which is created if need be."""
+    document = Document(text)
+    sections = _own_sections(document)[1:]
+    named = [section for section in sections if plain_words(section.heading) == plain_words(heading)]
+    alike = [section for section in sections if _kind_under(heading) == "term" == _kind_under(section.heading)]
+    alike += [section for section in sections if section.level > 1 and plain_words(section.heading).endswith(plain_words(heading))]
+    line = markup.list_item(line)
+    if not (homes := named or alike):
+        new_section = f"## {heading}\n\n- {line}"
+        if (position := early_position(document, len(new_section))) is None:
+            return document.appended(new_section)
+        return document.replaced(position, position, f"{new_section}\n\n")
+    last = next((item for item in reversed(list(statements(document))) if item.first in homes[0].lines), None)
+    items = [found for held in homes[0].lines if held.prose and (found := re.match(r"([-*+]|\d+[.)])\s", held.text))]
+    marker = items[-1][1] if items else "-"
+    if marker[0].isdigit():
+        marker = f"{int(marker[:-1]) + 1}{marker[-1]}"
+    position = document.end_of(homes[0])
+    in_list = last and last.last.end == position and _ITEM.match(last.first.text)
+    return document.replaced(position, position, ("\n" if in_list else "\n\n") + f"{marker} {line}")
+
+
+def replace_line(text: str, title: str, line: str | None) -> str:
+    """Reword the statement with this title, or with None remove it."""
+    document = Document(text)
+    numbers = [parsed.record.line for parsed in read("", "", document) if plain_words(parsed.record.title) == plain_words(title)]
+    for statement in statements(document):
+        if statement.first.number in numbers:
+            if line is None:
+                after = text.find("\n", statement.last.end) + 1 or len(text)
+                return document.replaced(statement.first.start, after, "")
+            item = _ITEM.match(statement.first.text)
+            return document.replaced(statement.first.start + (item.end() if item else 0), statement.last.end, markup.list_item(line))
+    return text
+
+
+def early_position(document: Document, growth: int) -> int | None:
+    """Where to put new text in a file whose end Codex would cut off; None if the end is safe."""
+    if len(document.text.encode()) + growth < CODEX_LIMIT:
+        return None
+    headings = [section.heading_line for section in _own_sections(document)[1:] if section.heading_line]
+    below_title = [line for line in headings if not (document.title_section and line == document.title_section.heading_line)]
+    if below_title and below_title[0].start < CODEX_LIMIT // 4:
+        return below_title[0].start
+    return document.body_start
+
+
+def with_block(text: str, name: str, block: str, budget: int) -> str:
+    document = Document(text)
+    marked = f"{BEGIN}\n{block}\n{END}"
+    if span := block_span(document, name):
+        return document.replaced(*span, marked)
+    if (position := early_position(document, budget)) is None:
+        return document.appended(marked)
+    return document.replaced(position, position, f"{marked}\n\n")
+
+
+def without_block(text: str, name: str) -> str:
+    document = Document(text)
+    if not (span := block_span(document, name)):
+        return text
+    before, after = text[: span[0]], text[span[1] :].removeprefix(document.newline)
+    if after.strip():
+        return before + after.removeprefix(document.newline)
+    return before.removesuffix(document.newline) if before.endswith(document.newline * 2) else before
+
+
+def imports(text: str, target: str) -> bool:
+    """Whether Claude Code would load `target` from this text."""
+    lines = (re.sub(r"`[^`]*`", "", line.text) for line in Document(text).lines if line.prose)
+    return any(re.search(rf"(?:^|\s)@(?:\.\.?/)?{re.escape(target)}(?![\w/-])", line) for line in lines)

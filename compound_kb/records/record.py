@@ -1,0 +1,57 @@
+"""What is known about a stored record without opening it again."""
+
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+RETIRED = ("superseded", "deprecated", "rejected")
+
+
+@dataclass
+class Record:
+    path: str  # `file#slug` for one line of a memory file
+    kind: str
+    title: str
+    status: str = "active"
+    date: str = ""
+    line: int = 1
+    topic: str = ""
+    when: str = ""  # when to read it, if it says so
+    gist: str = ""  # its fix, decision or rule in a few sentences
+    tags: list[str] = field(default_factory=list)
+    symptoms: list[str] = field(default_factory=list)
+    paths: list[str] = field(default_factory=list)  # globs that it declares
+    cited: list[str] = field(default_factory=list)  # files that its text names
+    # The next three hold references as they are written; `Catalog.linked` resolves them.
+    supersedes: list[str] = field(default_factory=list)
+    superseded_by: list[str] = field(default_factory=list)
+    distinct_from: list[str] = field(default_factory=list)
+    fingerprint: str = ""  # equal for copies
+    flaw: str = ""  # why it could be read only in part
+    flaw_line: int = 1
+
+    @property
+    def file(self) -> str:
+        return self.path.rpartition("#")[0] if self.is_line else self.path
+
+    @property
+    def is_line(self) -> bool:
+        return ".md#" in self.path and not self.path.endswith(".md")
+
+    @property
+    def live(self) -> bool:
+        return self.status not in RETIRED
+
+
+class Facets(NamedTuple):
+    """A record's words by the part that they play. Each word is in one part only."""
+
+    title: str = ""
+    head: str = ""  # tags, area and when it applies
+    problem: str = ""  # symptoms, or a decision's context
+    remedy: str = ""  # cause and fix, or the decision itself
+    rest: str = ""
+
+
+class Parsed(NamedTuple):
+    record: Record
+    facets: Facets

@@ -1,0 +1,70 @@
+"""What a section is for, whatever its author called it."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+
+from compound_kb.records.document import Document, Section
+from compound_kb.records.markup import prose
+from compound_kb.text import plain_words
+
+# The first pattern that opens a heading gives its role.
+_ROLES = {
+    "failed_attempts": r"what (didnt|did not|doesnt) work|failed (attempts?|approach)|dead ends?|wrong$",
+    "root_cause": r"(the )?(root )?causes?\b|why (it|this) (happen|fail|broke|works)|diagnosis",
+    "verify": r"how to verify|verif|validation|testing$|tests( added)?$",
+    "prevention": r"prevent|lessons? learned|takeaways?",
+    "consequences": r"(positive |negative )?consequences|implications|trade ?offs",
+    "decision": r"(the )?decisions?( outcome| and rationale)?$|proposal$|proposed solution|outcome$|how$",
+    "fix": r"(the |working |final )?(fix(es)?|solutions?|resolution|workaround)\b|guidance|correct$|(the )?rule$",
+    "symptoms": r"symptoms?\b|errors?( messages?)?$",
+    "problem": r"(the )?(problems?|issue)\b",
+    "context": r"context|background|motivation|why$",
+    "steps": r"steps|checklist|procedure|instructions",
+    "recurrences": r"seen again",
+    "status": r"(adr |current |decision )?(status|state)$",
+}
+_ROLE = re.compile("|".join(f"(?P<{role}>{pattern})" for role, pattern in _ROLES.items()))
+_BOLD_LABEL = re.compile(r"\*\*([^*]{3,30}?)(?::\*\*|\*\*:)\s*(.*)")
+
+
+def role_of(heading: str) -> str:
+    found = _ROLE.match(re.sub(r"^[\d ]+", "", plain_words(prose(heading))))
+    return next((role for role in _ROLES if found[role]), "") if found else ""
+
+
+def find_section(document: Document, *roles: str) -> Section | None:
+    sections = (section for section in document.sections[1:] if section is not document.title_section)
+    return next((section for section in sections if role_of(section.heading) in roles), None)
+
+
+def text_by_role(document: Document) -> dict[str, str]:
+    """The body by role, with "" for the rest. A subsection without a role of its own takes its parent's."""
+    parts: dict[str, list[str]] = defaultdict(list)
+    parents: list[tuple[int, str]] = []
+    for section in document.sections:
+        parents = [parent for parent in parents if parent[0] < section.level]
+        inherited = parents[-1][1] if parents else ""
+        own = "" if section is document.title_section else role_of(section.heading)
+        role = own or inherited
+        parents.append((section.level, role))
+        if not own and section is not document.title_section:
+            parts[role].append(f"# {section.heading}" if section.heading else "")
+        current = role
+        for line in section.lines:
+            # Short notes label their parts in bold, with no headings.
+            label = _BOLD_LABEL.match(line.text) if line.prose and not role else None
+            if label and (labelled := role_of(label[1])) != "status":
+                current = labelled
+            parts[current].append(label[2] if label and current else line.text)
+    return {role: "\n".join(lines).strip() for role, lines in parts.items()}
+
+
+def usual_headings(neighbours: Sequence[Document]) -> dict[str, str]:
+    """For each role, the heading that a good share of the neighbours give it."""
+    votes: dict[str, Counter[str]] = defaultdict(Counter)
+    for document in neighbours:
+        for heading in {prose(section.heading) for section in document.sections if section.level == 2}:
+            votes[role_of(heading)][heading] += 1
+    winners = {role: min(counts.items(), key=lambda vote: (-vote[1], vote[0])) for role, counts in votes.items()}
+    return {role: heading for role, (heading, count) in winners.items() if role and count * 3 >= len(neighbours)}

@@ -1,0 +1,43 @@
+"""A new record's body, from our template or the repository's own."""
+
+import re
+from string import Template
+from typing import Any, NamedTuple
+
+from compound_kb import templates
+from compound_kb.errors import KbError
+from compound_kb.records.document import Document
+from compound_kb.repo.repository import Repo
+
+OVERRIDES = ".kb/templates"
+
+
+class Body(NamedTuple):
+    meta: dict[str, Any]  # keys that the repository's template adds
+    opening: str
+    sections: str
+
+    @property
+    def text(self) -> str:
+        return "\n\n".join(filter(None, (self.opening, self.sections))) + "\n"
+
+
+def render(repo: Repo, kind: str, values: dict[str, str], usual_headings: dict[str, str]) -> Body:
+    """Fill each `$name`, leave out the sections that stay empty, and head the rest as the neighbours do."""
+    name = f"{OVERRIDES}/{kind}.md"
+    own = repo.read(name).replace("\r\n", "\n")
+    document = Document(own or templates.load(f"{kind}.md"))
+    if document.flaw:
+        raise KbError(f"{name}:{document.flaw.line}: {document.flaw.message}. Correct it.")
+    parts = []
+    for position, part in enumerate(re.split(r"(?m)^(?=## )", document.text[document.body_start :])):
+        wanted = Template(part).get_identifiers()
+        if unknown := [word for word in wanted if word not in values]:
+            raise KbError(f"{name} asks for `${unknown[0]}`. Use one of: {', '.join(values)}.")
+        if position and wanted and not any(values[word] for word in wanted):
+            continue
+        if position and wanted and not own and wanted[0] in usual_headings:
+            part = f"## {usual_headings[wanted[0]].replace('$', '$$')}\n{part.partition(chr(10))[2]}"
+        paragraphs = (Template(paragraph).safe_substitute(values).strip() for paragraph in part.split("\n\n"))
+        parts.append("\n\n".join(filter(None, paragraphs)))
+    return Body(document.meta, parts[0], "\n\n".join(parts[1:]))

@@ -1,0 +1,123 @@
+"""Every call to git. Lookups run it directly, to start fast; writes and history go through GitPython."""
+
+import os
+import subprocess
+import tempfile
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+from compound_kb.errors import KbError
+
+SYMLINK_MODE = "120000"
+_PROGRAM = ("git", "--literal-pathspecs", "-c", "core.quotePath=false")
+_NO_GIT = "git was not found. Install it, and put it on PATH."
+
+
+class Entry(NamedTuple):
+    mode: str
+    blob: str
+    conflicted: bool = False
+
+
+def _names(output: bytes) -> list[str]:
+    return [os.fsdecode(name) for name in output.split(b"\0") if name]
+
+
+class Git:
+    def __init__(self, root: str) -> None:
+        self.root = root
+
+    def output(self, *args: str, stdin: bytes = b"", fine: Sequence[int] = (0,)) -> bytes:
+        try:
+            done = subprocess.run([*_PROGRAM, *args], cwd=self.root, input=stdin, capture_output=True, check=False)
+        except FileNotFoundError:
+            raise KbError(_NO_GIT) from None
+        if done.returncode not in fine:
+            raise KbError(f"`git {args[0]}` failed: {os.fsdecode(done.stderr).strip()}")
+        return done.stdout
+
+    def names(self, command: str, *args: str) -> list[str]:
+        return _names(self.output(command, "-z", *args))
+
+    def value(self, *args: str) -> str:
+        """The answer to a question that may have none, such as a setting or a revision."""
+        return os.fsdecode(self.output(*args, fine=(0, 1))).strip()
+
+    def commit(self, revision: str) -> str:
+        return self.value("rev-parse", "--quiet", "--verify", "--end-of-options", f"{revision}^{{commit}}")
+
+    def branch(self) -> str:
+        return self.value("symbolic-ref", "--quiet", "--short", "HEAD")
+
+    def ignores(self, path: str) -> bool:
+        # check-ignore refuses literal pathspecs, though it never expands a name.
+        asked = ("--no-literal-pathspecs", "check-ignore", "-z", "--stdin")
+        return bool(self.output(*asked, stdin=os.fsencode(f"./{path}\0"), fine=(0, 1)))
+
+    def entries(self, paths: Iterable[str], revision: str | None = None) -> dict[str, Entry]:
+        """The files under `paths` in a commit, or in the index."""
+        if revision:
+            rows = (row.split("\t", 1) for row in self.names("ls-tree", "-r", revision, "--", *paths))
+            return {path: Entry(*_mode_and_blob(facts)) for facts, path in rows}
+        rows = (row.split("\t", 1) for row in self.names("ls-files", "--stage", "--", *paths))
+        return {path: Entry(facts[:6], facts[7:-2], facts[-1] != "0") for facts, path in rows}
+
+    def blobs(self, names: Sequence[str]) -> list[bytes | None]:
+        """The content of each object, named by id or as `revision:path`."""
+        if not names:
+            return []
+        output = self.output("cat-file", "--batch", stdin=os.fsencode("\n".join(names) + "\n"))
+        contents: list[bytes | None] = []
+        position = 0
+        for _ in names:
+            start = output.index(b"\n", position) + 1
+            size = output[position : start - 1].rpartition(b" ")[2]
+            contents.append(output[start : start + int(size)] if size.isdigit() else None)
+            position = start + int(size) + 1 if size.isdigit() else start
+        return contents
+
+    def blob_id(self, path: str, content: bytes) -> str:
+        """The id that `git add` would give this content, after line-ending and other filters."""
+        return self.output("hash-object", "--stdin", f"--path={path}", stdin=content).decode().strip()
+
+    def store(self, content: bytes, filtered_as: str | None) -> str:
+        filters = f"--path={filtered_as}" if filtered_as else "--no-filters"
+        return self.run("hash-object", "-w", "--stdin", filters, stdin=content).decode().strip()
+
+    def stage(self, entries: dict[str, Entry | None]) -> None:
+        """Set or remove these index entries in one atomic step."""
+        present = self.entries([path for path, entry in entries.items() if entry is None])
+        rows = (
+            f"{entry.mode} {entry.blob}\t{path}\0" if entry else f"0 {present[path].blob}\t{path}\0"
+            for path, entry in entries.items()
+            if entry or path in present
+        )
+        self.run("update-index", "--add", "-z", "--index-info", stdin=os.fsencode("".join(rows)))
+
+    def log(self, *args: str) -> str:
+        return self.run("log", "--no-show-signature", "--no-color", *args).decode("utf-8", "replace")
+
+    def run(self, *args: str, stdin: bytes = b"") -> bytes:
+        try:
+            import git
+        except ImportError:
+            raise KbError(_NO_GIT) from None
+        with tempfile.TemporaryFile() as source:
+            source.write(stdin)
+            source.seek(0)
+            status, output, complaint = git.Git(self.root).execute(  # type: ignore[call-overload]
+                [*_PROGRAM, *args],
+                istream=source,
+                stdout_as_string=False,
+                strip_newline_in_stdout=False,
+                with_extended_output=True,
+                with_exceptions=False,
+            )
+        if status:
+            raise KbError(f"`git {args[0]}` failed: {complaint.strip()}")
+        return bytes(output)
+
+
+def _mode_and_blob(tree_facts: str) -> tuple[str, str]:
+    mode, _, blob = tree_facts.split()
+    return mode, blob

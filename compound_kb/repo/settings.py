@@ -1,0 +1,59 @@
+"""`.kb.toml`: what a repository says about itself. It can name no extractor and no address to send to."""
+
+import tomllib
+from typing import Any
+
+from compound_kb.errors import KbError
+
+FILE = ".kb.toml"
+FORMAT = 1
+
+_STORE = {"enabled": True, "path": ""}
+DEFAULTS: dict[str, dict[str, Any]] = {
+    "solutions": _STORE,
+    "decisions": _STORE,
+    "checklists": _STORE,
+    "pointers": {"budget": 6000},
+    "harvest": {"model": "claude-haiku-4-5", "recent_days": 7},
+}
+_EXPECTED = {bool: "true or false", int: "a whole number above 0", str: "text in quotes"}
+
+
+class Settings:
+    def __init__(self, text: str) -> None:
+        try:
+            self._tables = tomllib.loads(text.removeprefix("\ufeff"))
+        except tomllib.TOMLDecodeError as error:
+            raise KbError(f"{FILE} is not valid TOML: {error}. Correct that line.") from None
+        version = self._tables.pop("format", FORMAT)
+        if version != FORMAT:
+            cure = "Upgrade kb." if type(version) is int and version > FORMAT else f"Write `format = {FORMAT}`."
+            raise KbError(f"{FILE} has format {version!r}, and this kb reads format {FORMAT}. {cure}")
+        for table, values in self._tables.items():
+            _validate(table, values)
+
+    def speaks_of(self, table: str) -> bool:
+        return table in self._tables
+
+    def get(self, table: str, key: str) -> Any:
+        return self._tables.get(table, {}).get(key, DEFAULTS[table][key])
+
+
+def _validate(table: str, values: object) -> None:
+    if table not in DEFAULTS or not isinstance(values, dict):
+        raise _unknown(table, ", ".join(f"[{name}]" for name in DEFAULTS))
+    for key, value in values.items():
+        if key not in DEFAULTS[table]:
+            raise _unknown(f"{table}.{key}", ", ".join(DEFAULTS[table]))
+        expected = type(DEFAULTS[table][key])
+        if type(value) is not expected or (expected is int and value < 1):
+            raise KbError(f"{FILE}: `{table}.{key}` is {value!r}. Make it {_EXPECTED[expected]}.")
+
+
+def _unknown(name: str, known: str) -> KbError:
+    if name.endswith("extractor"):
+        return KbError(
+            f"{FILE} cannot choose an extractor, since that decides what leaves your machine. "
+            "Remove the line, and run `git config kb.extractor NAME`."
+        )
+    return KbError(f"{FILE}: `{name}` is not a setting. Remove it, or use one of: {known}.")

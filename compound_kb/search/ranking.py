@@ -1,0 +1,66 @@
+"""`kb search`: the records that best match a query, each with a snippet."""
+
+from __future__ import annotations
+
+import re
+
+from compound_kb.search.index import Index
+from compound_kb.search.terms import terms
+from compound_kb.text import one_line, printable, shorten
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Sequence
+    from typing import Any
+
+SEARCHED_KINDS = ("solution", "decision", "checklist", "convention", "term", "rule", "skill")
+WEIGHTS = (6, 4, 2, 1, 0.7)  # title, head, problem, remedy, rest
+MAX_QUERY_TERMS = 40
+_SHARE_OF_BEST = 0.4  # below it, a result shares only a word or two with a long query
+_RETIRED_DISCOUNT = 0.5
+_SNIPPET_LENGTH = 150
+
+
+def search(index: Index, query: str, kinds: Sequence[str], limit: int) -> list[dict[str, Any]]:
+    wanted = list(dict.fromkeys(terms(query)))[:MAX_QUERY_TERMS]
+    scored = index.matching(wanted, WEIGHTS, kinds, limit * 2, live_only=False) or _literally(index, query, kinds, limit)
+    results: dict[str, dict[str, Any]] = {}
+    for key, score in scored:
+        if score < scored[0][1] * _SHARE_OF_BEST:
+            break
+        live, text = index.rows("select live, text from kinds join texts using (id) where id = ?", key)[0]
+        result = describe(index.fields(key), score if live else score * _RETIRED_DISCOUNT)
+        same_line_in_two_files = "#" in result["path"] and result["title"]
+        results.setdefault(same_line_in_two_files or result["path"], result | {"text": text})
+    best = sorted(results.values(), key=lambda result: -result["score"])[:limit]
+    for result in best:
+        result["snippet"] = _snippet(result.pop("text"), result["title"], query, set(wanted))
+    return best
+
+
+def describe(fields: dict[str, Any], score: float) -> dict[str, Any]:
+    return {key: fields[key] for key in ("path", "kind", "title", "status")} | {"score": float(f"{score:.3g}")}
+
+
+def _literally(index: Index, query: str, kinds: Sequence[str], limit: int) -> list[tuple[int, float]]:
+    """For what is no term: a small word, a number, or the middle of a name."""
+    if not query.strip() or len(query.split()) > 3:
+        return []
+    pattern = re.sub("['’]", "_", re.sub(r"[\\%_]", r"\\\g<0>", printable(query).strip()[:200]))
+    return index.rows(
+        f"""select id, 1.0 from texts join kinds using (id)
+            where kind in ({", ".join("?" * len(kinds))}) and text like ? escape '\\' limit ?""",
+        *(*kinds, f"%{pattern}%", limit),
+    )
+
+
+def _snippet(text: str, title: str, query: str, wanted: set[str]) -> str:
+    """The line that holds most of the query, cut around its first match."""
+    clues = [term[:-1] if term.endswith("i") else term for term in wanted] or [query.strip().lower()]
+    lines = [line for line in text.splitlines()[:400] if len(line) > 3 and line != title and line[0] != "#"]
+    best = max(lines, key=lambda line: sum(map(line.lower().__contains__, clues)), default="")
+    line = one_line(printable(best)).lstrip("-*> ")
+    first = min((position for position in map(line.lower().find, clues) if position >= 0), default=0)
+    if first > _SNIPPET_LENGTH // 2:
+        line = "…" + line[line.find(" ", first - _SNIPPET_LENGTH // 3, first) + 1 or first :]
+    return shorten(line, _SNIPPET_LENGTH)

@@ -1,0 +1,80 @@
+"""Bringing the index up to date with the files that changed."""
+
+import json
+import re
+import sqlite3
+
+from compound_kb.records import globs, kinds
+from compound_kb.records.document import MAX_BYTES
+from compound_kb.records.record import Parsed
+from compound_kb.repo import layout
+from compound_kb.repo.location import Location
+from compound_kb.repo.repository import Repo
+from compound_kb.search import index
+from compound_kb.search.terms import error_shape, terms
+
+_MIN_WORDS_OF_AN_ERROR = 3
+
+
+def refresh(db: sqlite3.Connection, location: Location) -> None:
+    repo = Repo(location.root)
+    named = ("--no-literal-pathspecs", "ls-files", "-z", "--", "*/CLAUDE.md", "*/AGENTS.md")
+    in_packages = repo.git.output(*named).decode(errors="replace").split("\0")[:-1]
+    watched = (
+        sorted({folder for folder, _ in repo.layout.folders}),
+        # A folder counts as a file here, so that a decision log which appears later is noticed.
+        sorted({*layout.CONFIG_FILES, *layout.USUAL_ADR_FOLDERS, *repo.layout.line_files(), *in_packages}),
+    )
+    signatures = index.signatures(repo.root, *watched)
+    current = {
+        path: f"{signature} {kind}"
+        for path, _, signature in (line.rpartition("\t") for line in signatures)
+        if (kind := repo.layout.kind_at(path))
+    }
+    stored = dict(db.execute("select path, signature from files"))
+    for path in stored:
+        if stored[path] != current.get(path):
+            _forget(db, path)
+    for path in sorted(current):
+        if stored.get(path) != current[path]:
+            db.execute("insert into files values (?, ?)", (path, current[path]))
+            for parsed in _read(repo, path):
+                _store(db, parsed)
+    meta = {"version": index.VERSION, "watched": json.dumps(watched), "signatures": "\n".join(signatures)}
+    db.executemany("insert or replace into meta values (?, ?)", meta.items())
+
+
+def _read(repo: Repo, path: str) -> list[Parsed]:
+    if repo.layout.kind_at(path) == "memory" and repo.relative(path) != path:
+        return []  # a link: its target is read under its own name, or lies outside
+    try:
+        with repo.path(path).open("rb") as file:
+            return kinds.read_file(repo.layout, path, file.read(MAX_BYTES + 1))
+    except OSError:
+        return []
+
+
+def _forget(db: sqlite3.Connection, path: str) -> None:
+    ids = db.execute("select id from records where file = ?", (path,)).fetchall()
+    db.executemany("delete from words where rowid = ?", ids)
+    for table in ("records", "kinds", "texts", "errors", "places"):
+        db.executemany(f"delete from {table} where id = ?", ids)
+    db.execute("delete from files where path = ?", (path,))
+
+
+def _store(db: sqlite3.Connection, parsed: Parsed) -> None:
+    record, facets = parsed
+    row = (record.path, record.file, record.kind, record.live, record.flaw, json.dumps(vars(record)))
+    key = db.execute("insert into records values (null, ?, ?, ?, ?, ?, ?)", row).lastrowid
+    db.execute("insert into kinds values (?, ?, ?)", (key, record.kind, record.live))
+    db.execute("insert into texts values (?, ?)", (key, "\n".join([*facets[2:], *facets[:2]])))
+    db.execute(
+        f"insert into words (rowid, {', '.join(index.FACETS)}) values (?, ?, ?, ?, ?, ?)",
+        (key, *(" ".join(terms(facet)) for facet in facets)),
+    )
+    shapes = {error_shape(symptom[:1000]) for symptom in record.symptoms}
+    errors = [(key, shape) for shape in shapes if shape.count(" ") + 1 >= _MIN_WORDS_OF_AN_ERROR]
+    db.executemany("insert into errors values (?, ?)", errors)
+    places = [(key, globs.fixed_start(glob), globs.pattern(glob), True) for glob in record.paths]
+    places += [(key, file, f"^{re.escape(file)}$", False) for file in record.cited if file not in record.paths]
+    db.executemany("insert into places values (?, ?, ?, ?)", [place for place in places if place[2]])

@@ -1,0 +1,117 @@
+"""How close a candidate is to the stored records of its kind, by TF-IDF."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, NamedTuple
+
+from compound_kb.records.record import Facets, Parsed, Record
+from compound_kb.search.index import Index
+from compound_kb.search.terms import terms
+
+_SHORTLIST = 20  # records that full-text search hands over for a closer look
+_SHORTLIST_TERMS = 48
+_SAMPLE = 200  # records from which the rarity of words is learned
+_MIN_DOCUMENTS = 40  # a smaller store is padded with empty ones, or a word in both of two records would count as common
+_TITLE_REPEATS = 2
+
+
+class Words(NamedTuple):
+    """The terms of each facet."""
+
+    title: list[str]
+    head: list[str]
+    problem: list[str]
+    remedy: list[str]
+    rest: list[str]
+
+    @classmethod
+    def of(cls, facets: Facets) -> Words:
+        return cls(*map(terms, facets))
+
+    @property
+    def everything(self) -> list[str]:
+        return self.title * _TITLE_REPEATS + self.head + self.problem + self.remedy + self.rest
+
+    @property
+    def opening(self) -> list[str]:
+        return self.title + self.head + self.problem
+
+
+@dataclass
+class Neighbour:
+    record: Record
+    words: Words
+    score: float  # the cosine of the whole texts
+
+
+def _as_given(document: list[str]) -> list[str]:
+    return document
+
+
+class Space:
+    """The live records of some kinds, and those that a plan is about to add."""
+
+    def __init__(self, index: Index, kinds: Sequence[str]) -> None:
+        self._index, self._kinds = index, kinds
+        marks = ", ".join("?" * len(kinds))
+        self._ids = [row[0] for row in index.rows(f"select id from records where live and kind in ({marks}) order by path", *kinds)]
+        self._planned: dict[str, list[tuple[Record, Words]]] = {}
+
+    def __len__(self) -> int:
+        return len(self._ids)
+
+    def replace_file(self, file: str, parsed: Iterable[Parsed]) -> None:
+        self._planned[file] = [(r, Words.of(facets)) for r, facets in parsed if r.live and r.kind in self._kinds]
+
+    def forget_plan(self) -> None:
+        self._planned = {}
+
+    def nearest(self, words: Words) -> list[Neighbour]:
+        planned = [entry for entries in self._planned.values() for entry in entries]
+        if not self._ids and not planned:
+            return []
+        rarity = self.rarity(words.everything)
+        clues = sorted(rarity, key=lambda term: (-rarity[term], term))
+        held = {row[0] for row in self._index.rows(f"select term from vocabulary where term in ({', '.join('?' * len(clues[:400]))})", *clues[:400])} if len(clues) > _SHORTLIST_TERMS else set(clues)
+        shortlist = self._index.matching([term for term in clues if term in held][:_SHORTLIST_TERMS], (3, 2, 1.5, 1.5, 1), self._kinds, _SHORTLIST)
+        stored = [(Record(**self._index.fields(key)), Words(*self._index.terms_of(key))) for key, _ in shortlist]
+        pool = [entry for entry in stored if entry[0].file not in self._planned] + planned
+        scores = self.cosines(words.everything, [other.everything for _, other in pool])
+        found = [Neighbour(record, other, score) for (record, other), score in zip(pool, scores, strict=True) if score]
+        return sorted(found, key=lambda neighbour: (-round(neighbour.score, 6), neighbour.record.file != "CLAUDE.md", neighbour.record.path))
+
+    def cosines(self, document: list[str], others: list[list[str]]) -> list[float]:
+        if not others:
+            return []
+        hasher, weights = self._model
+        vectors = weights.transform(hasher.transform([document, *others]))
+        return [min(float(score), 1.0) for score in (vectors[1:] @ vectors[0].T).toarray().ravel()]
+
+    def rarity(self, document: Iterable[str]) -> dict[str, float]:
+        """The inverse document frequency of each distinct term."""
+        distinct = list(dict.fromkeys(document))
+        if not distinct:
+            return {}
+        hasher, weights = self._model
+        columns = hasher.transform([[term] for term in distinct]).indices
+        return dict(zip(distinct, weights.idf_[columns].tolist(), strict=True))
+
+    def coverage(self, document: list[str], other: Iterable[str]) -> float:
+        """The share of a text, weighted by rarity, that the other holds too."""
+        rarity, held = self.rarity(document), set(other)
+        return math.fsum(weight for term, weight in rarity.items() if term in held) / (math.fsum(rarity.values()) or 1)
+
+    @cached_property
+    def _model(self) -> tuple[Any, Any]:
+        # Hashing gives a word that no record holds its due weight; a fitted vocabulary would drop it.
+        from sklearn.feature_extraction.text import HashingVectorizer, TfidfTransformer
+
+        sample = self._ids[:: len(self._ids) // _SAMPLE + 1]
+        documents = [list(set(Words(*self._index.terms_of(key)).everything)) for key in sample]
+        documents += [[]] * (_MIN_DOCUMENTS - len(documents))
+        hasher = HashingVectorizer(analyzer=_as_given, alternate_sign=False, norm=None, n_features=2**20)
+        return hasher, TfidfTransformer(sublinear_tf=True).fit(hasher.transform(documents))

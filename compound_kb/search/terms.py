@@ -1,0 +1,68 @@
+"""Text as search terms. The index, recall and the gate all see words through this one function."""
+
+import re
+
+from Stemmer import Stemmer
+
+STOP_WORDS = frozenset(
+    """a about above after again against all also am an and another any are aren as at be because been before being
+    below between both but by can cannot could couldn d did didn do does doesn doing don down during each either else
+    even ever every few for from further get gets got had has hasn have haven having he her here him his how however i
+    if in instead into is isn it its itself just let ll m may me might more most much must my no nor not now of off ok
+    okay on once one only onto or other our out over own per please rather re s same she should shouldn since so some
+    still such t than thanks that the their them then there these they this those though through thus to too under until
+    up upon us ve very via was wasn we were weren what when whenever where whether which while who whose why will with
+    within without won would wouldn yes yet you your always never""".split()  # noqa: SIM905
+)
+
+_stem = Stemmer("english").stemWord
+_known: dict[str, list[str]] = {}
+
+
+def terms(text: str) -> list[str]:
+    found: list[str] = []
+    for word in re.findall(r"\w+", text):
+        if (parts := _known.get(word)) is None:
+            parts = _known[word] = _terms_of(word)
+        found += parts
+    return found
+
+
+def _terms_of(word: str) -> list[str]:
+    if not word.isascii():
+        return [term for piece in word.split("_") for term in _foreign_terms(piece.casefold())]
+    if _is_an_id(word):
+        return []
+    simple = word.isalnum() and (word[1:].islower() or word.isupper() or word.isdigit())
+    pieces = [word] if simple else re.findall(r"[A-Z]+(?![a-z])\d*|[A-Z]?[a-z\d]+", word)
+    found = [_stem(piece) for piece in map(str.lower, pieces) if len(piece) > 1 and piece not in STOP_WORDS]
+    # A whole identifier is rarer than its parts, so it is the better clue.
+    return [*found, _stem("".join(pieces).lower())] if len(pieces) > 1 else found
+
+
+def _is_an_id(word: str) -> bool:
+    """Line numbers, ports and hashes differ between two sightings of one error. Status and exit codes do not."""
+    if word.isdigit():
+        return len(word) != 3
+    return len(word) > 60 or (len(word) >= 7 and not word.isalpha() and not word.lower().strip("0123456789abcdefx"))
+
+
+def _foreign_terms(word: str) -> list[str]:
+    """Chinese, Japanese and Korean have no spaces to split at, so they are searched by pairs of characters."""
+    from itertools import groupby
+
+    found = []
+    for unspaced, group in groupby(word, lambda letter: letter >= "\u2e80"):
+        run = "".join(group)
+        if unspaced:
+            found += [run[start : start + 2] for start in range(max(len(run) - 1, 1))]
+        else:
+            found += _terms_of(run) if run.isascii() else [run]
+    return found
+
+
+def error_shape(text: str) -> str:
+    """An error without what changes between sightings: folders, numbers and ids."""
+    without_folders = re.sub(r"[^\s'\"`(]*[/\\]", " ", text)
+    words = re.findall(r"\w+", without_folders.lower())
+    return " ".join(word for word in words if not word.isdigit() and not _is_an_id(word))

@@ -1,0 +1,77 @@
+"""The records as they are in the working tree, in the git index, or in a commit."""
+
+import json
+from functools import cached_property
+
+from compound_kb.records import kinds
+from compound_kb.records.catalog import Catalog
+from compound_kb.records.record import Record
+from compound_kb.repo import files
+from compound_kb.repo.git import SYMLINK_MODE, Entry
+from compound_kb.repo.repository import Repo
+from compound_kb.search.index import Index
+
+
+class WorkingView:
+    def __init__(self, repo: Repo) -> None:
+        self.repo = repo
+        self.index = Index(repo)
+
+    @cached_property
+    def records(self) -> list[Record]:
+        fields = json.loads(f"[{','.join(row[0] for row in self.index.rows('select fields from records'))}]")
+        return [Record(**each) for each in fields]
+
+    @cached_property
+    def catalog(self) -> Catalog:
+        return Catalog(self.records)
+
+    def content(self, path: str) -> bytes | None:
+        inside = self.repo.relative(path)
+        return files.read_bytes(self.repo.path(inside)) if inside and self.repo.path(inside).is_file() else None
+
+    def exists(self, path: str) -> bool:
+        return self.repo.relative(path) is not None and self.repo.path(path).exists()
+
+
+class GitView:
+    """The git index, or a commit. Files that equal the working copy are not parsed again."""
+
+    def __init__(self, working: WorkingView, revision: str | None = None) -> None:
+        self.repo = working.repo
+        self._working = working
+        self._revision = revision
+        self._places = [*(folder for folder, _ in self.repo.layout.folders), *self.repo.layout.line_files()]
+
+    @cached_property
+    def entries(self) -> dict[str, Entry]:
+        return self.repo.git.entries(self._places, self._revision)
+
+    @cached_property
+    def catalog(self) -> Catalog:
+        git, layout = self.repo.git, self.repo.layout
+        staged = git.entries(self._places) if self._revision else self.entries
+        edited = set(git.names("diff-files", "--name-only", "--", *self._places))
+        indexed = {row[0] for row in self._working.index.rows("select path from files")}
+        same = {path for path, entry in self.entries.items() if staged.get(path) == entry} - edited & indexed
+        others = [
+            path
+            for path, entry in self.entries.items()
+            if path not in same and entry.mode != SYMLINK_MODE and layout.kind_at(path)
+        ]
+        records = [record for record in self._working.records if record.file in same]
+        for path, content in zip(others, git.blobs([self.entries[path].blob for path in others]), strict=True):
+            records += [parsed.record for parsed in kinds.read_file(layout, path, content or b"")]
+        return Catalog(records)
+
+    def content(self, path: str) -> bytes | None:
+        entry = self.entries.get(path) or self.repo.git.entries([path], self._revision).get(path)
+        return self.repo.git.blobs([entry.blob])[0] if entry and entry.mode != SYMLINK_MODE else None
+
+    def exists(self, path: str) -> bool:
+        if path in self.entries:
+            return True
+        return self.repo.relative(path) is not None and bool(self.repo.git.entries([path], self._revision))
+
+
+View = WorkingView | GitView

@@ -1,0 +1,124 @@
+"""Carrying out a plan, wholly or not at all.
+
+The journal is written first, then the files, then the index in one atomic step. That step is the point of no return:
+whoever finds a journal keeps the files if the index has them, and restores them if it does not.
+"""
+
+import os
+import stat
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import Any
+
+from filelock import FileLock, Timeout
+
+from compound_kb.errors import KbError
+from compound_kb.repo import files
+from compound_kb.repo.git import Entry
+from compound_kb.repo.repository import Repo
+from compound_kb.writing.plan import Edit, shown
+
+_WAIT_SECONDS = 300
+_JOURNAL = "journal.json"
+
+
+@contextmanager
+def exclusive(repo: Repo) -> Iterator[None]:
+    """Be the only writer in this clone, and first clear up after one that was killed."""
+    path = Path(repo.shared_state("lock"))
+    path.parent.mkdir(parents=True, exist_ok=True)
+    try:
+        with FileLock(path, timeout=_WAIT_SECONDS, is_singleton=True):
+            if _settle(repo):
+                print("kb: undid a write that was cut short.", file=sys.stderr)
+            yield
+    except Timeout:
+        raise KbError(f"Another kb has been writing here for {_WAIT_SECONDS} seconds. Let it finish.") from None
+
+
+def was_interrupted(repo: Repo) -> bool:
+    return os.path.exists(repo.worktree_state(_JOURNAL))
+
+
+def apply(repo: Repo, edits: list[Edit]) -> list[str]:
+    """Write and stage the edits, and return the staged paths. Call it inside `exclusive`."""
+    if not edits:
+        return []
+    for edit in edits:
+        _require_writable(repo, edit)
+    entries = {edit.path: _stored(repo, edit) for edit in edits if edit.stage}
+    entries = {edit.path: entries[edit.path] for edit in edits if edit.stage and entries[edit.path] != edit.entry}
+    journal = {
+        "files": [{"path": edit.path, "before": edit.before, "after": edit.after} for edit in edits],
+        "folders": sorted({str(folder) for edit in edits for folder in repo.path(edit.path).parents if not folder.exists()}),
+        "staged": {path: entry and entry.blob for path, entry in entries.items()},
+    }
+    files.save_state(repo.worktree_state(_JOURNAL), journal)
+    try:
+        for edit in edits:
+            if edit.before != edit.after:
+                _put(repo.path(edit.path), edit.after, 0o755 if edit.executable and edit.before is None else None)
+        if entries:
+            repo.git.stage(entries)
+    except BaseException as error:
+        _settle(repo)
+        if isinstance(error, OSError):
+            raise KbError(f"Could not write {shown(edit.path)}: {error.strerror}. Nothing was changed.") from None
+        if isinstance(error, KbError):
+            raise KbError(f"{error}\nNothing was changed.") from None
+        raise
+    os.remove(repo.worktree_state(_JOURNAL))
+    return list(entries)
+
+
+def _encoded(text: str | None) -> bytes | None:
+    return None if text is None else text.encode()
+
+
+def _require_writable(repo: Repo, edit: Edit) -> None:
+    path = repo.path(edit.path)
+    if files.read_bytes(path) != _encoded(edit.before):
+        raise KbError(f"{shown(edit.path)} changed while kb was working. Nothing was written; run the command again.")
+    # Replacing a file needs no permission on it, so its own has to be asked for.
+    if edit.before is not None and edit.before != edit.after and not path.stat().st_mode & stat.S_IWUSR:
+        raise KbError(f"{shown(edit.path)} is read-only. Nothing was written; make it writable and try again.")
+
+
+def _stored(repo: Repo, edit: Edit) -> Entry | None:
+    if (text := edit.text_to_stage) is None:
+        return None
+    # Text that came from the index has been through git's filters already.
+    from_index = edit.staged_apart is not None and edit.entry is not None
+    mode = edit.entry.mode if edit.entry else "100755" if edit.executable else "100644"
+    return Entry(mode, repo.git.store(text.encode(), None if from_index else edit.path))
+
+
+def _put(path: Path, text: str | None, mode: int | None = None) -> None:
+    if text is None:
+        path.unlink(missing_ok=True)
+    else:
+        files.replace(path, text.encode(), mode)
+
+
+def _settle(repo: Repo) -> bool:
+    """Finish with the journal, if there is one. Returns whether its write was undone."""
+    journal: dict[str, Any] = files.load_state(repo.worktree_state(_JOURNAL))
+    if not journal:
+        return False
+    in_index = repo.git.entries(journal["staged"]) if journal["staged"] else {}
+    landed = [(in_index[path].blob if path in in_index else None) == blob for path, blob in journal["staged"].items()]
+    undo = not any(landed)
+    for change in journal["files"]:
+        path = repo.path(change["path"])
+        with suppress(OSError):
+            files.temporary_name(path).unlink()
+        # A file that is neither as we found it nor as we left it has been edited since, and is the user's.
+        if undo and change["before"] != change["after"] and files.read_bytes(path) == _encoded(change["after"]):
+            _put(path, change["before"])
+    for folder in reversed(journal["folders"]):
+        with suppress(OSError):
+            os.rmdir(folder)
+    os.remove(repo.worktree_state(_JOURNAL))
+    return undo

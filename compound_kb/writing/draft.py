@@ -1,0 +1,101 @@
+"""Edits that are not yet made. Each is worked out twice where the working copy and the index differ."""
+
+import os
+from collections.abc import Callable
+from dataclasses import replace
+
+from compound_kb.errors import KbError
+from compound_kb.records.header import SpliceError
+from compound_kb.repo import files
+from compound_kb.repo.git import SYMLINK_MODE
+from compound_kb.repo.repository import Repo
+from compound_kb.writing.plan import Edit, shown, unified_diff
+
+Change = Callable[[str], str]
+
+
+class Draft:
+    def __init__(self, repo: Repo) -> None:
+        self.repo = repo
+        self.state: dict[str, Edit] = {}
+
+    @property
+    def edits(self) -> list[Edit]:
+        return [edit for edit in self.state.values() if edit.before != edit.after or self._index_changes(edit)]
+
+    def read(self, path: str) -> str | None:
+        """The file as the draft would leave it."""
+        path = self._resolved(path)
+        if path in self.state:
+            return self.state[path].after
+        content = files.read_bytes(self.repo.path(path))
+        return None if content is None else files.decode(content, shown(path))
+
+    def is_taken(self, path: str) -> bool:
+        return path in self.state or os.path.lexists(self.repo.path(path)) or bool(self.repo.git.entries([path]))
+
+    def is_untracked(self, path: str) -> bool:
+        """Whether this is someone's file that git could track and does not yet."""
+        edit = self._opened(path)
+        return edit.before is not None and edit.entry is None and not self.repo.git.ignores(edit.path)
+
+    def create(self, path: str, text: str) -> None:
+        self.edit(path, lambda _: text)
+
+    def edit(self, path: str, change: Change, stands_alone: bool = False, executable: bool = False) -> None:
+        """Apply `change` to a file, or to "" if there is none.
+
+        A file that git does not track stays so, unless our part `stands_alone`: then that part is staged.
+        """
+        edit = self._opened(path)
+        if stands_alone and not edit.stage and not os.path.isabs(edit.path) and self.is_untracked(path):
+            edit = replace(edit, stage=True, staged_apart="")
+        try:
+            after = change(edit.after or "")
+            staged_apart = None if edit.staged_apart is None else change(edit.staged_apart)
+        except SpliceError as error:
+            raise KbError(f"{edit.path} cannot be edited: {error}. Correct its frontmatter first.") from None
+        self.state[edit.path] = replace(edit, after=after, staged_apart=staged_apart, executable=executable)
+
+    def delete(self, path: str) -> None:
+        edit = self._opened(path)
+        self.state[edit.path] = replace(edit, after=None, staged_apart=None)
+
+    def diff_since(self, earlier: dict[str, Edit]) -> str:
+        return "".join(
+            unified_diff(path, earlier[path].after if path in earlier else edit.before, edit.after)
+            for path, edit in self.state.items()
+        )
+
+    def _index_changes(self, edit: Edit) -> bool:
+        if edit.staged_apart is None or not edit.stage:
+            return False
+        staged = self.repo.git.blobs([edit.entry.blob])[0] if edit.entry else b""
+        return staged != edit.staged_apart.encode()
+
+    def _resolved(self, path: str) -> str:
+        # Only our own code makes absolute paths, for the user's personal files.
+        real = os.path.realpath(path) if os.path.isabs(path) else self.repo.relative(path)
+        if real is None:
+            raise KbError(f"{path} leads outside the repository, so kb will not touch it. Replace the link.")
+        return real
+
+    def _opened(self, path: str) -> Edit:
+        path = self._resolved(path)
+        if path in self.state:
+            return self.state[path]
+        text = self.read(path)
+        if os.path.isabs(path):
+            return Edit(path, text, text, stage=False)
+        git = self.repo.git
+        entry = git.entries([path]).get(path)
+        if entry is None:
+            return Edit(path, text, text, stage=text is None and not git.ignores(path))
+        if entry.conflicted:
+            raise KbError(f"{path} has a merge conflict. Resolve it and `git add` it first.")
+        if entry.mode == SYMLINK_MODE:
+            return Edit(path, text, text, stage=False)
+        if text is not None and git.blob_id(path, text.encode()) == entry.blob:
+            return Edit(path, text, text, stage=True, entry=entry)
+        staged = files.decode(git.blobs([entry.blob])[0] or b"", f"The staged {path}")
+        return Edit(path, text, text, stage=True, entry=entry, staged_apart=staged)

@@ -1,0 +1,95 @@
+"""A plan is a value: what each candidate becomes, and the file edits that do it."""
+
+import difflib
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from compound_kb.records.candidate import Submission
+from compound_kb.repo.git import Entry
+
+WRITING_ACTIONS = ("create", "fold", "supersede")
+WAITING_ACTIONS = ("ask", "blocked")
+
+
+@dataclass(frozen=True)
+class Edit:
+    path: str  # from the root, or absolute for a personal file
+    before: str | None  # None where the file does not exist
+    after: str | None
+    stage: bool
+    entry: Entry | None = None  # the file in the index when the plan was made
+    # Set where the index differs from the working copy, so that the user's unstaged edits stay unstaged.
+    staged_apart: str | None = None
+    executable: bool = False
+
+    @property
+    def text_to_stage(self) -> str | None:
+        return self.after if self.staged_apart is None else self.staged_apart
+
+
+class Match(NamedTuple):
+    path: str
+    title: str
+    score: float
+
+
+@dataclass
+class Proposal:
+    submission: Submission
+    action: str
+    rationale: str
+    path: str | None = None
+    matches: list[Match] = field(default_factory=list)
+    diff: str = ""
+    doubt: str = ""  # for `ask`: unsure or opposite, if a model may settle it
+    written: bool = False
+
+    @property
+    def writes(self) -> bool:
+        return self.action in WRITING_ACTIONS
+
+    @property
+    def personal(self) -> bool:
+        return self.submission.candidate.kind == "personal"
+
+    def as_json(self) -> dict[str, Any]:
+        submission = self.submission
+        return {
+            "id": submission.id,
+            "kind": submission.candidate.kind,
+            "title": submission.candidate.title,
+            "action": self.action,
+            "path": self.path,
+            "rationale": self.rationale,
+            "matches": [match._asdict() for match in self.matches],
+            "source": submission.source,
+            "evidence": submission.candidate.evidence,
+            "diff": self.diff,
+            "written": self.written,
+        }
+
+
+@dataclass
+class Plan:
+    proposals: list[Proposal]
+    edits: list[Edit]
+
+
+def shown(path: str) -> str:
+    """A personal file's path without the user's name in it."""
+    inside_home = Path(path).is_absolute() and Path(path).is_relative_to(Path.home())
+    return f"~/{Path(path).relative_to(Path.home()).as_posix()}" if inside_home else path
+
+
+def unified_diff(path: str, before: str | None, after: str | None) -> str:
+    name = shown(path).lstrip("/")
+    lines = difflib.unified_diff(
+        (before or "").splitlines(),
+        (after or "").splitlines(),
+        "/dev/null" if before is None else f"a/{name}",
+        "/dev/null" if after is None else f"b/{name}",
+        n=2,
+        lineterm="",
+    )
+    return "".join(f"{line}\n" for line in lines)

@@ -1,0 +1,85 @@
+"""The store as a plan in the making would leave it."""
+
+import os
+import posixpath
+from functools import cached_property
+
+from compound_kb.records import kinds, memory
+from compound_kb.records.catalog import Catalog
+from compound_kb.records.common import may_be_record
+from compound_kb.records.document import Document
+from compound_kb.records.record import Parsed, Record
+from compound_kb.repo.git import SYMLINK_MODE
+from compound_kb.repo.repository import Repo
+from compound_kb.search.similarity import Space
+from compound_kb.search.views import WorkingView
+from compound_kb.writing.draft import Draft
+from compound_kb.writing.plan import Edit
+
+
+class Workspace:
+    def __init__(self, repo: Repo) -> None:
+        self.repo = repo
+        self.view = WorkingView(repo)
+        self.draft = Draft(repo)
+        self.catalog = Catalog(self.view.records)
+        self._planned: dict[str, list[Parsed]] = {}
+        self._spaces: dict[tuple[str, ...], Space] = {}
+
+    def space(self, *record_kinds: str) -> Space:
+        if record_kinds not in self._spaces:
+            self._spaces[record_kinds] = space = Space(self.view.index, record_kinds)
+            for file, parsed in self._planned.items():
+                space.replace_file(file, parsed)
+        return self._spaces[record_kinds]
+
+    def absorb(self, earlier: dict[str, Edit]) -> None:
+        """Let later candidates see what the draft has gained since `earlier`."""
+        for path, edit in self.draft.state.items():
+            if edit is not earlier.get(path) and not os.path.isabs(path):
+                self.pretend(path, self.parse(path, edit.after))
+
+    def pretend(self, file: str, parsed: list[Parsed]) -> None:
+        self._planned[file] = parsed
+        self.catalog.replace_file(file, [record for record, _ in parsed])
+        for space in self._spaces.values():
+            space.replace_file(file, parsed)
+
+    def parse(self, path: str, text: str | None) -> list[Parsed]:
+        return [] if text is None else kinds.read_file(self.repo.layout, path, text.encode())
+
+    def document(self, record: Record) -> Document:
+        return Document(self.draft.read(record.file) or "")
+
+    def neighbours(self, records: list[Record], count: int) -> list[tuple[str, Document]]:
+        """The last few of these records that are sound enough to imitate, newest first."""
+        sound = [record for record in records if not record.flaw]
+        return [(record.path, self.document(record)) for record in reversed(sound[-count:])]
+
+    def free_name(self, folder: str, stem: str, ending: str = ".md") -> str:
+        if not may_be_record(f"{stem}.md"):
+            stem = f"{stem}-notes"  # `readme` or `mail-template` would be taken for something else
+        path, attempt = f"{folder}/{stem}{ending}", 1
+        while self.draft.is_taken(path):
+            attempt += 1
+            path = f"{folder}/{stem}-{attempt}{ending}"
+        return path
+
+    @cached_property
+    def memory_files(self) -> list[str]:
+        """The files that get the pointers and the conventions: each that exists, but once for a linked pair."""
+        repo = self.repo
+        entries = repo.git.entries(repo.layout.memory_files)
+        present = []
+        for name in repo.layout.memory_files:
+            if repo.path(name).is_file() and name in entries and entries[name].mode == SYMLINK_MODE:
+                # A checkout without symbolic links leaves the target's name in a plain file.
+                name = repo.relative(posixpath.join(posixpath.dirname(name), repo.read(name).strip()) or name) or ""
+            if name and repo.path(name).is_file() and name not in present:
+                present.append(name)
+        if {"CLAUDE.md", ".claude/CLAUDE.md"} <= set(present):
+            present.remove("CLAUDE.md" if memory.BEGIN in repo.read(".claude/CLAUDE.md") else ".claude/CLAUDE.md")
+        for name in list(present):
+            if any(memory.imports(repo.read(name), other) for other in present if other != name):
+                present.remove(name)
+        return present or [name for name in [repo.relative("CLAUDE.md")] if name]
