@@ -1,0 +1,101 @@
+"""Claude Code's JSON Lines."""
+
+import re
+from collections.abc import Iterable
+
+from compound_kb.redact import redact
+from compound_kb.text import printable
+from compound_kb.transcripts import speech
+from compound_kb.transcripts.lines import Json, Records, as_object, as_text, blocks, text_in
+from compound_kb.transcripts.recorder import Recorder
+
+_TURNS = ("user", "assistant", "attachment")
+_EDITORS = ("Edit", "MultiEdit", "Write", "NotebookEdit")
+_NOT_CONVERSATION = ("isSidechain", "isMeta", "isCompactSummary", "isApiErrorMessage")
+_EXIT_CODE = re.compile(r"(?:Error: )?Exit code \d+\n?")
+_NEVER_RAN = re.compile(r"<tool_use_error>|\[Request interrupted|\w+:\w+ hook |Permission (?:to use|for this)")
+
+Call = tuple[str, str]  # the tool, and its command or file
+
+
+def recognises(opening: list[str]) -> bool:
+    return any(
+        (record.get("type") in _TURNS and "message" in record)
+        or ("type" in record and ("sessionId" in record or "leafUuid" in record))
+        for record in Records(opening)
+    )
+
+
+def launch_folder(record: Json) -> str:
+    return as_text(record.get("cwd"))
+
+
+def read(lines: Iterable[str], recorder: Recorder) -> None:
+    records, calls = Records(lines), dict[str, Call]()
+    branch = ""
+    for record in records:
+        kind = record.get("type")
+        if kind not in _TURNS:
+            continue
+        id = as_text(record.get("uuid"))
+        if not recorder.transcript.events:
+            recorder.identify(id or as_text(record.get("sessionId")))
+            recorder.launched_in(launch_folder(record))
+        if kind == "attachment":
+            _queued_prompt(record, id, recorder)
+        elif not any(map(record.get, _NOT_CONVERSATION)):
+            recorder.time = as_text(record.get("timestamp"))
+            content = blocks(as_object(record.get("message")).get("content"))
+            if kind == "assistant":
+                _reply(content, id, calls, recorder)
+            else:
+                branch = as_text(record.get("gitBranch")) or branch
+                _user_line(record, content, id, calls, recorder)
+    recorder.transcript.branch = redact(printable(branch))
+    recorder.transcript.cut_off = records.cut_off
+
+
+def _from_a_person(record: Json) -> bool:
+    return as_object(record.get("origin")).get("kind") in ("human", None)
+
+
+def _queued_prompt(record: Json, id: str, recorder: Recorder) -> None:
+    attachment = as_object(record.get("attachment"))
+    if attachment.get("type") == "queued_command" and _from_a_person(attachment) and not record.get("isSidechain"):
+        recorder.time = as_text(record.get("timestamp"))
+        recorder.user(id, text_in(attachment.get("prompt")))
+
+
+def _reply(content: list[Json], id: str, calls: dict[str, Call], recorder: Recorder) -> None:
+    if said := text_in(content):
+        recorder.say("agent", id, said)
+    for block in content:
+        if block.get("type") == "tool_use":
+            given = as_object(block.get("input"))
+            subject = given.get("command") or given.get("file_path") or given.get("notebook_path")
+            calls[as_text(block.get("id"))] = as_text(block.get("name")), as_text(subject)
+
+
+def _user_line(record: Json, content: list[Json], id: str, calls: dict[str, Call], recorder: Recorder) -> None:
+    said = []
+    for number, block in enumerate(content):
+        if block.get("type") == "tool_result":
+            call = calls.pop(as_text(block.get("tool_use_id")), ("", ""))
+            _result(record, block, id and f"{id}.{number}", call, recorder)
+        elif text := as_text(block.get("text")):
+            said.append(text)
+    if said and _from_a_person(record):
+        recorder.user(id, said[0] if len(said) == 1 else "\n".join(map(speech.typed_words, said)))
+
+
+def _result(record: Json, block: Json, id: str, call: Call, recorder: Recorder) -> None:
+    tool, subject = call
+    printed, failed = text_in(block.get("content")), bool(block.get("is_error"))
+    if failed and ("toolDenialKind" in record or speech.is_rejection(printed)):
+        recorder.user(id, as_text(record.get("userFeedback")) or speech.rejection_reason(printed))
+    elif tool in ("Bash", "PowerShell"):
+        if not (failed and _NEVER_RAN.match(printed)):
+            status = _EXIT_CODE.match(printed)
+            recorder.command(id, subject, printed[status.end() :] if status else printed, failed)
+    elif not failed and (tool == "Read" or tool in _EDITORS):
+        recorder.touch("read" if tool == "Read" else "edit", id, [subject])

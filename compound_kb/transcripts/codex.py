@@ -1,0 +1,128 @@
+"""Codex rollouts: completed items in current versions, events and function calls in older ones."""
+
+import re
+import shlex
+from collections.abc import Iterable
+
+from compound_kb.redact import redact
+from compound_kb.text import printable
+from compound_kb.transcripts.lines import Json, Records, as_object, as_text, decoded, text_in
+from compound_kb.transcripts.recorder import Recorder
+
+_SHELLS = ("exec_command", "shell", "shell_command", "container.exec")
+_EXIT_CODE = re.compile(r"(?m)^(?:Process exited with code|Exit code:) (-?\d{1,9})$")
+_RUNNING = re.compile(r"(?m)^Process running with session ID (\d+)$")
+_PATCHED = re.compile(r"(?m)^\*\*\* (?:Add|Update|Delete) File: (.+)$")
+
+
+def recognises(opening: list[str]) -> bool:
+    return any(record.get("type") in ("session_meta", "event_msg", "response_item") for record in Records(opening))
+
+
+def launch_folder(record: Json) -> str:
+    """Nothing for a subagent, whose prompts no person wrote."""
+    meta = as_object(record.get("payload"))
+    return "" if _is_subagent(meta) else as_text(meta.get("cwd"))
+
+
+def _is_subagent(meta: Json) -> bool:
+    return "subagent" in as_object(meta.get("source"))
+
+
+def read(lines: Iterable[str], recorder: Recorder) -> None:
+    records, rollout = Records(lines), _Rollout(recorder)
+    for record in records:
+        payload, kind = as_object(record.get("payload")), record.get("type")
+        recorder.time = as_text(record.get("timestamp"))
+        if kind == "session_meta":
+            rollout.begin(payload)
+        elif kind == "event_msg":
+            rollout.event(payload)
+        elif kind == "response_item":
+            rollout.response(payload)
+    recorder.transcript.cut_off = records.cut_off
+
+
+def _command_line(command: object) -> str:
+    if not isinstance(command, list):
+        return as_text(command)
+    words = [as_text(word) for word in command]
+    return words[-1] if len(words) > 2 and words[-2] in ("-lc", "-c", "-Command") else shlex.join(words)
+
+
+class _Rollout:
+    """One call can be reported in up to three ways. They share its id, and the first report is kept."""
+
+    def __init__(self, recorder: Recorder) -> None:
+        self.recorder = recorder
+        self.calls: dict[str, tuple[str, str]] = {}  # a reply's id: the call that it ends, and its command or patch
+        self.running: dict[str, tuple[str, str]] = {}  # the same, by process
+        self.subagent = False
+
+    def begin(self, meta: Json) -> None:
+        transcript = self.recorder.transcript
+        if not transcript.events:
+            # A fork opens with its own header and then its ancestors', so the last one is shared by all.
+            transcript.conversation = ""
+            self.recorder.identify(as_text(meta.get("forked_from_id") or meta.get("id")))
+        self.recorder.launched_in(as_text(meta.get("cwd")))
+        self.subagent = self.subagent or _is_subagent(meta)
+        transcript.branch = transcript.branch or redact(printable(as_text(as_object(meta.get("git")).get("branch"))))
+
+    def event(self, payload: Json) -> None:
+        completed = payload.get("type") == "item_completed"
+        item = as_object(payload.get("item")) if completed else payload
+        kind, id = item.get("type"), as_text(item.get("id") or item.get("call_id"))
+        if kind in ("UserMessage", "user_message", "AgentMessage", "agent_message"):
+            self._message(kind in ("UserMessage", "user_message"), text_in(item.get("content") or item.get("message")))
+        elif kind in ("CommandExecution", "exec_command_end") and item.get("status") != "declined":
+            self.calls.pop(id, None)
+            printed = as_text(item.get("aggregated_output") or item.get("stderr") or item.get("stdout"))
+            self.recorder.command(id, _command_line(item.get("command")), printed, bool(item.get("exit_code")))
+        elif kind in ("FileChange", "patch_apply_end"):
+            self.calls.pop(id, None)
+            if item.get("success", item.get("status") == "completed"):
+                self.recorder.touch("edit", id, as_object(item.get("changes")))
+
+    def _message(self, from_user: bool, text: str) -> None:
+        events = self.recorder.transcript.events
+        if not from_user:
+            self.recorder.say("agent", "", text)
+        elif not self.subagent:
+            self.recorder.user("", text)
+        # Versions in between write each message in both styles.
+        if (
+            len(events) > 1
+            and events[-1].text
+            and (events[-1].role, events[-1].text) == (events[-2].role, events[-2].text)
+        ):
+            events.pop()
+
+    def response(self, item: Json) -> None:
+        kind, id, name = item.get("type"), as_text(item.get("call_id")), item.get("name")
+        if kind in ("function_call_output", "custom_tool_call_output"):
+            if call := self.calls.pop(id, None):
+                self._finish(call, text_in(item.get("output")))
+        elif name in (*_SHELLS, "apply_patch"):
+            given = decoded(item.get("arguments"))
+            patch = as_text(item.get("input") or given.get("input"))
+            self.calls[id] = id, patch or _command_line(given.get("cmd") or given.get("command"))
+        elif name == "write_stdin" and (
+            call := self.running.get(str(decoded(item.get("arguments")).get("session_id")))
+        ):
+            self.calls[id] = call
+
+    def _finish(self, call: tuple[str, str], reply: str) -> None:
+        id, command = call
+        if wrapped := decoded(reply) if reply.startswith("{") else None:
+            printed, code = as_text(wrapped.get("output")), as_object(wrapped.get("metadata")).get("exit_code")
+        else:
+            header, _, printed = reply.partition("Output:\n")
+            if process := _RUNNING.search(header):
+                self.running[process[1]] = call
+            status = _EXIT_CODE.search(header)
+            code = int(status[1]) if status else 0 if reply.startswith("Success") else None
+        if "*** Begin Patch" in command:
+            self.recorder.touch("edit", id, _PATCHED.findall(command) if code == 0 else ())
+        elif code is not None:
+            self.recorder.command(id, command, printed, bool(code))

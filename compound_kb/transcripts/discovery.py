@@ -1,0 +1,72 @@
+"""Finding the conversations that were held in one working tree."""
+
+import os
+import re
+from collections.abc import Callable, Iterator
+from itertools import islice
+from pathlib import Path
+
+from compound_kb.errors import KbError
+from compound_kb.transcripts import claude_code, codex
+from compound_kb.transcripts.lines import Json, Records, lines_of
+
+CLAUDE_NAME_LIMIT = 200  # a longer folder name is cut there, and a hash is added
+CLAUDE_OPENING_RECORDS = 200
+
+
+def find(root: str) -> list[Path]:
+    """Oldest first, by the time of the last write."""
+    tree = Path(root).resolve()
+    found = [*_claude_code(root, tree), *_codex(tree), *tree.glob(".specstory/history/*.md")]
+    return [path for _, path in sorted(_dated(found))]
+
+
+def _dated(paths: list[Path]) -> Iterator[tuple[float, Path]]:
+    for path in paths:
+        try:
+            status = path.stat()
+        except OSError:  # its agent has just cleaned it up
+            continue
+        if status.st_size:
+            yield status.st_mtime, path
+
+
+def _home(variable: str, default: str) -> Path:
+    return Path(os.environ.get(variable) or Path.home() / default).expanduser()
+
+
+def _claude_code(root: str, tree: Path) -> Iterator[Path]:
+    names = tuple(re.sub("[^A-Za-z0-9]", "-", spelling)[:CLAUDE_NAME_LIMIT] for spelling in (root, str(tree)))
+    for folder in _home("CLAUDE_CONFIG_DIR", ".claude").glob("projects/*"):
+        if folder.name.startswith(names) or folder.name == os.environ.get("CLAUDE_CODE_PROJECT_DIR_NAME"):
+            for path in folder.glob("*.jsonl"):
+                if not path.name.startswith("agent-") and _held_in(
+                    tree, _launch_folder(path, claude_code.launch_folder, CLAUDE_OPENING_RECORDS)
+                ):
+                    yield path
+
+
+def _codex(tree: Path) -> Iterator[Path]:
+    for store in ("sessions", "archived_sessions"):
+        for path in (_home("CODEX_HOME", ".codex") / store).rglob("rollout-*.jsonl"):
+            if _held_in(tree, _launch_folder(path, codex.launch_folder, 1)):
+                yield path
+
+
+def _launch_folder(path: Path, folder_of: Callable[[Json], str], records: int) -> str:
+    try:
+        return next(filter(None, map(folder_of, islice(Records(lines_of(path)), records))), "")
+    except KbError:  # it may be another project's, so it is no reason to stop
+        return ""
+
+
+def _held_in(tree: Path, launched: str) -> bool:
+    """True for the tree and its subfolders, short of a repository or worktree nested in it."""
+    if not os.path.isabs(launched) or not launched.isprintable():
+        return False
+    folder = Path(os.path.realpath(launched))
+    if not folder.is_relative_to(tree):
+        return False
+    inner = [each for each in (folder, *folder.parents) if each != tree and each.is_relative_to(tree)]
+    # Claude Code removes its worktrees, and with them the `.git` that would tell.
+    return not any(os.path.exists(each / ".git") or each == tree / ".claude/worktrees" for each in inner)

@@ -1,0 +1,71 @@
+"""A transcript's lines and JSON records, streamed, and safe access to fields that may hold anything."""
+
+import json
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import Any
+
+from compound_kb.errors import KbError
+
+MAX_LINE_CHARACTERS = 32_000_000  # room for a few pasted screenshots, which are stored inline
+
+Json = dict[str, Any]
+
+
+def lines_of(path: Path) -> Iterator[str]:
+    try:
+        with path.open(encoding="utf-8-sig", errors="replace") as stream:
+            while line := stream.readline(MAX_LINE_CHARACTERS + 1):
+                if len(line) > MAX_LINE_CHARACTERS:
+                    raise KbError(
+                        f"{path} has a line of more than {MAX_LINE_CHARACTERS:,} characters. "
+                        "Harvest a copy without that line."
+                    )
+                yield line
+    except OSError as error:
+        raise KbError(f"Cannot read {path}: {error.strerror}. Name a transcript file that you can read.") from None
+
+
+class Records:
+    """The objects of a JSON Lines file. A damaged line is passed over: a killed agent leaves one, then resumes."""
+
+    def __init__(self, lines: Iterable[str]) -> None:
+        self.lines = lines
+        self.cut_off = False
+
+    def __iter__(self) -> Iterator[Json]:
+        for line in self.lines:
+            try:
+                record = json.loads(line)
+            except (ValueError, RecursionError):
+                self.cut_off = self.cut_off or not line.isspace()
+                continue
+            self.cut_off = False
+            if isinstance(record, dict):
+                yield record
+
+
+def as_text(value: object) -> str:
+    return value if isinstance(value, str) else ""
+
+
+def as_object(value: object) -> Json:
+    return value if isinstance(value, dict) else {}
+
+
+def decoded(value: object) -> Json:
+    """The object in a field that holds JSON as a string."""
+    return next(iter(Records([as_text(value)])), {})
+
+
+def blocks(content: object) -> list[Json]:
+    """Message content, which is a string or a list of blocks, as a list of blocks."""
+    if isinstance(content, list):
+        return [block for block in content if isinstance(block, dict)]
+    return [{"type": "text", "text": content}] if isinstance(content, str) else []
+
+
+def text_in(content: object) -> str:
+    if isinstance(content, str):
+        return content
+    return "\n".join(text for block in blocks(content) if (text := as_text(block.get("text"))))

@@ -1,0 +1,86 @@
+"""Text that a person saved: a pasted chat, or notes with one lesson to a bullet, section or paragraph."""
+
+import re
+from collections.abc import Iterable, Iterator
+
+from compound_kb.transcripts import speech
+from compound_kb.transcripts.recorder import Recorder
+
+SUFFIXES = ("", ".md", ".markdown", ".txt", ".text", ".log", ".rst")
+_PEOPLE = "user|human|me|you"
+_AGENTS = "assistant|agent|ai|claude|codex|chatgpt|gemini|copilot|cursor"
+_SPEAKER = re.compile(
+    rf"(?im)^(?:#+ )?\**(?:({_PEOPLE})|{_AGENTS})(?:(?: said)?\**:\**[ \t]*|\**[ \t]*$)",
+)
+_HEADING = re.compile(r"#{1,6} ")
+_ITEM = re.compile(r"(?:[-*+•]|\d{1,3}[.)]) +(?:\[[ xX]\] )?")
+_PART_NAMES = r"problem|symptoms?|error|issue|mistake|(?:root )?cause|why|fix|solution|rule|lesson|prevention|context|decision|consequences|verify"
+PART_LABEL = re.compile(rf"(?im)^(?:[-*+] |#+ )?\**({_PART_NAMES})\**(?::\**[ \t]*|[ \t]*$)")
+
+
+def recognises(opening: list[str]) -> bool:
+    return not opening[0].lstrip().startswith(("{", "[{", '["')) and not any("\0" in line for line in opening)
+
+
+def read(lines: Iterable[str], recorder: Recorder) -> None:
+    text = speech.without_injected("".join(lines))
+    speakers = list(_SPEAKER.finditer(text))
+    if not any(speaker[1] and (":" in speaker[0] or len(speakers) > 1) for speaker in speakers):
+        for note in _notes(text):
+            recorder.identify(" ".join(note.split()))
+            recorder.say("note", "", note)
+        return
+    ends = [speaker.start() for speaker in speakers[1:]] + [len(text)]
+    turns = [(speaker[1], text[speaker.end() : end].strip()) for speaker, end in zip(speakers, ends, strict=True)]
+    recorder.identify(" ".join(word for _, said in turns[:2] for word in said.split()))
+    for person, said in turns:
+        if person:
+            recorder.user("", said)
+        else:
+            recorder.say("agent", "", said)
+
+
+def _sections(text: str) -> Iterator[tuple[str, list[str]]]:
+    heading, body, fenced = "", list[str](), False
+    for line in re.sub(r"(?s)\A\s*---\n\w+:.{0,4000}?\n---\n", "", text).split("\n"):
+        fenced ^= line.lstrip().startswith("```")
+        if not fenced and _HEADING.match(line) and not PART_LABEL.match(line):
+            yield heading, body
+            heading, body = line, []
+        else:
+            body.append(line)
+    yield heading, body
+
+
+def _notes(text: str) -> Iterator[str]:
+    """A section that has labelled parts or no list is one note, under its heading. Otherwise each item is one."""
+    for heading, body in _sections(text):
+        whole = "\n".join(body).strip()
+        labels = [label.lower() for label in PART_LABEL.findall(whole)]
+        has_parts = len(labels) > 1 and len(set(labels)) == len(labels)
+        is_prose = heading.startswith("##") and not any(map(_ITEM.match, body))
+        is_procedure = (
+            heading.startswith("##") and whole.startswith("1.") and re.search(r"(?i)how to|steps|checklist", heading)
+        )
+        if whole and (has_parts or is_prose or is_procedure):
+            yield f"{heading}\n{whole}".strip()
+        else:
+            yield from _items(body)
+
+
+def _items(lines: list[str]) -> Iterator[str]:
+    item, fenced, after_blank = list[str](), False, False
+    for line in lines:
+        marker = _ITEM.match(line)
+        unindented = line[:1].strip() and not line.startswith("```")
+        label = PART_LABEL.match(line)
+        continues = label and not any(earlier.startswith(label[0]) for earlier in item) and not marker
+        if item and not fenced and not continues and (marker or (after_blank and unindented)):
+            yield "\n".join(item)
+            item = []
+        fenced ^= line.lstrip().startswith("```")
+        after_blank = not line.strip()
+        if not after_blank:
+            item.append(line[marker.end() :] if marker and not item else line)
+    if item:
+        yield "\n".join(item)

@@ -1,0 +1,92 @@
+"""The one door through which every reader adds events, so that nothing is kept unredacted."""
+
+import posixpath
+import re
+from collections import Counter
+from collections.abc import Iterable
+from pathlib import Path
+
+from compound_kb.redact import redact
+from compound_kb.text import printable, short_hash
+from compound_kb.transcripts import output, speech
+from compound_kb.transcripts.events import Event, Role, Transcript
+
+COMMAND_CHARACTERS = 600
+_OWN_COMMAND = re.compile(r"(?:^|[;&|(]\s*|\b(?:run|uvx) )(?:\S*/)?(?:compound-)?kb [a-z]")
+
+
+def _folder(path: str) -> str:
+    return path.replace("\\", "/").rstrip("/") + "/"
+
+
+class Recorder:
+    def __init__(self, path: Path, format: str, root: str) -> None:
+        self.transcript = Transcript(path, format, conversation="")
+        self.time = ""  # of the record being read
+        self.root = root
+        self._project = _folder(root)
+        self._launched = False
+        self._ids: set[str] = set()
+        self._repeats: Counter[str] = Counter()
+        self._paths: dict[str, str] = {}
+        self._shell_input = ""
+
+    def identify(self, origin: str) -> None:
+        """Name the conversation by something that its copies share. The first name given stays."""
+        if origin and not self.transcript.conversation:
+            self.transcript.conversation = short_hash(origin)
+
+    def launched_in(self, folder: str) -> None:
+        """A conversation held in another checkout has its paths read against that one."""
+        if folder.strip("/") and not self._launched:
+            self._launched = True
+            if not _folder(folder).startswith(self._project):
+                self._project = _folder(folder)
+
+    def user(self, id: str, message: str) -> None:
+        """A message in the user's role: typed words, a `!` shell line or its output, or machine text."""
+        if message.startswith("<bash-input>"):
+            self._shell_input = speech.between(message, "bash-input")
+        elif message.startswith(("<bash-stdout>", "<bash-stderr>")):
+            printed = "\n".join(speech.between(message, stream) for stream in ("bash-stdout", "bash-stderr"))
+            self.command(id, self._shell_input, printed, failed=None)
+        else:
+            self.say("human", id, speech.typed_words(message))
+
+    def say(self, role: Role, id: str, text: str) -> None:
+        if text := self._clean(text).strip():
+            self._add(Event(role, id, text))
+
+    def command(self, id: str, command: str, printed: str, failed: bool | None) -> None:
+        """`failed` is None where the format keeps no exit code."""
+        if not command or ("kb " in command and _OWN_COMMAND.search(command)):
+            return
+        if failed is None or (not failed and "2>&1" in command):
+            failed = output.reports_failure(printed)
+        shown = output.clipped(self._clean(output.telling_lines(printed, failed)))
+        self._add(Event("command", id, shown, self._clean(command).strip()[:COMMAND_CHARACTERS], failed=failed))
+
+    def touch(self, role: Role, id: str, paths: Iterable[str]) -> None:
+        if relative := tuple(self._relative(path) for path in paths if path):
+            self._add(Event(role, id, paths=relative))
+
+    def _clean(self, text: str) -> str:
+        if len(self._project) > 1:
+            text = text.replace(self._project, "")
+        return redact(printable(text))
+
+    def _relative(self, path: str) -> str:
+        if path not in self._paths:
+            normal = posixpath.normpath(path.replace("\\", "/"))
+            self._paths[path] = redact(printable(normal.removeprefix(self._project)))
+        return self._paths[path]
+
+    def _add(self, event: Event) -> None:
+        if not event.id:
+            content = short_hash(f"{self.transcript.conversation}{event.role}{event.text}{event.command}{event.paths}")
+            self._repeats[content] += 1
+            event.id = f"{content}-{self._repeats[content]}"
+        if event.id not in self._ids:
+            self._ids.add(event.id)
+            event.time = self.time
+            self.transcript.events.append(event)
