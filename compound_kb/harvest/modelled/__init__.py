@@ -1,0 +1,1 @@
+"""Drafting and judging lessons with a model."""
