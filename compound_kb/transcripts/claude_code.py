@@ -10,6 +10,7 @@ from compound_kb.transcripts.lines import Json, Records, as_object, as_text, blo
 from compound_kb.transcripts.recorder import Recorder
 
 _TURNS = ("user", "assistant", "attachment")
+_SHELLS = ("Bash", "PowerShell")
 _EDITORS = ("Edit", "MultiEdit", "Write", "NotebookEdit")
 _NOT_CONVERSATION = ("isSidechain", "isMeta", "isCompactSummary", "isApiErrorMessage")
 _EXIT_CODE = re.compile(r"(?:Error: )?Exit code \d+\n?")
@@ -92,8 +93,9 @@ def _result(record: Json, block: Json, id: str, call: Call, recorder: Recorder) 
     tool, subject = call
     printed, failed = text_in(block.get("content")), bool(block.get("is_error"))
     if failed and ("toolDenialKind" in record or speech.is_rejection(printed)):
-        recorder.user(id, as_text(record.get("userFeedback")) or speech.rejection_reason(printed))
-    elif tool in ("Bash", "PowerShell"):
+        reason = as_text(record.get("userFeedback")) or speech.rejection_reason(printed)
+        recorder.refusal(id, reason, subject if tool in _SHELLS else "")
+    elif tool in _SHELLS:
         if not (failed and _NEVER_RAN.match(printed)):
             status = _EXIT_CODE.match(printed)
             recorder.command(id, subject, printed[status.end() :] if status else printed, failed)

@@ -12,7 +12,7 @@ class Event:
     role: Role
     id: str  # the same in a resumed or forked copy of the conversation
     text: str = ""  # what was said, or what the command printed
-    command: str = ""
+    command: str = ""  # on a human event, the command that those words refused
     paths: tuple[str, ...] = ()  # files edited or read; relative to the project where they lie inside it
     failed: bool = False
     time: str = ""  # ISO 8601, where the format has it

@@ -14,7 +14,10 @@ _SPEAKER = re.compile(
 )
 _HEADING = re.compile(r"#{1,6} ")
 _ITEM = re.compile(r"(?:[-*+•]|\d{1,3}[.)]) +(?:\[[ xX]\] )?")
-_PART_NAMES = r"problem|symptoms?|error|issue|mistake|(?:root )?cause|why|fix|solution|rule|lesson|prevention|context|decision|consequences|verify"
+_PART_NAMES = (
+    "problem|symptoms?|error|issue|mistake|(?:root )?cause|why|fix|solution|verify"
+    "|rule|lesson|prevention|context|decision|consequences"
+)
 PART_LABEL = re.compile(rf"(?im)^(?:[-*+] |#+ )?\**({_PART_NAMES})\**(?::\**[ \t]*|[ \t]*$)")
 
 

@@ -53,6 +53,10 @@ class Recorder:
         else:
             self.say("human", id, speech.typed_words(message))
 
+    def refusal(self, id: str, reason: str, command: str) -> None:
+        if typed := self._clean(speech.typed_words(reason)).strip():
+            self._add(Event("human", id, typed, self._clean(command)[:COMMAND_CHARACTERS]))
+
     def say(self, role: Role, id: str, text: str) -> None:
         if text := self._clean(text).strip():
             self._add(Event(role, id, text))

@@ -81,11 +81,11 @@ def _tool_use(kind: str, use: str, recorder: Recorder) -> None:
     shell_line = _SHELL_LINE.search(use, 0, 20_000) if kind == "shell" else None
     result = _RESULT.search(use, shell_line.end() if shell_line else 0)
     printed = use[result.end() :].rpartition("```")[0] if result else ""
+    command = (shell_line[1] or shell_line[2] or "") if shell_line else ""
     if speech.is_rejection(printed):
-        recorder.user("", speech.rejection_reason(printed))
-    elif shell_line:
+        recorder.refusal("", speech.rejection_reason(printed), command)
+    elif command:
         status = _EXIT_CODE.match(printed)
-        command = shell_line[1] or shell_line[2] or ""
         recorder.command("", command, printed[status.end() :] if status else printed, bool(status))
     elif kind in ("read", "write") and "<tool_use_error>" not in printed and (file := _FILE.search(use, 0, 1000)):
         recorder.touch("read" if kind == "read" else "edit", "", [_in_checkout(file[1] or file[2], recorder.root)])

@@ -11,7 +11,7 @@ _MACHINE_OPENING = re.compile(
     r"|(?i:(?:please )?implement (?:the following|this) plan:)|This session is being continued from"
     r"|Base directory for this skill:|# (?:AGENTS|CLAUDE)\.md instructions|Continue from where you left off\.$"
     r"|Operation stopped by hook|[\w:]+ hook (?:feedback|error|success|additional context|blocking error)\b"
-    r"|Unknown (?:skill|slash command):|Warmup$|/[\w:-]+$"
+    r"|The user wants to clarify|Unknown (?:skill|slash command):|Warmup$|/[\w:-]+$"
 )
 _IDE_REQUEST = "## My request for Codex:"
 _REJECTION = "The user doesn't want to"

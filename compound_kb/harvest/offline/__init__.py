@@ -1,0 +1,1 @@
+"""Finding lessons in a conversation with no model and no network."""

@@ -1,0 +1,110 @@
+"""What an agent says about a failure: its cause, its cure, and whether it was only a slip."""
+
+import re
+from collections.abc import Iterable
+
+from compound_kb.harvest.offline import prose
+from compound_kb.text import plain_words, shorten
+from compound_kb.transcripts.events import Event
+
+TITLE_CHARACTERS = 100
+ECHO_WORDS = 6
+
+_NAMES_THE_CAUSE = re.compile(
+    r"(?i)(?:\b(?:root cause|cause|(?:the|real|actual) (?:issue|problem|bug|reason|culprit))(?: here)?(?: (?:is|was):?(?: that)?|:)"
+    r"|\bturns out(?: that)?|\b(?:fail|break|broke|crash|happen|occur|hang)\w*\b[^,.]{0,40} because(?! of)) (.{15,})"
+)
+_DISCOVERY = re.compile(
+    r"(?i)(?:(?:now )?I (?:see|found|understand)|found|that explains)"
+    r"(?: it| why| the (?:\w+ )?(?:issue|problem|cause|bug))?(?:[.!]$|:| [—–-]+) ?"
+)
+_REASONS = re.compile(
+    r"(?i)\b(?:because|caused by|due to|which (?:means|causes|is why)|instead of)\b|, so (?!I\b|let\b|we\b)"
+    r"|, but .*\b(?:not|no|only|never|\w+n't|expects?|requires?|needs?)\b"
+)
+_UNSURE = re.compile(r"(?i)\b(?:might|maybe|perhaps|possibly|probably|could be|may be|likely|not sure|I suspect)\b|\?$")
+_INTENTION = re.compile(
+    r"(?i)(?:now,? |next,? |so |first,? )?(?:let me|let's|I(?:'ll| will| need to| should|'m going to)|(?:we )?need to) (?:also |now |just |try to )?"
+)
+_REMEDY = re.compile(
+    r"(?i)(?:the )?(?:fix|solution)(?: (?:is|was)(?: to)?|:) |(?:I )?fixed(?: it| this)?(?::| by) |I(?:'ve| have)? (?=\w+ed |set |made )"
+)
+_LOOKING = re.compile(
+    r"(?i)(?:check|look|see|read|investigate|verify|confirm|examine|inspect|search|find|understand|test|debug|re-?run|run|notic)"
+)
+_ACTING = re.compile(r"(?i)(?:[a-z]{2,}(?:ed|ing)|set|made) (?!is\b|was\b)")
+_SLIP = re.compile(
+    r"(?i)\btypo|misspel|\b(?:missing|unused|forgot (?:to|the|an)) (?:\S+ )?(?:import|variable|comma|paren|bracket|brace|semicolon)"
+    r"|(?:n't|not|never) imported|\bas expected\b|expected (?:failure|behaviou?r|to fail)|\bred phase|\bTDD\b"
+    r"|(?:not|n't) (?:\w+ ){1,2}yet\b|not yet \w+ed|wrong (?:directory|folder)|\b(?:pre-?existing|unrelated)\b"
+    r"|\bnow (?:expects|takes|returns|requires)\b.*\btests?\b|\btests?\b.*\b(?:now (?:expects|takes|returns)|the old\b)"
+)
+
+
+def cause_in(sentence: str) -> str:
+    """The cause, if the sentence says outright that it gives one."""
+    named = _NAMES_THE_CAUSE.search(sentence)
+    return named[1] if named and not _UNSURE.search(sentence) and not _INTENTION.match(sentence) else ""
+
+
+def explanation(said: list[str]) -> tuple[list[str], bool]:
+    """The sentences that explain a failure, and whether the agent announced them as the cause."""
+    for position, sentence in enumerate(said):
+        if cause_in(sentence):
+            return _statements(said[position:]), True
+        if discovery := _DISCOVERY.match(sentence):
+            following = said[position + (discovery.end() == len(sentence)) :]
+            if found := _statements(following):
+                return found, True
+    for position, sentence in enumerate(said):
+        if _REASONS.search(sentence) and (found := _statements(said[position:])):
+            return found, False
+    return [], False
+
+
+def _statements(said: list[str]) -> list[str]:
+    found = []
+    for sentence in said[:3]:
+        if _INTENTION.match(sentence) or _REMEDY.match(sentence) or _UNSURE.search(sentence):
+            break
+        found.append(sentence)
+    return found
+
+
+def worded_cause(sentences: list[str]) -> str:
+    first, *rest = sentences
+    opening = _DISCOVERY.match(first)
+    first = cause_in(first) or re.sub(r"(?i)^(?:right|ah|good)\W+", "", first[opening.end() if opening else 0 :])
+    return " ".join(map(prose.as_sentence, [first, *rest]))
+
+
+def remedy_in(sentence: str) -> str:
+    """What the sentence says was or will be done, unless that is only to look, or just "fix it"."""
+    opening = _REMEDY.match(sentence) or _INTENTION.match(sentence)
+    if not opening and not _ACTING.match(sentence):
+        return ""
+    action = sentence[opening.end() if opening else 0 :]
+    vague = re.match(r"(?i)(?:fix|update)\w* (?!.*(?:\b(?:to|by|so|with)\b|`))", action)
+    if vague or _LOOKING.match(action) or len(prose.content_words(action)) < 3:
+        return ""
+    return prose.as_sentence(re.sub(r"(?i)^fix (?:this|that|it) by ", "", action))
+
+
+def is_slip(text: str) -> bool:
+    return bool(_SLIP.search(text))
+
+
+def headline(cause: str) -> str:
+    """The first sentence, cut back to a whole clause where it is too long."""
+    title = "".join(prose.sentences(cause)[:1]).rstrip(".")
+    joints = [joint.start() for joint in re.finditer(r"[,;:] | [—–(-]| (?:when|because|so|which) ", title)]
+    fitting = [joint for joint in joints if 30 <= joint <= TITLE_CHARACTERS and title.count("`", 0, joint) % 2 == 0]
+    return title[: fitting[-1]] if len(title) > TITLE_CHARACTERS and fitting else shorten(title, TITLE_CHARACTERS + 20)
+
+
+def is_echo(text: str, events: Iterable[Event]) -> bool:
+    """True where the agent repeats a tool's output, which must not reach a file that agents obey."""
+    words = plain_words(text).split()
+    runs = {" ".join(words[start : start + ECHO_WORDS]) for start in range(max(1, len(words) - ECHO_WORDS + 1))}
+    outputs = (plain_words(event.text) for event in events if event.role == "command")
+    return any(run in output for output in outputs for run in runs)

@@ -1,0 +1,113 @@
+"""Turning one sentence into an instruction that stands alone, if it holds one that is meant to last."""
+
+import re
+from collections.abc import Iterator
+
+from compound_kb.harvest.offline import frames, prose
+from compound_kb.harvest.offline.frames import Reach
+
+MAX_CHARACTERS = 240
+
+_CLAUSE_START = re.compile(
+    r"(?i)`[^`]*`|\"[^\"]*\"|“[^”]*”|(?P<joint>(?:[,;:]|\.\.\.| -+| ?[—–]) *|\s(?=(?:but|and|so|please|also) )"
+    r"|\b(?:wanted|want) to (?=remind)|\bdid I |\bI (?=told|keep telling|already told|have to tell))"
+)
+_CONDITION = re.compile(r"(?i)(?:when(?:ever)?|(?:every|each) time|before|after|if|unless|in|inside|under|for|on)\b")
+_AFTERTHOUGHT = re.compile(
+    r"(?i)(?:,? (?:and |but )?(?:so )?(?:can|could|would) (?:you|we)\b|[,;] (?:and |so )?(?:now|let's|please|right|ok|no\?)\b"
+    r"| -- | [—–-] (?=I |you |we |remember)|\.\.\.| \([^)]*$|,? (?:please|plz|thanks)\W*$|,? especially | as (?:I|we|you) ).*"
+)
+_POINTS_ELSEWHERE = re.compile(
+    r"(?i)\b(?:it|them|they|this|these|those|so(?=\W*$)|that(?=\W*$| (?:in|to|for|with|on|again|way|kind)\b)|there|the same)\b"
+)
+_REASON = re.compile(r"(?i),? (?:because|since|so that|otherwise|as it)\b|[;:] |, (?:it|they|these|this|that)\b")
+_PARTICULAR = re.compile(
+    r"(?i)(?:the|this|that|these|those|it|them|my|our|your|other|another|anything|everything|both|more)\b"
+)
+_THE_WORK_ITSELF = re.compile(r"(?i)(?:any |new )?(?:code )?(?:changes?|edits?|code|files?|tests?|fix(?:es)?)\W*$")
+_OPENING = re.compile(r"(?i)(?:do not|always|never)? ?\w+ (?:(?:up|out|in|on|to|with|/ \w+) )?")
+
+
+def instruction_in(sentence: str, backed: bool) -> str:
+    """`backed` says that something else in the message marks this sentence as lasting."""
+    text = prose.without_filler(sentence)
+    if reminder := frames.REMINDS.search(text):
+        if not re.search(r"(?i)\b(?:I|you|we|n't) $", text[: reminder.start()]):
+            text, backed = text[reminder.end() :], True
+    if frames.FUTURE.search(text):
+        text, backed = _without_future(text), True
+    backed = backed or bool(frames.RECURRING.search(text))
+    for before, clause in _clauses(text):
+        for frame in frames.FRAMES:
+            if (backed or frame.reach != Reach.BACKED) and (found := frame.pattern.match(clause)):
+                worded = _resolved(_AFTERTHOUGHT.sub("", found.expand(frame.wording)), before)
+                lasting = backed or frame.reach == Reach.STANDING or _is_generic(worded)
+                asks = clause.endswith("?") and not backed and worded.endswith("?") and "tell you" not in clause
+                if lasting and not asks and stands_alone(whole := _with_condition(before, worded)):
+                    return prose.as_sentence(_calm(whole))
+    return ""
+
+
+def _without_future(text: str) -> str:
+    return prose.without_filler(re.sub(r"\s+(?=[\s,.!])", "", frames.FUTURE.sub(" ", text)).strip(" ,:"))
+
+
+def _clauses(text: str) -> Iterator[tuple[str, str]]:
+    """Each place where a clause could start: what comes before it, and the sentence from there on."""
+    yield "", text
+    for start in _CLAUSE_START.finditer(text):
+        # After an error's or a speaker's name, a colon opens a quotation.
+        if (
+            start["joint"]
+            and start["joint"].startswith(":")
+            and re.search(r"(?i)(?:says?|said|error|warning)$", text[: start.start()])
+        ):
+            return
+        if start["joint"]:
+            yield text[: start.start()], prose.without_filler(text[start.end() :].lstrip())
+
+
+def _resolved(worded: str, before: str) -> str:
+    """Put the last name mentioned in place of a closing "it"."""
+    names = prose.NAME.findall(before)
+    return re.sub(r"\bit(?=\W*$)", lambda _: names[-1], worded) if names else worded
+
+
+def _with_condition(before: str, worded: str) -> str:
+    if _CONDITION.match(before) and "," not in before.strip(" ,"):
+        return f"{before.strip(' ,')}, {worded[:1].lower()}{worded[1:]}"
+    return worded
+
+
+def _is_generic(worded: str) -> bool:
+    """True where the object is a kind of thing: a bare plural, "any X", or one of two named tools."""
+    advice = _REASON.split(worded)[0]
+    opening = _OPENING.match(advice)
+    thing = advice[opening.end() :] if opening else ""
+    if not thing or _PARTICULAR.match(thing) or (_THE_WORK_ITSELF.match(thing) and "/" not in advice):
+        return False
+    if re.match(r"(?i)use |do not use |prefer .* (?:over|to) |do not \w+ ?/", advice):
+        return True
+    head = re.split(r"(?i) (?:the|a|an|this|that|to|in|into|for|with|on|of|from) ", thing)[0]
+    return bool(re.search(r"(?i)^any |\b[a-z]{2,}[^su\W]s\b", head)) or (
+        thing.startswith(("a ", "an ")) and bool(re.search(r"\b(?:outside|without|directly|by hand)\b", thing))
+    )
+
+
+def stands_alone(worded: str) -> bool:
+    advice = _REASON.split(re.sub(r"`[^`]*`", "code", worded))[0]
+    if len(worded) > MAX_CHARACTERS or frames.FOR_THE_MOMENT.search(advice) or worded.count("`") % 2:
+        return False
+    pronoun = _POINTS_ELSEWHERE.search(advice)
+    # A few words in, a pronoun has something in the sentence to point at.
+    if pronoun and len(prose.content_words(advice[: pronoun.start()])) < 3:
+        return False
+    return len(prose.content_words(advice)) >= 2
+
+
+def _calm(text: str) -> str:
+    return (
+        text.lower()
+        if text.isupper()
+        else re.sub(r"\b(?:ALWAYS|NEVER|NOT|ASK ME)\b", lambda word: word[0].lower(), text)
+    )
