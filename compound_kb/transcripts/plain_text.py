@@ -13,7 +13,7 @@ _SPEAKER = re.compile(
     rf"(?im)^(?:#+ )?\**(?:({_PEOPLE})|{_AGENTS})(?:(?: said)?\**:\**[ \t]*|\**[ \t]*$)",
 )
 _HEADING = re.compile(r"#{1,6} ")
-_ITEM = re.compile(r"(?:[-*+•]|\d{1,3}[.)]) +(?:\[[ xX]\] )?")
+_ITEM = re.compile(r"(?:[-*+•]|\d{1,3}[.)]) +")
 _PART_NAMES = (
     "problem|symptoms?|error|issue|mistake|(?:root )?cause|why|fix|solution|verify"
     "|rule|lesson|prevention|context|decision|consequences"

@@ -4,7 +4,7 @@ import re
 
 # Clients name their wrappers with a hyphen or an underscore, which sets them apart from pasted HTML.
 _WRAPPER = re.compile(r"\s*<([a-z]+(?:[-_ ][a-z]+)+|INSTRUCTIONS|skill)(?: \w+=[^<>\n]*)?>")
-_TYPED_WRAPPERS = ("user_query", "user_message")
+_TYPED_WRAPPERS = ("user_query", "user_message", "user-memory-input")
 _INJECTED = (("<system-reminder>", "</system-reminder>"), ("<!-- kb:begin -->", "<!-- kb:end -->"))
 _MACHINE_OPENING = re.compile(
     r"\[Request interrupted by user|\[Image[: ][^\]]*\]$|Caveat: The messages below|Tool loaded\.$"

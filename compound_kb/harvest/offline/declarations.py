@@ -33,7 +33,7 @@ _PURPOSE = re.compile(
     r"(?i) (?:for|as) (?!now\b)[\w /-]{3,40}?(?=[,.;:!]|$| (?:because|since|instead|rather|from|and)\b)"
 )
 _WHY = re.compile(r"(?i)(?:\b(?:because|since)|;| [—–-]+) (.{10,})")
-_SUPPOSING = re.compile(r"(?i)\b(?:if|whether|should|could|maybe|before|when|why|once|until)\b")
+_SUPPOSING = re.compile(r"(?i)\b(?:if|whether|can|should|could|maybe|before|when|why|once|until)\b")
 
 _TERM = r"[\"“`']?(?P<term>[A-Za-z][\w-]*(?: [\w-]+){0,2}?)[\"”`']?"
 _DEFINITIONS = tuple(
@@ -68,22 +68,33 @@ def decision(sentence: str, offer: str) -> Candidate | None:
         title = f"Use {found['new']}{purpose[0] if purpose else ''}{f' instead of {old}' if old else ''}"
         # Choosing one thing over another replaces nothing; moving off it does.
         moved = old and re.search(r"(?i)switch|migrat|mov|replac|drop|ditch|abandon|no longer|stop|revers", sentence)
-        return _decided(title, sentence, f"Use {old}{purpose[0] if purpose else ''}" if moved else "")
+        reverses = f"Use {old}{purpose[0] if purpose else ''}" if moved else ""
+        return _decided(title, sentence, reverses=reverses)
     if declared := _DECLARED.match(prose.without_filler(sentence)):
-        return _decided(prose.as_sentence(_WHY.sub("", declared["what"])).rstrip("."), sentence, "")
+        return _decided(prose.as_sentence(_WHY.sub("", declared["what"])).rstrip("."), sentence)
     if pick := _PICK.search(sentence):
         # Only a name is capitalised in the middle of a sentence.
         offered = re.search(rf"(?:[a-z,] |\*\*)((?=[A-Z])(?i:{re.escape(pick['new'])}))\b", offer)
-        return _decided(f"Use {offered[1]}", sentence, "") if offered else None
+        return _decided(f"Use {offered[1]}", sentence, _case_for(offered[1], offer)) if offered else None
     return None
 
 
-def _decided(title: str, sentence: str, reverses: str) -> Candidate:
+def _case_for(choice: str, offer: str) -> str:
+    """What the agent had said about the option, for a user who gives no reason."""
+    about = (
+        re.sub(r"^[\w ]{1,25}: ", "", each)
+        for each in prose.reply_sentences(offer)
+        if choice.strip("`").lower() in each.lower()
+    )
+    return next((each for each in about if each.endswith(".") and len(prose.content_words(each)) >= 5), "")
+
+
+def _decided(title: str, sentence: str, case: str = "", reverses: str = "") -> Candidate:
     why = _WHY.search(sentence)
     return Candidate(
         "decision",
         shorten(title, 120),
-        context=prose.as_sentence(why[1]) if why else "",
+        context=prose.as_sentence(why[1]) if why else case,
         decision=f"{title}.",
         reverses=reverses,
         evidence=[sentence],

@@ -18,24 +18,29 @@ _PRINTED_ERROR = re.compile(
 )
 
 
-@dataclass
+@dataclass(eq=False)
 class Episode:
     failure: Event  # a command, or a message in which the user pasted an error
     checks: tuple[str, ...]
     last: int  # the position of its latest event
     cause: list[str] = field(default_factory=list)  # the agent's sentences, verbatim
     announced: bool = False  # the agent said that this is the cause
+    noticed: bool = False  # the agent spoke of it before carrying on
     slip: bool = False
     remedies: list[str] = field(default_factory=list)
     paths: list[str] = field(default_factory=list)
-    commands: list[str] = field(default_factory=list)  # run between the explanation and the check
+    commands: list[str] = field(default_factory=list)  # that succeeded since it failed
     failed_attempts: list[str] = field(default_factory=list)
     passed: str = ""  # the command that then succeeded
     pending_paths: list[str] = field(default_factory=list)  # changed since the check last ran
 
     def hear(self, said: list[str], cause: list[str], announced: bool) -> None:
+        self.noticed = self.noticed or bool(cause) or len(self.commands) < 2
         if cause and (announced or not self.announced):
-            self.cause, self.announced = cause, announced
+            builds_on_earlier = self.announced and re.search(r"\bit\b", cause[0])
+            self.cause, self.announced = [*self.cause[:1], *cause] if builds_on_earlier else cause, announced
+            if not self.pending_paths:  # a plan that was never carried out
+                self.remedies = []
         self.slip = self.slip or any(map(explanations.is_slip, cause or said[:2]))
         self.remedies += [remedy for each in said if each not in cause and (remedy := explanations.remedy_in(each))]
 
@@ -45,7 +50,7 @@ class Episode:
             tried = self.remedies[0] if self.remedies else f"A first change to {changed}."
             self.failed_attempts.append(f"{tried} The error remained.")
             self.remedies, self.pending_paths, self.announced, self.slip = [], [], False, False
-        self.failure = event
+        self.failure, self.commands = event, []
 
 
 def error_lines(text: str) -> list[str]:
@@ -104,23 +109,32 @@ class _Tracker:
                 episode.hear(said, cause, announced)
                 episode.last = position
                 return
-            episode.remedies = episode.remedies or [*filter(None, map(explanations.remedy_in, said[:2]))][:1]
+            summary = [*filter(None, map(explanations.remedy_in, said))]
+            contrasts = [remedy for remedy in summary if re.search("instead of|rather than", remedy)]
+            episode.remedies = contrasts[:1] + episode.remedies or summary[:1]
         if self.open:
-            words = prose.content_words(" ".join(cause))
-            # Of failures that it fits equally, the latest is meant.
-            meant = max(
-                reversed(self.open), key=lambda each: len(words & prose.content_words(each.failure.text[:2000])) > 2
-            )
-            meant.hear(said, cause, announced)
+            self._meant(cause).hear(said, cause, announced)
+
+    def _meant(self, cause: list[str]) -> Episode:
+        """The failure that an explanation fits; failing that, the latest one that the agent has not passed over."""
+        words = prose.content_words(" ".join(cause))
+
+        def claim(episode: Episode) -> tuple[bool, bool]:
+            fits = len(words) > 2 and len(words & prose.content_words(" ".join(error_lines(episode.failure.text)))) > 2
+            return fits, episode.noticed or len(episode.commands) < 2
+
+        return max(reversed(self.open), key=claim) if len(self.open) > 1 else self.open[0]
 
     def _failure(self, position: int, event: Event, checks: tuple[str, ...]) -> None:
-        for episode in self.open:
-            if episode.checks[-1:] == checks[-1:] and _gist(episode.failure.text) == _gist(event.text):
-                episode.fail_again(event)
-                episode.last = position
-                self.open = [*(other for other in self.open if other is not episode), episode]
-                return
-        self._begin(position, event, checks)
+        earlier = next((episode for episode in self.open if episode.checks[-1:] == checks[-1:]), None)
+        if earlier:
+            self.open.remove(earlier)
+        if earlier and _gist(earlier.failure.text) == _gist(event.text):
+            earlier.fail_again(event)
+            earlier.last = position
+            self.open.append(earlier)
+        else:
+            self._begin(position, event, checks)
 
     def _success(self, position: int, event: Event, checks: tuple[str, ...]) -> None:
         for episode in list(self.open):
@@ -128,7 +142,7 @@ class _Tracker:
             if reruns:
                 episode.passed, episode.last, self.cured = event.command, position, episode
                 self.open.remove(episode)
-            elif episode.cause or episode is self.open[-1]:
+            else:
                 episode.commands.append(event.command)
 
 

@@ -7,11 +7,12 @@ from compound_kb.harvest.offline import prose
 from compound_kb.text import plain_words, shorten
 from compound_kb.transcripts.events import Event
 
-TITLE_CHARACTERS = 100
+TITLE_CHARACTERS = 120
 ECHO_WORDS = 6
 
 _NAMES_THE_CAUSE = re.compile(
-    r"(?i)(?:\b(?:root cause|cause|(?:the|real|actual) (?:issue|problem|bug|reason|culprit))(?: here)?(?: (?:is|was):?(?: that)?|:)"
+    r"(?i)(?:\b(?:root cause|cause|(?:the|real|actual) (?:issue|problem|bug|reason|culprit)s?)(?: here)?"
+    r"(?: (?:is|was|are):?(?: that| with)?|:)"
     r"|\bturns out(?: that)?|\b(?:fail|break|broke|crash|happen|occur|hang)\w*\b[^,.]{0,40} because(?! of)) (.{15,})"
 )
 _DISCOVERY = re.compile(
@@ -27,12 +28,14 @@ _INTENTION = re.compile(
     r"(?i)(?:now,? |next,? |so |first,? )?(?:let me|let's|I(?:'ll| will| need to| should|'m going to)|(?:we )?need to) (?:also |now |just |try to )?"
 )
 _REMEDY = re.compile(
-    r"(?i)(?:the )?(?:fix|solution)(?: (?:is|was)(?: to)?|:) |(?:I )?fixed(?: it| this)?(?::| by) |I(?:'ve| have)? (?=\w+ed |set |made )"
+    r"(?i)(?:the )?(?:fix|solution)(?: (?:is|was)(?: to)?|:) |(?:I )?fixed(?: it| this)?(?::| by) |I(?:'ve| have)? (?=(?!need)\w+ed |set |made )"
 )
 _LOOKING = re.compile(
-    r"(?i)(?:check|look|see|read|investigate|verify|confirm|examine|inspect|search|find|understand|test|debug|re-?run|run|notic)"
+    r"(?i)(?:check|look|see|read|investigate|verify|confirm|examine|inspect|search|find|understand|test|debug|restart the test|try|re-?run|run|notic)"
 )
-_ACTING = re.compile(r"(?i)(?:[a-z]{2,}(?:ed|ing)|set|made) (?!is\b|was\b)")
+_ACTING = re.compile(
+    r"(?:Fix|Add|Chang|Replac|Switch|Updat|Us|Mov|Remov|Pinn|Wrapp|Renam|Sett)(?:ed|ing) (?!is\b|was\b)"
+)
 _SLIP = re.compile(
     r"(?i)\btypo|misspel|\b(?:missing|unused|forgot (?:to|the|an)) (?:\S+ )?(?:import|variable|comma|paren|bracket|brace|semicolon)"
     r"|(?:n't|not|never) imported|\bas expected\b|expected (?:failure|behaviou?r|to fail)|\bred phase|\bTDD\b"
@@ -65,7 +68,7 @@ def explanation(said: list[str]) -> tuple[list[str], bool]:
 def _statements(said: list[str]) -> list[str]:
     found = []
     for sentence in said[:3]:
-        if _INTENTION.match(sentence) or _REMEDY.match(sentence) or _UNSURE.search(sentence):
+        if _INTENTION.match(sentence) or _REMEDY.match(sentence) or _ACTING.match(sentence) or _UNSURE.search(sentence):
             break
         found.append(sentence)
     return found
@@ -75,7 +78,7 @@ def worded_cause(sentences: list[str]) -> str:
     first, *rest = sentences
     opening = _DISCOVERY.match(first)
     first = cause_in(first) or re.sub(r"(?i)^(?:right|ah|good)\W+", "", first[opening.end() if opening else 0 :])
-    return " ".join(map(prose.as_sentence, [first, *rest]))
+    return " ".join(map(prose.as_sentence, [first, *(cause_in(each) or each for each in rest)]))
 
 
 def remedy_in(sentence: str) -> str:
@@ -83,8 +86,8 @@ def remedy_in(sentence: str) -> str:
     opening = _REMEDY.match(sentence) or _INTENTION.match(sentence)
     if not opening and not _ACTING.match(sentence):
         return ""
-    action = sentence[opening.end() if opening else 0 :]
-    vague = re.match(r"(?i)(?:fix|update)\w* (?!.*(?:\b(?:to|by|so|with)\b|`))", action)
+    action = re.sub(r"^(?:Fixed|Added) [^:]{1,40}: ", "", sentence[opening.end() if opening else 0 :])
+    vague = re.match(r"(?i)(?:fix|update)\w* (?!.*(?:\b(?:to|by|so|with)\b|`))|.*\b(?:edits|again)\b", action)
     if vague or _LOOKING.match(action) or len(prose.content_words(action)) < 3:
         return ""
     return prose.as_sentence(re.sub(r"(?i)^fix (?:this|that|it) by ", "", action))
@@ -97,7 +100,7 @@ def is_slip(text: str) -> bool:
 def headline(cause: str) -> str:
     """The first sentence, cut back to a whole clause where it is too long."""
     title = "".join(prose.sentences(cause)[:1]).rstrip(".")
-    joints = [joint.start() for joint in re.finditer(r"[,;:] | [—–(-]| (?:when|because|so|which) ", title)]
+    joints = [joint.start() for joint in re.finditer(r"[,;:] (?!but\b)| [—–(-]| (?:when|because|so|which) ", title)]
     fitting = [joint for joint in joints if 30 <= joint <= TITLE_CHARACTERS and title.count("`", 0, joint) % 2 == 0]
     return title[: fitting[-1]] if len(title) > TITLE_CHARACTERS and fitting else shorten(title, TITLE_CHARACTERS + 20)
 

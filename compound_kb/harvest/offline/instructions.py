@@ -10,13 +10,18 @@ MAX_CHARACTERS = 240
 
 _CLAUSE_START = re.compile(
     r"(?i)`[^`]*`|\"[^\"]*\"|“[^”]*”|(?P<joint>(?:[,;:]|\.\.\.| -+| ?[—–]) *|\s(?=(?:but|and|so|please|also) )"
-    r"|\b(?:wanted|want) to (?=remind)|\bdid I |\bI (?=told|keep telling|already told|have to tell))"
+    r"|\bwant(?:ed)? to (?=remind)|\bdid I |\bI (?=told|keep telling|already told|have to tell))"
 )
-_CONDITION = re.compile(r"(?i)(?:when(?:ever)?|(?:every|each) time|before|after|if|unless|in|inside|under|for|on)\b")
+_QUOTATION = re.compile(r"(?i)\b(?:says?|said|reads|has|error|warning|wrote|prints?|shows):| # | // ")
+_CONDITION = re.compile(
+    r"(?i)(?:when(?:ever)?|(?:every|each|next) time|before|after|if|unless|in|inside|under|for|on)\b"
+)
 _AFTERTHOUGHT = re.compile(
-    r"(?i)(?:,? (?:and |but )?(?:so )?(?:can|could|would) (?:you|we)\b|[,;] (?:and |so )?(?:now|let's|please|right|ok|no\?)\b"
-    r"| -- | [—–-] (?=I |you |we |remember)|\.\.\.| \([^)]*$|,? (?:please|plz|thanks)\W*$|,? especially | as (?:I|we|you) ).*"
+    r"(?i)(?:,? (?:and |but )?(?:so )?(?:can|could|would) (?:you|we)\b|[,;] (?:and |so )?(?:now|let's|please|right|ok)\b"
+    r"| -- | [—–-] (?=(?:I|you|we|and|but|so|remember) )|\.\.\.| \([^)]*$|,? (?:please|plz|thanks)\W*$"
+    r"| as (?:I|we|you) (?:\w+ed|said|told|were)|</\w+>).*"
 )
+_FRAGMENT = re.compile(r"(?i)^(?:since|because|which|or|maybe|perhaps)\b|\b(?:to|and|or|the|a|of|also)\W*$")
 _POINTS_ELSEWHERE = re.compile(
     r"(?i)\b(?:it|them|they|this|these|those|so(?=\W*$)|that(?=\W*$| (?:in|to|for|with|on|again|way|kind)\b)|there|the same)\b"
 )
@@ -30,10 +35,11 @@ _OPENING = re.compile(r"(?i)(?:do not|always|never)? ?\w+ (?:(?:up|out|in|on|to|
 
 def instruction_in(sentence: str, backed: bool) -> str:
     """`backed` says that something else in the message marks this sentence as lasting."""
-    text = prose.without_filler(sentence)
-    if reminder := frames.REMINDS.search(text):
-        if not re.search(r"(?i)\b(?:I|you|we|n't) $", text[: reminder.start()]):
-            text, backed = text[reminder.end() :], True
+    text = prose.without_filler(_QUOTATION.split(sentence)[0])
+    reminder = frames.REMINDS.search(text)
+    reminds = reminder and not re.search(r"(?i)(?:\bI|\byou|n't|\bto) $", text[: reminder.start()])
+    if reminder and reminds:
+        text, backed = text[reminder.end() :], True
     if frames.FUTURE.search(text):
         text, backed = _without_future(text), True
     backed = backed or bool(frames.RECURRING.search(text))
@@ -41,11 +47,25 @@ def instruction_in(sentence: str, backed: bool) -> str:
         for frame in frames.FRAMES:
             if (backed or frame.reach != Reach.BACKED) and (found := frame.pattern.match(clause)):
                 worded = _resolved(_AFTERTHOUGHT.sub("", found.expand(frame.wording)), before)
-                lasting = backed or frame.reach == Reach.STANDING or _is_generic(worded)
-                asks = clause.endswith("?") and not backed and worded.endswith("?") and "tell you" not in clause
+                lasting = backed or (_is_generic(worded) if frame.reach == Reach.GENERIC else not _supposes(before))
+                asks = worded.endswith("?") and "tell you" not in clause
                 if lasting and not asks and stands_alone(whole := _with_condition(before, worded)):
                     return prose.as_sentence(_calm(whole))
-    return ""
+    return fact_in(text) if reminds else ""
+
+
+def fact_in(sentence: str) -> str:
+    """A statement that someone asked to have remembered, if it can be understood by itself."""
+    text = _AFTERTHOUGHT.sub("", prose.without_filler(sentence))
+    is_statement = not text.endswith("?") and not re.match(r"(?i)(?:I|you|we've|option)\b", text)
+    return (
+        prose.as_sentence(text) if is_statement and len(prose.content_words(text)) >= 3 and stands_alone(text) else ""
+    )
+
+
+def _supposes(before: str) -> bool:
+    """What follows "if the flag is set" or "assuming so" describes a feature, not a way of working."""
+    return bool(re.match(r"(?i)(?:if (?!you\b|a\b|an\b)|assuming|suppose|currently|right now)", before))
 
 
 def _without_future(text: str) -> str:
@@ -56,21 +76,14 @@ def _clauses(text: str) -> Iterator[tuple[str, str]]:
     """Each place where a clause could start: what comes before it, and the sentence from there on."""
     yield "", text
     for start in _CLAUSE_START.finditer(text):
-        # After an error's or a speaker's name, a colon opens a quotation.
-        if (
-            start["joint"]
-            and start["joint"].startswith(":")
-            and re.search(r"(?i)(?:says?|said|error|warning)$", text[: start.start()])
-        ):
-            return
         if start["joint"]:
             yield text[: start.start()], prose.without_filler(text[start.end() :].lstrip())
 
 
 def _resolved(worded: str, before: str) -> str:
-    """Put the last name mentioned in place of a closing "it"."""
+    """Put the last name mentioned in place of a closing "of it" or "in it"."""
     names = prose.NAME.findall(before)
-    return re.sub(r"\bit(?=\W*$)", lambda _: names[-1], worded) if names else worded
+    return re.sub(r"\b(of|in|from|inside) it\W*$", lambda end: f"{end[1]} {names[-1]}", worded) if names else worded
 
 
 def _with_condition(before: str, worded: str) -> str:
@@ -98,6 +111,8 @@ def stands_alone(worded: str) -> bool:
     advice = _REASON.split(re.sub(r"`[^`]*`", "code", worded))[0]
     if len(worded) > MAX_CHARACTERS or frames.FOR_THE_MOMENT.search(advice) or worded.count("`") % 2:
         return False
+    if _FRAGMENT.search(worded):
+        return False
     pronoun = _POINTS_ELSEWHERE.search(advice)
     # A few words in, a pronoun has something in the sentence to point at.
     if pronoun and len(prose.content_words(advice[: pronoun.start()])) < 3:
@@ -106,6 +121,7 @@ def stands_alone(worded: str) -> bool:
 
 
 def _calm(text: str) -> str:
+    text = re.sub(r"(?i)^next time", "when", re.sub(r"(?i)^do not be (?=\w+ing)", "avoid ", text))
     return (
         text.lower()
         if text.isupper()

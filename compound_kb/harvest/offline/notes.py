@@ -67,7 +67,7 @@ def _solution(heading: str, problem: str, parts: dict[str, str]) -> Candidate:
 
 def _advice(note: str) -> Candidate | None:
     said = prose.sentences(one_line(" ".join(prose.own_lines(note))))
-    if not said or said[0].endswith(("?", ":")) or re.match(r"(?i)todo\b", said[0]):
+    if not said or said[0].endswith(("?", ":")) or re.match(r"(?i)todo\b|\[[ x]\] ", said[0]):
         return None
     if declared := declarations.term(said[0]) or declarations.decision(said[0], offer=""):
         return declared

@@ -10,7 +10,10 @@ MAX_SENTENCE_CHARACTERS = 500
 LIST_MARKER = re.compile(r"\s*(?:[-*+•]|\d{1,2}[.)])\s+(?:\[[ xX]\] )?")
 NAME = re.compile(r"`[^`]+`|(?<![\w./-])(?:[\w.@-]*\w[_/][\w./*-]*[\w/*]|[\w-]*\.[a-z]{2,}\b|\w*[a-z][A-Z]\w*)")
 _FENCED = re.compile(r"(?s)```.*?(?:```|\Z)")
-_DOCUMENT = re.compile(r"(?m)^(?:#{1,4} \w|diff --git |Traceback \(|[-_=─]{10}|\s*[⏺⎿●] |(?i:contents of) \S+\.md)")
+_DOCUMENT = re.compile(
+    r"(?m)^(?:#{1,4} \w|diff --git |Traceback \(|[-_=─]{10}|\s*[⏺⎿●] |(?i:contents of) \S+\.md"
+    r"|(?i:(?:here(?:'s| is)|this is|from) (?:\w+ ){0,3}(?:\S+\.md|plan|output|review|log)\b.{0,30}:$)|.*\.md (?:says|has|reads):$)"
+)
 _NOT_PROSE = re.compile(
     r"\s*(?:[>|$#{}]|//|\[?\d+[:/→-]\d*|kb[: ]|\S+:\d+)|.*(?:[{;]\s*$|\bdocs/(?:solutions|adr)/\S+\.md)"
 )

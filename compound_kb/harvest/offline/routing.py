@@ -2,7 +2,6 @@
 
 import re
 
-from compound_kb.harvest.offline import prose
 from compound_kb.records.candidate import Candidate
 
 _PATH = r"[`@]?(?P<path>[\w.-]+/[\w./*-]*|\*[\w./*-]+)`?"
@@ -11,7 +10,8 @@ _SCOPE = re.compile(rf"(?i)\b(?:in|under|inside|within|for|editing|touching|chan
 _ABOUT_PLACE = re.compile(r"(?i)\b(?:put|keep|store|place|move|create|save|go(?:es)?|lives?|belongs?|read|look|edit)\b")
 _EVERYWHERE = re.compile(r"(?i)\b(?:personal(?:ly)?|(?:all|every|any)(?: of)? (?:my )?(?:projects?|repos?))\b")
 _ABOUT_THE_PERSON = re.compile(
-    r"(?i)\b(?:me|my)\b|\b(?:your|short|brief|concise|terse) (?:answers|replies|responses)\b|^(?:always )?(?:answer|reply) "
+    r"(?i)\b(?:ask|tell|show|call|alert|give|consult|to|with) me\b|\bmy (?:editor|terminal|shell|machine|laptop|name)\b"
+    r"|\b(?:your|short|brief|concise|terse) (?:answers|replies|responses)\b|^(?:always )?(?:answer|reply|respond) in "
 )
 
 
@@ -24,9 +24,7 @@ def routed(instruction: str, quotes: list[str]) -> Candidate:
 
 
 def _is_personal(instruction: str, said: str) -> bool:
-    return bool(
-        _EVERYWHERE.search(said) or (_ABOUT_THE_PERSON.search(instruction) and not prose.NAME.search(instruction))
-    )
+    return bool(_EVERYWHERE.search(said) or (_ABOUT_THE_PERSON.search(instruction) and not _SCOPE.search(instruction)))
 
 
 def _scope(instruction: str) -> list[str]:

@@ -5,9 +5,10 @@ from collections.abc import Iterator, Sequence
 from pathlib import PurePosixPath
 
 from compound_kb.harvest.offline import explanations, prose
+from compound_kb.harvest.offline.commands import checks_in
 from compound_kb.harvest.offline.episodes import Episode, episodes, error_lines, pasted_errors
 from compound_kb.records.candidate import Candidate
-from compound_kb.text import shorten, slugify
+from compound_kb.text import one_line, shorten, slugify
 from compound_kb.transcripts.events import Event
 
 MAX_SYMPTOMS = 2
@@ -39,12 +40,14 @@ def _written_up(episode: Episode) -> Candidate | None:
     if not (symptoms and fix) or episode.slip or _SLIP_ERROR.search(symptoms[0]):
         return None
     # A passing remark counts as the cause only once the fix is seen to work.
-    if not (episode.passed or episode.announced) or len(prose.content_words(cause)) < 5:
+    if not (episode.passed or episode.announced) or len(prose.content_words(cause)) < 4:
         return None
     check = episode.checks[-1] if episode.checks else ""
     area, title = _area(paths, check), explanations.headline(cause)
     if explanations.is_echo(title, [episode.failure]) or re.match(r"(?:It|This|That|They|I)\b", title):
         title = f"{f'`{check}` fails' if check else 'A failure'} in {f'`{paths[0]}`' if paths else area}"
+    elif check and len(title.split()) < 7:
+        title = f"`{check}` fails: {title[0].lower()}{title[1:]}"
     return Candidate(
         "solution",
         title,
@@ -84,7 +87,11 @@ def _fix(episode: Episode, paths: list[str]) -> str:
 
 
 def _code(command: str) -> str:
-    line = shorten(re.sub(r"\\\n| 2>&1| \| (?:tail|head)\b[^&;|]*$", "", command), COMMAND_CHARACTERS)
+    line = one_line(re.sub(r"\\\n| 2>&1| \| (?:tail|head)\b[^&;|]*$", "", command))
+    if len(line) > COMMAND_CHARACTERS:
+        line = shorten(
+            next((part for part in reversed(line.split(" && ")) if checks_in(part)), line), COMMAND_CHARACTERS
+        )
     return f"`` {line} ``" if "`" in line else f"`{line}`"
 
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from compound_kb.harvest.offline import declarations, frames, prose
 from compound_kb.harvest.offline.explanations import cause_in, is_echo
-from compound_kb.harvest.offline.instructions import instruction_in, stands_alone
+from compound_kb.harvest.offline.instructions import fact_in, instruction_in
 from compound_kb.harvest.offline.routing import routed
 from compound_kb.records.candidate import Candidate
 from compound_kb.transcripts.events import Event
@@ -15,7 +15,7 @@ MAX_LIST_ITEMS = 7  # a longer list is a plan, a review or a memory file that wa
 
 _OTHER_TOOL = re.compile(r"(?i)(?:use|run it with) `?([\w-]+)`?(?: instead| here| please)*\W*$")
 _CONTENT_FOLLOWS = re.compile(
-    r"(?i)[ ,]*(?:(?:for future reference|too|also)\b)?(?::|that\b|saying\b|to\b|so that\b|[—–-]+) *"
+    r"(?i)(?: \([^)]*\))?[ ,]*(?:(?:for future reference|too|also)\b)?(?::|that\b|saying\b|to\b|so that\b|[—–-]+) *"
 )
 
 
@@ -46,7 +46,7 @@ def _in_sentence(sentence: str, offer: str, refused: str) -> Candidate | None:
     request = frames.ASKS_TO_RECORD.search(sentence)
     if request and (joint := _CONTENT_FOLLOWS.match(sentence, request.end())):
         content = sentence[joint.end() :].strip('"“”')
-        instruction = instruction_in(content, backed=True) or _as_fact(content)
+        instruction = instruction_in(content, backed=True) or fact_in(content)
     elif request:
         instruction = instruction_in(sentence[: request.start()].rstrip(" (,-"), backed=False)
     else:
@@ -63,14 +63,6 @@ def _other_tool(sentence: str, refused: str) -> str:
     return ""
 
 
-def _as_fact(sentence: str) -> str:
-    text = prose.without_filler(sentence)
-    is_statement = not text.endswith("?") and not re.match(r"(?i)I\b|you\b|option\b", text)
-    return (
-        prose.as_sentence(text) if is_statement and len(prose.content_words(text)) >= 3 and stands_alone(text) else ""
-    )
-
-
 def _pointed_at(said: list[str], earlier: Sequence[Event]) -> Candidate | None:
     """The lesson behind "add this to AGENTS.md", or behind a complaint that a rule was broken."""
     for position, sentence in enumerate(said):
@@ -78,16 +70,17 @@ def _pointed_at(said: list[str], earlier: Sequence[Event]) -> Candidate | None:
         cited = frames.CITES_A_RULE.search(sentence)
         if not (marker := request or cited):
             continue
-        nearby = [sentence[: marker.start()], *reversed(said[max(0, position - 2) : position])]
+        nearby = [sentence[: marker.start()] if cited else "", *reversed(said[max(0, position - 2) : position])]
         nearby += said[position + 1 : position + 2] if sentence.endswith(":") or cited else []
         for other in nearby:
             if instruction := instruction_in(other, backed=True):
                 return routed(instruction, list(dict.fromkeys([other if other in said else sentence, sentence])))
         if request and (re.search(r"(?i)\b(?:this|that|it)\b", request[0]) or sentence.endswith(":")):
             for other in nearby[1:]:
-                if fact := _as_fact(other):
+                if fact := fact_in(other):
                     return routed(fact, [other, sentence])
-            return _said_before(sentence, earlier)
+            is_bare = all(len(prose.content_words(other)) < 3 for other in said[:position])
+            return _said_before(sentence, earlier) if is_bare else None
     return None
 
 
@@ -101,7 +94,11 @@ def _said_before(request: str, earlier: Sequence[Event]) -> Candidate | None:
                     return routed(instruction, [sentence, request])
             continue
         for sentence in prose.reply_sentences(event.text):
-            advice = instruction_in(sentence, backed=True) or _as_fact(cause_in(sentence))
+            # An agent's bare imperatives are the steps of a plan.
+            obliges = bool(re.search(r"\b(?:must|should|ha(?:s|ve) to|needs to)\b", sentence))
+            advice = instruction_in(re.sub(r"\bI(?:'ll| will| should) ", "", sentence), backed=obliges) or fact_in(
+                cause_in(sentence)
+            )
             if advice and not is_echo(advice, earlier):
                 return routed(advice, [sentence, request])
     return None
