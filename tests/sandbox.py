@@ -26,7 +26,14 @@ class Sandbox:
         home.mkdir()
         (home / ".gitconfig").write_text("[user]\nname = Dev\nemail = dev@example.com\n[init]\ndefaultBranch = main\n")
         path = os.pathsep.join([str(SCRIPTS), "/usr/local/bin", "/usr/bin", "/bin"])
-        env = {"PATH": path, "HOME": str(home), "LANG": "C.UTF-8", "TZ": "UTC", "KB_NOW": NOW, "GIT_CONFIG_NOSYSTEM": "1"}
+        env = {
+            "PATH": path,
+            "HOME": str(home),
+            "LANG": "C.UTF-8",
+            "TZ": "UTC",
+            "KB_NOW": NOW,
+            "GIT_CONFIG_NOSYSTEM": "1",
+        }
         sandbox = cls(root, home, env)
         sandbox.git("init", "-q")
         return sandbox

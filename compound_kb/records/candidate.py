@@ -68,6 +68,15 @@ class Candidate:
 
 
 FIELDS = {each.name: each.metadata for each in fields(Candidate) if each.name != "kind"}
+# What a form offers for each kind, beyond the title.
+USUAL_FIELDS = {
+    "solution": ("problem", "symptoms", "failed_attempts", "root_cause", "fix", "verify", "area", "tags", "paths"),
+    "decision": ("context", "decision", "consequences", "reverses"),
+    "checklist": ("steps", "area"),
+    "term": ("text",),
+    "rule": ("text", "paths"),
+    "skill": ("text", "steps", "applies_when"),
+}
 
 
 @dataclass

@@ -31,12 +31,16 @@ class Catalog:
     def of_kind(self, *kinds: str) -> list[Record]:
         """In order of path, and once only where two memory files hold the same line."""
         distinct: dict[str, Record] = {}
-        for record in sorted((r for r in self if r.kind in kinds), key=lambda r: (r.file != "CLAUDE.md", r.file, r.line)):
+        for record in sorted(
+            (r for r in self if r.kind in kinds), key=lambda r: (r.file != "CLAUDE.md", r.file, r.line)
+        ):
             distinct.setdefault(plain_words(record.title) if record.is_line else record.path, record)
         return list(distinct.values())
 
     def replace_file(self, file: str, records: Iterable[Record]) -> None:
-        self._records = {path: record for path, record in self._records.items() if not path.startswith(file) or record.file != file}
+        self._records = {
+            path: record for path, record in self._records.items() if not path.startswith(file) or record.file != file
+        }
         self._records.update((record.path, record) for record in records)
         self._aliases = None
 
@@ -56,9 +60,18 @@ class Catalog:
             beside = self.get(posixpath.normpath(posixpath.join(posixpath.dirname(record.file), written)))
             named = [beside] if beside else self._named(written) or self._named(posixpath.basename(written))
             if len(named) > 1:
-                named = [other for other in named if other.kind == record.kind and posixpath.dirname(other.path) == posixpath.dirname(record.path)] or named
+                named = [
+                    other
+                    for other in named
+                    if other.kind == record.kind and posixpath.dirname(other.path) == posixpath.dirname(record.path)
+                ] or named
             found += [other for other in named if other is not record]
         return found
+
+    def told_apart(self, one: Record, other: Record) -> bool:
+        """Whether either says, with `distinct_from`, that it is not a duplicate of the other."""
+        pairs = ((one, other), (other, one))
+        return any(b.path == named.path for a, b in pairs for named in self.linked(a, a.distinct_from))
 
     def successors(self, record: Record) -> list[Record]:
         """What replaced a retired record, by its own word or else by theirs."""

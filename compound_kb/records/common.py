@@ -77,7 +77,9 @@ def parse(path: str, kind: str, document: Document, parts: dict[str, str], title
         date=date_in(*document.values(*DATE_KEYS), date_in_name(path)),
         topic=shorten(printable(next(iter(comma_separated(document.values("area", "module"))), "")), 60),
         when=one_line(printable(document.value("applies_when", "description"))),
-        gist=next(filter(None, map(summary, [*remedy[1:], *document.values("summary", "solution"), parts.get("", "")])), ""),
+        gist=next(
+            filter(None, map(summary, [*remedy[1:], *document.values("summary", "solution"), parts.get("", "")])), ""
+        ),
         tags=comma_separated(document.values("tags", "keywords")),
         symptoms=document.values(*SYMPTOM_KEYS),
         paths=comma_separated(document.values(*PATH_KEYS)),
@@ -91,13 +93,24 @@ def parse(path: str, kind: str, document: Document, parts: dict[str, str], title
         record.flaw_line, record.flaw = document.flaw
     # A bare token such as `root_cause: logic_error` is a category, not a cause.
     stated_cause = [said for said in document.values("root_cause", "solution") if " " in said]
-    placed = {*_HEAD_KEYS, *SYMPTOM_KEYS, *DATE_KEYS, *_BOOKKEEPING_KEYS, "summary", "description", "root_cause", "solution"}
+    placed = {
+        *_HEAD_KEYS,
+        *SYMPTOM_KEYS,
+        *DATE_KEYS,
+        *_BOOKKEEPING_KEYS,
+        "summary",
+        "description",
+        "root_cause",
+        "solution",
+    }
     others = set(parts) - {"problem", "symptoms", "context", "root_cause", "fix", "decision", "steps"}
     facets = Facets(
         title=record.title,
         head="\n".join(document.values(*_HEAD_KEYS, "summary", "description")),
         problem="\n".join([*record.symptoms, *(parts.get(role, "") for role in ("problem", "symptoms", "context"))]),
         remedy="\n".join([*stated_cause, *remedy]),
-        rest="\n".join([*(parts[role] for role in sorted(others)), *document.values(*sorted(document.meta.keys() - placed))]),
+        rest="\n".join(
+            [*(parts[role] for role in sorted(others)), *document.values(*sorted(document.meta.keys() - placed))]
+        ),
     )
     return Parsed(record, facets)

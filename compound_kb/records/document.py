@@ -122,10 +122,10 @@ class Document:
     @cached_property
     def title_section(self) -> Section | None:
         """The first heading, if no other heading outranks or equals it, or it is a first-level one."""
-        first, *others = self.sections[1:] or [None]
-        if first and (first.level == 1 or all(other and other.level > first.level for other in others)):
-            return first
-        return None
+        if len(self.sections) < 2:
+            return None
+        first, *others = self.sections[1:]
+        return first if first.level == 1 or all(other.level > first.level for other in others) else None
 
     def with_subsections(self, section: Section) -> list[Section]:
         position = next(index for index, other in enumerate(self.sections) if other is section)
@@ -161,7 +161,9 @@ class Document:
         closing = _CLOSING.search(self.text, opening.end())
         source = self.text[opening.end() : closing.start() if closing else None]
         first = next((line for line in source.splitlines() if line.strip() and not line.startswith("#")), "")
-        if first and not (_KEY_LINE.match(first.strip(" \t{")) or (closing and _KEY_LINE.search(source.split("\n\n")[0]))):
+        if first and not (
+            _KEY_LINE.match(first.strip(" \t{")) or (closing and _KEY_LINE.search(source.split("\n\n")[0]))
+        ):
             return  # a horizontal rule above prose
         if not closing:
             self.flaw = Flaw(self.line_at(opening.end()) - 1, "the frontmatter is never closed with `---`")
@@ -200,4 +202,8 @@ def _ends_with_lone_phrase(lines: list[Line]) -> bool:
     """Whether an underline here makes a heading; under a longer paragraph it is meant as a rule."""
     if not lines or (len(lines) > 1 and lines[-2].text.strip()):
         return False
-    return lines[-1].prose and bool(re.fullmatch(r"\w.{0,100}[^.\s]\s*", lines[-1].text)) and ": " not in lines[-1].text[:8]
+    return (
+        lines[-1].prose
+        and bool(re.fullmatch(r"\w.{0,100}[^.\s]\s*", lines[-1].text))
+        and ": " not in lines[-1].text[:8]
+    )

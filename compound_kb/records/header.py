@@ -55,7 +55,7 @@ def set_value(text: str, key: str, value: str | list[str]) -> str:
     assert document.header
     start = document.header[0] + name.end_mark.index
     written = _dump({"k": value})[1:]
-    if isinstance(value, str) and isinstance(node, yaml.ScalarNode) and node.value and not node.style in ("|", ">"):
+    if isinstance(value, str) and isinstance(node, yaml.ScalarNode) and node.value and node.style not in ("|", ">"):
         start = document.header[0] + node.start_mark.index
         written = _dump([value], default_style=node.style)[2:]
     return _verified(document, document.replaced(start, _end(document, node), written), key, _as_list(value))
@@ -94,7 +94,7 @@ def _find(document: Document, key: str) -> tuple[yaml.Node | None, yaml.Node | N
         root = document.header and yaml.compose(document.text[slice(*document.header)], Loader=yaml.BaseLoader)
     except yaml.YAMLError as error:
         raise SpliceError(f"the frontmatter is not plain YAML ({getattr(error, 'problem', error)})") from None
-    if not root:
+    if not isinstance(root, yaml.MappingNode):
         return None, None
     if root.flow_style:
         raise SpliceError("the frontmatter is written in braces")

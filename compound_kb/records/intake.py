@@ -30,7 +30,9 @@ def read_batch(content: bytes, name: str, root: str) -> list[Submission]:
     except (ValueError, RecursionError) as error:
         raise KbError(f"{name} is not valid JSON: {error}. {shape}") from None
     if isinstance(loaded, dict):
-        loaded = [loaded] if "kind" in loaded else {key.lower(): value for key, value in loaded.items()}.get("candidates")
+        loaded = (
+            [loaded] if "kind" in loaded else {key.lower(): value for key, value in loaded.items()}.get("candidates")
+        )
     if not isinstance(loaded, list):
         raise KbError(f"{name} has no list of candidates. {shape}")
     if len(loaded) > MAX_BATCH:
@@ -64,7 +66,9 @@ def parse(raw: object, where: str, root: str) -> tuple[Candidate, Answer]:
     values: dict[str, Any] = {}
     for key in strings.keys() & FIELDS:
         items = [clean for item in strings[key] if (clean := _scrubbed(item, key, root))]
-        values[key] = list(dict.fromkeys(items)) if FIELDS[key].get("many") else (" " if key in _ONE_LINE else "\n\n").join(items)
+        values[key] = (
+            list(dict.fromkeys(items)) if FIELDS[key].get("many") else (" " if key in _ONE_LINE else "\n\n").join(items)
+        )
     if not 0 < len(values.get("title", "")) <= MAX_TITLE:
         raise KbError(f"{where} needs a `title` of at most {MAX_TITLE} characters.")
     values["basis"] = values.get("basis", "").lower()
@@ -73,11 +77,28 @@ def parse(raw: object, where: str, root: str) -> tuple[Candidate, Answer]:
     return Candidate(kind, **values), answer_from({**strings, "new": given.get("new", False)}, where)
 
 
+def changed(candidate: Candidate, changes: dict[str, Any], root: str) -> Candidate:
+    """A candidate in other words, or sent to another home, with its advice moved to the field which that home reads."""
+    values = candidate.filled()
+    kind = changes.get("kind", candidate.kind)
+    if kind != candidate.kind:
+        advice = candidate.text or candidate.fix or candidate.decision
+        if kind == "solution":
+            values |= {"fix": advice or candidate.title, "problem": candidate.problem or candidate.context, "text": ""}
+        elif kind == "decision":
+            values |= {"decision": advice, "context": candidate.context or candidate.root_cause or candidate.problem}
+        else:
+            values |= {"text": advice, "paths": candidate.paths if kind == "rule" else []}
+    return parse(values | {key: value for key, value in changes.items() if value}, "The candidate", root)[0]
+
+
 def answer_from(given: dict[str, Any], where: str) -> Answer:
     new = str(given.get("new", False)).lower()
     if new not in ("true", "false") or len(given.get("into", [])) > 1:
         raise KbError(f"{where}: `new` is true or false, and `into` names one record.")
-    answer = Answer(new == "true", "".join(given.get("into", [])), list(given.get("supersedes", [])), list(given.get("amends", [])))
+    answer = Answer(
+        new == "true", "".join(given.get("into", [])), list(given.get("supersedes", [])), list(given.get("amends", []))
+    )
     if answer.into and (answer.new or answer.supersedes or answer.amends):
         raise KbError(f"{where}: `into` makes no record, so it cannot go with `new`, `supersedes` or `amends`.")
     return answer

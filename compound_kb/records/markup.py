@@ -64,10 +64,6 @@ def list_item(line: str) -> str:
     return re.sub(r"^(?=#+\s|```[^`]*$|~~~)", r"\\", line)
 
 
-def numbered(items: Iterable[str]) -> str:
-    return "\n".join(bullets([item], f"{number}.") for number, item in enumerate(items, 1))
-
-
 def link(text: str, target: str) -> str:
     label = re.sub(r"[\[\]|\\]", r"\\\g<0>", inline(text))
     return f"[{label}]({re.sub(r'[ ()<>]', lambda found: f'%{ord(found[0]):02X}', target)})"

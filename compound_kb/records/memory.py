@@ -12,7 +12,6 @@ from compound_kb.text import plain_words, printable, slugify
 
 BEGIN, END = "<!-- kb:begin -->", "<!-- kb:end -->"
 CODEX_LIMIT = 32 * 1024
-HEADINGS = {"convention": "Conventions", "term": "Glossary"}
 
 # A line under any other heading is an `instruction`: the gate knows it, and lists leave it out.
 _KIND_BY_HEADING = {
@@ -83,7 +82,11 @@ def statements(document: Document) -> Iterator[Statement]:
                 groups.append([line])
         for group in groups:
             item = _ITEM.match(group[0].text)
-            text = " ".join(line.text.strip() for line in group) if not item else " ".join([group[0].text[item.end() :], *(line.text.strip() for line in group[1:])])
+            text = (
+                " ".join(line.text.strip() for line in group)
+                if not item
+                else " ".join([group[0].text[item.end() :], *(line.text.strip() for line in group[1:])])
+            )
             if plain_words(text):
                 yield Statement(kind if kind and item else "instruction", printable(text).strip(), group[0], group[-1])
 
@@ -108,7 +111,11 @@ def add_line(text: str, heading: str, line: str) -> str:
     sections = _own_sections(document)[1:]
     named = [section for section in sections if plain_words(section.heading) == plain_words(heading)]
     alike = [section for section in sections if _kind_under(heading) == "term" == _kind_under(section.heading)]
-    alike += [section for section in sections if section.level > 1 and plain_words(section.heading).endswith(plain_words(heading))]
+    alike += [
+        section
+        for section in sections
+        if section.level > 1 and plain_words(section.heading).endswith(plain_words(heading))
+    ]
     line = markup.list_item(line)
     if not (homes := named or alike):
         new_section = f"## {heading}\n\n- {line}"
@@ -128,14 +135,20 @@ def add_line(text: str, heading: str, line: str) -> str:
 def replace_line(text: str, title: str, line: str | None) -> str:
     """Reword the statement with this title, or with None remove it."""
     document = Document(text)
-    numbers = [parsed.record.line for parsed in read("", "", document) if plain_words(parsed.record.title) == plain_words(title)]
+    numbers = [
+        parsed.record.line
+        for parsed in read("", "", document)
+        if plain_words(parsed.record.title) == plain_words(title)
+    ]
     for statement in statements(document):
         if statement.first.number in numbers:
             if line is None:
                 after = text.find("\n", statement.last.end) + 1 or len(text)
                 return document.replaced(statement.first.start, after, "")
             item = _ITEM.match(statement.first.text)
-            return document.replaced(statement.first.start + (item.end() if item else 0), statement.last.end, markup.list_item(line))
+            return document.replaced(
+                statement.first.start + (item.end() if item else 0), statement.last.end, markup.list_item(line)
+            )
     return text
 
 
@@ -144,7 +157,9 @@ def early_position(document: Document, growth: int) -> int | None:
     if len(document.text.encode()) + growth < CODEX_LIMIT:
         return None
     headings = [section.heading_line for section in _own_sections(document)[1:] if section.heading_line]
-    below_title = [line for line in headings if not (document.title_section and line == document.title_section.heading_line)]
+    below_title = [
+        line for line in headings if not (document.title_section and line == document.title_section.heading_line)
+    ]
     if below_title and below_title[0].start < CODEX_LIMIT // 4:
         return below_title[0].start
     return document.body_start

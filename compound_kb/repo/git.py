@@ -105,7 +105,7 @@ class Git:
         with tempfile.TemporaryFile() as source:
             source.write(stdin)
             source.seek(0)
-            status, output, complaint = git.Git(self.root).execute(  # type: ignore[call-overload]
+            status, output, complaint = git.Git(self.root).execute(
                 [*_PROGRAM, *args],
                 istream=source,
                 stdout_as_string=False,

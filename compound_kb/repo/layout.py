@@ -92,7 +92,9 @@ class Layout:
             enabled = self._settings.get(table, "enabled")
             return "" if enabled else f"{folder} is off; set `enabled = true` under [{table}] in {settings.FILE}"
         item = rf"(?im)^\s*(?:[-*+]|\d+\.)\s[^\n]*?(?<![\w/-]){re.escape(folder)}/?(?![\w/-])"
-        if said := re.search(rf"{item}(?:[^\n]|\n[ \t]+(?![-*+\s]))*?\*\*(enabled|disabled)\W?\*\*", self._read(_CANTRIPS)):
+        if said := re.search(
+            rf"{item}(?:[^\n]|\n[ \t]+(?![-*+\s]))*?\*\*(enabled|disabled)\W?\*\*", self._read(_CANTRIPS)
+        ):
             return "" if said[1].lower() == "enabled" else f"{folder} is off; mark it **enabled** in {_CANTRIPS}"
         if os.path.isdir(os.path.join(self._location.root, folder)):
             return ""

@@ -23,7 +23,9 @@ _SNIPPET_LENGTH = 150
 
 def search(index: Index, query: str, kinds: Sequence[str], limit: int) -> list[dict[str, Any]]:
     wanted = list(dict.fromkeys(terms(query)))[:MAX_QUERY_TERMS]
-    scored = index.matching(wanted, WEIGHTS, kinds, limit * 2, live_only=False) or _literally(index, query, kinds, limit)
+    scored = index.matching(wanted, WEIGHTS, kinds, limit * 2, live_only=False) or _literally(
+        index, query, kinds, limit
+    )
     results: dict[str, dict[str, Any]] = {}
     for key, score in scored:
         if score < scored[0][1] * _SHARE_OF_BEST:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+import os
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -58,7 +59,10 @@ class Space:
     def __init__(self, index: Index, kinds: Sequence[str]) -> None:
         self._index, self._kinds = index, kinds
         marks = ", ".join("?" * len(kinds))
-        self._ids = [row[0] for row in index.rows(f"select id from records where live and kind in ({marks}) order by path", *kinds)]
+        self._ids = [
+            row[0]
+            for row in index.rows(f"select id from records where live and kind in ({marks}) order by path", *kinds)
+        ]
         self._planned: dict[str, list[tuple[Record, Words]]] = {}
 
     def __len__(self) -> int:
@@ -67,8 +71,14 @@ class Space:
     def replace_file(self, file: str, parsed: Iterable[Parsed]) -> None:
         self._planned[file] = [(r, Words.of(facets)) for r, facets in parsed if r.live and r.kind in self._kinds]
 
-    def forget_plan(self) -> None:
-        self._planned = {}
+    def has_file(self, path: str) -> bool:
+        inside = self._index.location.relative(path)
+        return bool(inside) and os.path.exists(f"{self._index.location.root}/{inside}")
+
+    def text_of(self, record: Record) -> str:
+        """A stored record's words; for one that is only planned, its gist."""
+        rows = self._index.rows("select text from texts join records using (id) where path = ?", record.path)
+        return str(rows[0][0]) if rows else record.gist
 
     def nearest(self, words: Words) -> list[Neighbour]:
         planned = [entry for entries in self._planned.values() for entry in entries]
@@ -76,13 +86,31 @@ class Space:
             return []
         rarity = self.rarity(words.everything)
         clues = sorted(rarity, key=lambda term: (-rarity[term], term))
-        held = {row[0] for row in self._index.rows(f"select term from vocabulary where term in ({', '.join('?' * len(clues[:400]))})", *clues[:400])} if len(clues) > _SHORTLIST_TERMS else set(clues)
-        shortlist = self._index.matching([term for term in clues if term in held][:_SHORTLIST_TERMS], (3, 2, 1.5, 1.5, 1), self._kinds, _SHORTLIST)
+        held = (
+            {
+                row[0]
+                for row in self._index.rows(
+                    f"select term from vocabulary where term in ({', '.join('?' * len(clues[:400]))})", *clues[:400]
+                )
+            }
+            if len(clues) > _SHORTLIST_TERMS
+            else set(clues)
+        )
+        shortlist = self._index.matching(
+            [term for term in clues if term in held][:_SHORTLIST_TERMS], (3, 2, 1.5, 1.5, 1), self._kinds, _SHORTLIST
+        )
         stored = [(Record(**self._index.fields(key)), Words(*self._index.terms_of(key))) for key, _ in shortlist]
         pool = [entry for entry in stored if entry[0].file not in self._planned] + planned
         scores = self.cosines(words.everything, [other.everything for _, other in pool])
         found = [Neighbour(record, other, score) for (record, other), score in zip(pool, scores, strict=True) if score]
-        return sorted(found, key=lambda neighbour: (-round(neighbour.score, 6), neighbour.record.file != "CLAUDE.md", neighbour.record.path))
+        return sorted(
+            found,
+            key=lambda neighbour: (
+                -round(neighbour.score, 6),
+                neighbour.record.file != "CLAUDE.md",
+                neighbour.record.path,
+            ),
+        )
 
     def cosines(self, document: list[str], others: list[list[str]]) -> list[float]:
         if not others:

@@ -32,7 +32,9 @@ _CONTRARIES = [
     {"public", "private"},
     {"required", "optional"},
 ]
-_MEANINGFUL_SMALL_WORDS = frozenset(["before", "after", "above", "below", "under", "over", "off", "up", "down", "more", "only", "all", "some", "or"])
+_MEANINGFUL_SMALL_WORDS = frozenset(
+    ["before", "after", "above", "below", "under", "over", "off", "up", "down", "more", "only", "all", "some", "or"]
+)
 
 
 class Stance(NamedTuple):
@@ -64,7 +66,13 @@ class Stance(NamedTuple):
         agreed = (mine & theirs) | (not_mine & not_theirs)
         swapped_sides = mine & not_theirs and not_mine & theirs
         one_negates = bool(not_mine) != bool(not_theirs)
-        found = sorted(flipped) if swapped_sides or (one_negates and len(flipped) * 2 >= len(not_mine | not_theirs)) or len(flipped) > len(agreed) else []
+        found = (
+            sorted(flipped)
+            if swapped_sides
+            or (one_negates and len(flipped) * 2 >= len(not_mine | not_theirs))
+            or len(flipped) > len(agreed)
+            else []
+        )
         for pair in _CONTRARIES:
             here, there = pair.intersection(self.words), pair.intersection(other.words)
             if len(here) == len(there) == 1 and here != there:
@@ -75,7 +83,12 @@ class Stance(NamedTuple):
 def _content(text: str) -> list[str]:
     found = []
     for word in re.findall(r"\w+[+#]*", text):
-        kept_whole = word.isdigit() or word.lower() in _MEANINGFUL_SMALL_WORDS or word[-1] in "+#" or (len(word) == 1 and word not in "aAIstdm")
+        kept_whole = (
+            word.isdigit()
+            or word.lower() in _MEANINGFUL_SMALL_WORDS
+            or word[-1] in "+#"
+            or (len(word) == 1 and word not in "aAIstdm")
+        )
         found += [word.lower()] if kept_whole else [term for term in terms(word.lower()) if term not in _FILLER]
     return found
 

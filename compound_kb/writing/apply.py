@@ -52,7 +52,9 @@ def apply(repo: Repo, edits: list[Edit]) -> list[str]:
     entries = {edit.path: entries[edit.path] for edit in edits if edit.stage and entries[edit.path] != edit.entry}
     journal = {
         "files": [{"path": edit.path, "before": edit.before, "after": edit.after} for edit in edits],
-        "folders": sorted({str(folder) for edit in edits for folder in repo.path(edit.path).parents if not folder.exists()}),
+        "folders": sorted(
+            {str(folder) for edit in edits for folder in repo.path(edit.path).parents if not folder.exists()}
+        ),
         "staged": {path: entry and entry.blob for path, entry in entries.items()},
     }
     files.save_state(repo.worktree_state(_JOURNAL), journal)

@@ -32,7 +32,9 @@ class Draft:
         return None if content is None else files.decode(content, shown(path))
 
     def is_taken(self, path: str) -> bool:
-        return path in self.state or os.path.lexists(self.repo.path(path)) or bool(self.repo.git.entries([path]))
+        if path in self.state or os.path.lexists(self.repo.path(path)):
+            return True
+        return not os.path.isabs(path) and bool(self.repo.git.entries([path]))
 
     def is_untracked(self, path: str) -> bool:
         """Whether this is someone's file that git could track and does not yet."""
@@ -65,6 +67,7 @@ class Draft:
         return "".join(
             unified_diff(path, earlier[path].after if path in earlier else edit.before, edit.after)
             for path, edit in self.state.items()
+            if edit is not earlier.get(path)
         )
 
     def _index_changes(self, edit: Edit) -> bool:

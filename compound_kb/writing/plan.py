@@ -9,7 +9,6 @@ from compound_kb.records.candidate import Submission
 from compound_kb.repo.git import Entry
 
 WRITING_ACTIONS = ("create", "fold", "supersede")
-WAITING_ACTIONS = ("ask", "blocked")
 
 
 @dataclass(frozen=True)
@@ -22,6 +21,10 @@ class Edit:
     # Set where the index differs from the working copy, so that the user's unstaged edits stay unstaged.
     staged_apart: str | None = None
     executable: bool = False
+
+    @property
+    def is_personal(self) -> bool:
+        return Path(self.path).is_absolute()
 
     @property
     def text_to_stage(self) -> str | None:
@@ -48,6 +51,10 @@ class Proposal:
     @property
     def writes(self) -> bool:
         return self.action in WRITING_ACTIONS
+
+    @property
+    def waits(self) -> bool:
+        return not self.written and self.action not in ("known", "discard")
 
     @property
     def personal(self) -> bool:

@@ -27,7 +27,9 @@ _INTRODUCTION = (
     "Read the file whose line fits your task or error before you act. `kb sync` writes this list; do not edit it."
 )
 _WHEN_LENGTH = 120
-_TOO_GENERAL = frozenset(terms("use add fix make new support issue pattern critical best practice via adopt keep adr decision"))
+_TOO_GENERAL = frozenset(
+    terms("use add fix make new support issue pattern critical best practice via adopt keep adr decision")
+)
 _PATH_ON_A_LINE = re.compile(r"→ (`+) ?(.+?) ?\1\s*$")
 
 

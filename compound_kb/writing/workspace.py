@@ -2,13 +2,19 @@
 
 import os
 import posixpath
+import re
+from collections.abc import Sequence
 from functools import cached_property
+from pathlib import Path
+from typing import Any
 
-from compound_kb.records import kinds, memory
+from compound_kb.records import header, kinds, memory
 from compound_kb.records.catalog import Catalog
 from compound_kb.records.common import may_be_record
+from compound_kb.records.decisions.names import number_of
 from compound_kb.records.document import Document
 from compound_kb.records.record import Parsed, Record
+from compound_kb.records.template import Body
 from compound_kb.repo.git import SYMLINK_MODE
 from compound_kb.repo.repository import Repo
 from compound_kb.search.similarity import Space
@@ -56,8 +62,26 @@ class Workspace:
         sound = [record for record in records if not record.flaw]
         return [(record.path, self.document(record)) for record in reversed(sound[-count:])]
 
-    def free_name(self, folder: str, stem: str, ending: str = ".md") -> str:
-        if not may_be_record(f"{stem}.md"):
+    def create(self, path: str, meta: dict[str, Any], body: Body, neighbours: Sequence[Document] = ()) -> None:
+        front = header.render(meta | {key: value for key, value in body.meta.items() if not meta.get(key)})
+        windows = sum(document.newline == "\r\n" for document in neighbours) * 2 > len(neighbours)
+        self.draft.create(path, f"{front}\n{body.text}".lstrip().replace("\n", "\r\n" if windows else "\n"))
+
+    def names_elsewhere(self, folder: str) -> list[str]:
+        """The numbered files that any known branch or working tree has had in this folder."""
+        git = self.repo.git
+        paths = git.log("--all", "--format=", "--name-only", "--no-renames", "--diff-filter=A", "--", folder).split(
+            "\n"
+        )
+        trees = re.findall(r"(?m)^worktree (.*)", git.value("worktree", "list", "--porcelain"))
+        paths += [f"{folder}/{file.name}" for tree in trees for file in Path(tree, folder).glob("*.md")]
+        numbered = (path for path in paths if posixpath.dirname(path) == folder and number_of(path) is not None)
+        return sorted(
+            path for path in set(numbered) if not self.catalog.get(path) and may_be_record(path[len(folder) + 1 :])
+        )
+
+    def free_name(self, folder: str, stem: str, ending: str = ".md", guard_name: bool = True) -> str:
+        if guard_name and not may_be_record(f"{stem}.md"):
             stem = f"{stem}-notes"  # `readme` or `mail-template` would be taken for something else
         path, attempt = f"{folder}/{stem}{ending}", 1
         while self.draft.is_taken(path):
@@ -79,7 +103,13 @@ class Workspace:
                 present.append(name)
         if {"CLAUDE.md", ".claude/CLAUDE.md"} <= set(present):
             present.remove("CLAUDE.md" if memory.BEGIN in repo.read(".claude/CLAUDE.md") else ".claude/CLAUDE.md")
-        for name in list(present):
-            if any(memory.imports(repo.read(name), other) for other in present if other != name):
-                present.remove(name)
-        return present or [name for name in [repo.relative("CLAUDE.md")] if name]
+        return self.without_importers(present) or [name for name in [repo.relative("CLAUDE.md")] if name]
+
+    def without_importers(self, names: list[str]) -> list[str]:
+        """A memory file that imports another has that one's text already."""
+        kept = list(names)
+        for name in names:
+            text = self.repo.read(name)
+            if any(memory.imports(text, posixpath.basename(other)) for other in kept if other != name):
+                kept.remove(name)
+        return kept

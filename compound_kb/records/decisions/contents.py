@@ -43,15 +43,21 @@ def flip(text: str, page: str, path: str, successor: Mention, word: str) -> str:
         spans = dict(zip(_columns(document, line), cells(line), strict=False))
         span = spans.get("status") or spans.get("state")
         if not spans and (found := status.word_in(tail := line.text[link.end() :])):
-            set_apart = re.search(r"[(\[*_`:|–—-]\s*$", tail[: found.start()]) and not re.search(r"\w", tail[found.end() :])
-            span = (line.start + link.end() + found.start(), line.start + link.end() + found.end()) if set_apart else None
+            set_apart = re.search(r"[(\[*_`:|–—-]\s*$", tail[: found.start()]) and not re.search(
+                r"\w", tail[found.end() :]
+            )
+            span = (
+                (line.start + link.end() + found.start(), line.start + link.end() + found.end()) if set_apart else None
+            )
         if span:
             new = editing.flipped(text[slice(*span)], word, successor._replace(label=successor.short).link_from(page))
             text = text[: span[0]] + new + text[span[1] :]
     return text
 
 
-def add(text: str, page: str, new: Record, accepted: str, replaced: list[Mention], known: Callable[[str], Record | None]) -> str:
+def add(
+    text: str, page: str, new: Record, accepted: str, replaced: list[Mention], known: Callable[[str], Record | None]
+) -> str:
     """Add a row like that of the latest record. A page that lists fewer than two records is no index."""
     document = Document(text)
     entries = [(line, record, link) for line, target, link in _entries(document, page) if (record := known(target))]
@@ -63,17 +69,33 @@ def add(text: str, page: str, new: Record, accepted: str, replaced: list[Mention
     title = re.sub(r"[|\\]", r"\\\g<0>", markup.inline(new.title))
     if columns := _columns(document, line):
         links = ", ".join(other._replace(label=other.short).link_from(page) for other in replaced)
-        by_column = {"title": title, "decision": title, "name": title, "status": accepted, "state": accepted, "date": new.date, "supersedes": links}
+        by_column = {
+            "title": title,
+            "decision": title,
+            "name": title,
+            "status": accepted,
+            "state": accepted,
+            "date": new.date,
+            "supersedes": links,
+        }
         row = []
         for column, span in zip(columns, cells(line), strict=False):
             old = text[slice(*span)]
             numbered = _renumbered(old, model, new) if len(old) < 12 else None
-            row.append(own_link if link[0] in old else by_column.get(column) or numbered or ("" if re.search(r"\w", old) else old))
+            row.append(
+                own_link
+                if link[0] in old
+                else by_column.get(column) or numbered or ("" if re.search(r"\w", old) else old)
+            )
         added = f"| {' | '.join(row)} |"
     else:
         opening = re.sub(r"^(\s*)(\d+)", lambda found: f"{found[1]}{int(found[2]) + 1}", line.text[: link.start()])
         joint = re.match(r"\s*[-–—:]\s+", line.text[link.end() :])
-        added = (_renumbered(opening, model, new) or opening) + own_link + (joint[0] + title if joint and title not in own_link else "")
+        added = (
+            (_renumbered(opening, model, new) or opening)
+            + own_link
+            + (joint[0] + title if joint and title not in own_link else "")
+        )
         if re.search(r"(?i)\((accepted|approved|proposed)\)\s*$", line.text):
             added += f" ({accepted})"
     run = [other for other, _, _ in entries if abs(other.number - line.number) == 1]

@@ -27,7 +27,9 @@ class Dialect:
         self.newline = _commonest((document.newline for document in documents), "\n")
         self._prefixes = [(path, title_prefix(_heading(document), path)) for path, document in neighbours]
         self._titled_twice = sum("title" in document.meta for document in documents) * 2 > len(documents)
-        self._has_heading = not self._titled_twice or sum(bool(d.title_section) for d in documents) * 2 >= len(documents)
+        self._has_heading = not self._titled_twice or sum(bool(d.title_section) for d in documents) * 2 >= len(
+            documents
+        )
 
         fields = [read_fields(document) for document in documents]
         places = [status.places(each) for each in fields]
@@ -39,10 +41,14 @@ class Dialect:
         self._places = places[model] if model is not None else [Field("frontmatter", "status", "")]
 
         words = [word for each in places for place in each if (word := status.word_in(place.value))]
-        self.accepted = _commonest((word[0] for word in words if re.fullmatch("(?i)accepted|approved|adopted|active", word[0])), "")
+        self.accepted = _commonest(
+            (word[0] for word in words if re.fullmatch("(?i)accepted|approved|adopted|active", word[0])), ""
+        )
         if not self.accepted:
             self.accepted = "accepted" if self._places[0].form == "frontmatter" else "Accepted"
-        spellings = (found.lower() for document in documents for found in re.findall(r"(?i)super([sc])ede", document.text))
+        spellings = (
+            found.lower() for document in documents for found in re.findall(r"(?i)super([sc])ede", document.text)
+        )
         self.stem = f"Super{_commonest(spellings, 's')}ede"
 
     def heading(self, path: str, title: str) -> str:
@@ -55,7 +61,9 @@ class Dialect:
         before, _, after = numbered[0][1].rpartition(digits)
         return f"{before}{str(name.number).zfill(len(digits) if digits[0] == '0' else 0)}{after}{title}"
 
-    def compose(self, path: str, body: Body, heading: str, today: str, extra: dict[str, Any], links: dict[str, list[Mention]]) -> str:
+    def compose(
+        self, path: str, body: Body, heading: str, today: str, extra: dict[str, Any], links: dict[str, list[Mention]]
+    ) -> str:
         """`links` maps `Supersedes` and `Amends` to the records concerned. `extra` is for frontmatter alone."""
         meta: dict[str, Any] = {"title": heading} if self._titled_twice else {}
         in_text = [place for place in self._places if place.form != "frontmatter"]
@@ -77,12 +85,20 @@ class Dialect:
 
     def _facts(self, places: list[Field], today: str, linked: dict[str, list[str]]) -> list[str]:
         """Status, date and links in the model record's form and order."""
-        dated = [field for label in DATE_LABELS for field in self._fields if field.label == label and field.form in ("line", "table")]
+        dated = [
+            field
+            for label in DATE_LABELS
+            for field in self._fields
+            if field.label == label and field.form in ("line", "table")
+        ]
         listed = next((place for place in places if place.form in ("line", "table")), None)
         blocks = []
         if listed and listed.line:
             facts = [(listed, self.accepted), *((field, today) for field in dated[:1] if field.form == listed.form)]
-            lines = [editing.like(listed, self._label(field), value) for field, value in sorted(facts, key=lambda f: f[0].start)]
+            lines = [
+                editing.like(listed, self._label(field), value)
+                for field, value in sorted(facts, key=lambda f: f[0].start)
+            ]
             if len(facts) == 1:
                 lines.append(editing.like(listed, "Date", today))
             lines += [editing.like(listed, label, ", ".join(each)) for label, each in linked.items()]
@@ -92,7 +108,11 @@ class Dialect:
         elif any(place.form == "columns" for place in places):
             blocks.append(f"| Status | Date |\n| --- | --- |\n| {self.accepted} | {today} |")
         else:
-            blocks.append(editing.like(dated[0], self._label(dated[0]), today) if dated and dated[0].form == "line" else f"Date: {today}")
+            blocks.append(
+                editing.like(dated[0], self._label(dated[0]), today)
+                if dated and dated[0].form == "line"
+                else f"Date: {today}"
+            )
         if any(place.form == "section" for place in places):
             blocks += [f"## {self.headings.get('status', 'Status')}", self.accepted]
         elif any(place.form == "heading" for place in places):
@@ -105,10 +125,15 @@ class Dialect:
     def _with_table_head(self, row: Field, lines: list[str]) -> list[str]:
         assert row.line
         above = [line for line in self._model.lines if line.number <= row.line.number + 1]
-        rule = next((index for index in reversed(range(1, len(above))) if TABLE_RULE.fullmatch(above[index].text)), None)
+        rule = next(
+            (index for index in reversed(range(1, len(above))) if TABLE_RULE.fullmatch(above[index].text)), None
+        )
         if rule is None:
             return lines
-        if any(field.line == above[rule - 1] and field.label in (*DATE_LABELS, *status.STATUS_LABELS) for field in self._fields):
+        if any(
+            field.line == above[rule - 1] and field.label in (*DATE_LABELS, *status.STATUS_LABELS)
+            for field in self._fields
+        ):
             return [lines[0], above[rule].text, *lines[1:]]
         names_columns = not re.search(r"\d", above[rule - 1].text) and len(above[rule - 1].text.split()) <= 7
         return [above[rule - 1].text if names_columns else "| | |", above[rule].text, *lines]

@@ -65,7 +65,9 @@ def add_field(text: str, path: str, label: str, lead: str, others: list[Mention]
     links = lead + ", ".join(other.link_from(path) for other in others)
     # A line in the text can hold a real link, so it is preferred to frontmatter.
     beside = next((field for field in reversed(places) if field.line), None)
-    beside = beside or next((field for field in fields if field.form in ("line", "table") and field.at_top and not places), None)
+    beside = beside or next(
+        (field for field in fields if field.form in ("line", "table") and field.at_top and not places), None
+    )
     if beside is None and document.header:
         key, names = label.lower().replace(" ", "_"), [other.short for other in others]
         return header.set_value(text, key, lead.lower() + names[0]) if lead else header.extend_list(text, key, names)
@@ -77,7 +79,9 @@ def add_field(text: str, path: str, label: str, lead: str, others: list[Mention]
         title = document.title_section
         if title and title.heading_line:
             underlined = not title.heading_line.text.lstrip().startswith("#")
-            position = next(line.end for line in document.lines if line.number == title.heading_line.number + underlined)
+            position = next(
+                line.end for line in document.lines if line.number == title.heading_line.number + underlined
+            )
             return document.replaced(position, position, f"\n\n{label}: {links}")
         return document.replaced(document.body_start, document.body_start, f"{label}: {links}\n\n")
     return document.replaced(beside.line.end, beside.line.end, separator(document, beside) + like(beside, label, links))

@@ -90,9 +90,13 @@ def _status_section(document: Document) -> Iterator[Field]:
             yield Field("heading", "status", inline[1], line.start + inline.start(1), line.start + inline.end(1), line)
         elif role_of(section.heading) == "status" and section.level <= 3:
             for line in section.lines:
-                said = re.match(r"[\s>]*(?:[-*+]\s+)?(?:\[[xX]\]\s+)?(?!\[ \]|[-*+]\s|<!--|---)(\S.*)", line.text.rstrip())
+                said = re.match(
+                    r"[\s>]*(?:[-*+]\s+)?(?:\[[xX]\]\s+)?(?!\[ \]|[-*+]\s|<!--|---)(\S.*)", line.text.rstrip()
+                )
                 if said and line.prose:
-                    yield Field("section", "status", said[1], line.start + said.start(1), line.start + said.end(1), line)
+                    yield Field(
+                        "section", "status", said[1], line.start + said.start(1), line.start + said.end(1), line
+                    )
             return
 
 

@@ -20,7 +20,9 @@ def title_prefix(heading: str, path: str) -> str:
     if not name or name.number is None:
         return ""
     found = re.match(rf"(?i)\[?(?:[a-z]+[-_ #]*){{0,3}}?(?<!\d)0*{name.number}(?!\d)\]?(?:\s*[:.–—-]\s+|\s+)", heading)
-    plain_words_first = found and re.match(r"[A-Za-z]", found[0]) and not re.search(r"(?i)dr|decision|rfc|record", found[0])
+    plain_words_first = (
+        found and re.match(r"[A-Za-z]", found[0]) and not re.search(r"(?i)dr|decision|rfc|record", found[0])
+    )
     return found[0] if found and not plain_words_first else ""
 
 
@@ -28,10 +30,16 @@ def read(path: str, name_in_store: str, document: Document) -> list[Parsed]:
     name = name_of(path)
     fields = read_fields(document)
     if name:
-        is_record = not _TEMPLATE_WORDS.fullmatch(name.words) and common.may_be_record(f"{posixpath.dirname(name_in_store)}/x.md".lstrip("/"))
+        is_record = not _TEMPLATE_WORDS.fullmatch(name.words) and common.may_be_record(
+            f"{posixpath.dirname(name_in_store)}/x.md".lstrip("/")
+        )
     else:
-        states_decision = status.places(fields) or (roles.find_section(document, "context") and roles.find_section(document, "decision"))
-        is_record = bool(states_decision) and common.may_be_record(name_in_store) and "template" not in name_in_store.lower()
+        states_decision = status.places(fields) or (
+            roles.find_section(document, "context") and roles.find_section(document, "decision")
+        )
+        is_record = (
+            bool(states_decision) and common.may_be_record(name_in_store) and "template" not in name_in_store.lower()
+        )
     if not is_record:
         return []
     title = re.sub(r"(?i)^\[(super[sc]eded|deprecated|rejected).*\]\s+", "", common.title_of(document, path))
@@ -40,7 +48,9 @@ def read(path: str, name_in_store: str, document: Document) -> list[Parsed]:
     parts.pop("status", None)
     record, facets = common.parse(path, "decision", document, parts, title)
     record.status = status.status_of(document, fields)
-    dates = [markup.prose(field.value) for label in DATE_LABELS for field in fields if field.label == label and field.at_top]
+    dates = [
+        markup.prose(field.value) for label in DATE_LABELS for field in fields if field.label == label and field.at_top
+    ]
     record.date = common.date_in(*dates) or record.date
     record.supersedes = status.predecessors(document, fields)
     record.superseded_by = [] if record.live else status.successors(document, fields)

@@ -16,13 +16,19 @@ _WORDS = {
     "accepted": r"accepted|approved|implemented|adopted|done|merged|active|agreed|decided|completed?|final|ratified"
     r"|amended|in (?:effect|use|force)|current|shipped|confirmed|resolved|live",
 }
-_WORD = re.compile("(?<![a-z])(?:" + "|".join(f"(?P<{status}>{words})" for status, words in _WORDS.items()) + ")(?![a-z])", re.I)
+_WORD = re.compile(
+    "(?<![a-z])(?:" + "|".join(f"(?P<{status}>{words})" for status, words in _WORDS.items()) + ")(?![a-z])", re.I
+)
 _PARTIAL = re.compile(r"(?i)\bpart(?:ly|ial|ially|s? of)\b|\bin part\b|\bonly\b|\bamend")
 _LINE_OPENING = r"[\s>*_|+-]*"
 _SUPERSEDES = re.compile(rf"(?i){_LINE_OPENING}(?:this \w+ )?(?:super[sc]edes|replaces)\b[\s:*_|]*")
-_SUPERSEDED_BY = re.compile(r"(?i)(?:super[sc]e+ded|replaced|deprecated|obsoleted)(?:[\s*_-]+(?:on )?[\d-]{8,10})?[\s*_-]*by\b[\s:*_|]*")
+_SUPERSEDED_BY = re.compile(
+    r"(?i)(?:super[sc]e+ded|replaced|deprecated|obsoleted)(?:[\s*_-]+(?:on )?[\d-]{8,10})?[\s*_-]*by\b[\s:*_|]*"
+)
 _NUMBER_OR_NAME = re.compile(r"(?i)[\s,&\[*`]*(?:and\s+)?#?((?:[a-z]+[- _]?){0,3}?\d+[\w.-]*|[\w./-]+\.md)[\]*`]*")
-_ONLY_A_LINK = re.compile(r"(?i)\W*(super[sc]edes|replaces|amends|amended by|extend|clarif|relate|see\b|depends|refine)")
+_ONLY_A_LINK = re.compile(
+    r"(?i)\W*(super[sc]edes|replaces|amends|amended by|extend|clarif|relate|see\b|depends|refine)"
+)
 KEPT_WORDS = "; was: "
 STATUS_LABELS = ("status", "state", "adr_status", "decision_status", "current_status")
 
@@ -38,7 +44,9 @@ def meaning(value: str) -> str:
     if not found:
         return "unknown"
     status = str(found.lastgroup)
-    if re.search(r"(?i)\b(part(ly|ially)|mostly)\W*$", value[: found.start()]) or re.match(r"(?i)\W*(in part|partially)", value[found.end() :]):
+    if re.search(r"(?i)\b(part(ly|ially)|mostly)\W*$", value[: found.start()]) or re.match(
+        r"(?i)\W*(in part|partially)", value[found.end() :]
+    ):
         return "accepted"
     later = _SUPERSEDED_BY.search(value, found.end())
     # "Accepted, superseded by 12" is over; "Accepted (its cache superseded by 12)" is not.
@@ -56,7 +64,9 @@ def places(fields: list[Field]) -> list[Field]:
             earlier = chosen.get(field.form)
             if not earlier or (field.form == "section" and _overrides(field, earlier)):
                 chosen[field.form] = field
-    return list(chosen.values()) or [field for field in stated if not field.at_top and _opens_with_status(field.value)][:1]
+    return (
+        list(chosen.values()) or [field for field in stated if not field.at_top and _opens_with_status(field.value)][:1]
+    )
 
 
 def _opens_with_status(value: str) -> bool:
@@ -78,14 +88,20 @@ def status_of(document: Document, fields: list[Field]) -> str:
     title = document.title_section.heading if document.title_section else ""
     if flag := re.match(r"\W*[\[(]\s*((?:super[sc]eded|deprecated|rejected).*)", title, re.I):
         found.append(meaning(flag[1]))
-    if any(field.label in ("superseded_by", "superceded_by") and field.at_top and _whole(field.value) for field in fields):
+    if any(
+        field.label in ("superseded_by", "superceded_by") and field.at_top and _whole(field.value) for field in fields
+    ):
         found.append("superseded")
     retired = [status for status in found if status in ("superseded", "deprecated", "rejected")]
     return next(iter(retired or [status for status in found if status != "unknown"]), "unknown")
 
 
 def _whole(value: str) -> bool:
-    return bool(references(value)) and not _PARTIAL.search(LINK.sub("", value)) and not re.search(r"\) +\(?[a-z]{3}", value)
+    return (
+        bool(references(value))
+        and not _PARTIAL.search(LINK.sub("", value))
+        and not re.search(r"\) +\(?[a-z]{3}", value)
+    )
 
 
 def references(text: str) -> list[str]:
@@ -111,20 +127,28 @@ def successors(document: Document, fields: list[Field]) -> list[str]:
         if said := _SUPERSEDED_BY.search(text[:1000]):
             wrapped = document.text.partition(text)[2].lstrip()[:300] if said.end() == len(text) else ""
             phrases.append(text[said.end() :] or wrapped)
-    phrases += [field.value for field in fields if field.label in STATUS_LABELS and LINK.search(field.value) and not _ONLY_A_LINK.match(field.value)]
+    phrases += [
+        field.value
+        for field in fields
+        if field.label in STATUS_LABELS and LINK.search(field.value) and not _ONLY_A_LINK.match(field.value)
+    ]
     return next(filter(None, map(references, phrases)), [])
 
 
 def predecessors(document: Document, fields: list[Field]) -> list[str]:
     """Whom a record says that it replaces entirely."""
-    phrases = [field.value for field in fields if field.form == "frontmatter" and field.label in ("supersedes", "replaces")]
+    phrases = [
+        field.value for field in fields if field.form == "frontmatter" and field.label in ("supersedes", "replaces")
+    ]
     previous = ""
     for line in document.lines:
-        opens_paragraph = not previous[-1:].isalnum() or not line.text[:1].isspace() and not line.text[:1].islower()
+        opens_paragraph = not previous[-1:].isalnum() or (not line.text[:1].isspace() and not line.text[:1].islower())
         if line.prose and opens_paragraph and (said := _SUPERSEDES.match(line.text)):
             phrase = line.text[said.end() :]
             if phrase.startswith("[") or not LINK.search(phrase):
                 phrases.append(phrase)
         previous = line.text
-    whole = [phrase for phrase in phrases if not _PARTIAL.search(LINK.sub("", phrase)) and not re.search(r"\)['’]s", phrase)]
+    whole = [
+        phrase for phrase in phrases if not _PARTIAL.search(LINK.sub("", phrase)) and not re.search(r"\)['’]s", phrase)
+    ]
     return list(dict.fromkeys(name for phrase in whole for name in references(phrase)))

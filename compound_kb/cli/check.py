@@ -1,0 +1,46 @@
+"""`kb check`"""
+
+import click
+
+from compound_kb.cli import output
+from compound_kb.repo.repository import Repo
+from compound_kb.text import counted
+from compound_kb.upkeep import check
+
+
+@click.command("check")
+@click.option("--staged", is_flag=True, help="Check only what the next commit introduces. This is the pre-commit hook.")
+@click.option("--since", metavar="REV", help="Count as errors only the problems that this branch added since REV.")
+@click.option(
+    "--format", "form", type=click.Choice(["text", "github"]), default="text", help="`github` prints annotations."
+)
+@output.json_option
+def command(staged: bool, since: str | None, form: str, as_json: bool) -> int:
+    """Check that the store is sound. It changes nothing, and exits 1 on an error.
+
+    \b
+    Example:
+      kb check --since origin/main --format github
+    """
+    if staged and since:
+        raise click.UsageError("--staged compares with HEAD, so it cannot go with --since.")
+    repo = Repo()
+    findings = check.staged(repo) if staged else check.whole(repo, since)
+    errors = sum(finding.severity == "error" for finding in findings)
+    if as_json:
+        output.emit({"findings": [finding.as_json() for finding in findings]})
+        return int(errors > 0)
+    for finding in findings:
+        output.say(finding.as_annotation() if form == "github" else finding.as_text())
+    if errors and staged:
+        output.note(
+            f"kb: {counted(errors, 'error')} in what is staged. "
+            f"Correct {'it' if errors == 1 else 'them'}, `git add`, and commit again."
+        )
+    elif not staged:
+        output.note(
+            f"{counted(errors, 'error')}, {counted(len(findings) - errors, 'warning')}."
+            if findings
+            else "The store is sound."
+        )
+    return int(errors > 0)

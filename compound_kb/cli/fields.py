@@ -1,0 +1,39 @@
+"""The flags that describe a candidate, and those that answer the gate."""
+
+from collections.abc import Callable
+from typing import Any, TypeVar
+
+import click
+
+from compound_kb.records.candidate import FIELDS
+
+Command = TypeVar("Command", bound=Callable[..., Any])
+_SINGULAR = {"symptoms", "failed_attempts", "steps", "tags", "paths"}
+
+
+def field_options(hidden: bool = False) -> Callable[[Command], Command]:
+    def decorate(command: Command) -> Command:
+        for name, about in reversed(FIELDS.items()):
+            flag = f"--{name.replace('_', '-')}"
+            flags = [flag[:-1], flag] if name in _SINGULAR else [flag]
+            many = bool(about.get("many"))
+            meaning = about["help"] + (" Repeatable." if many else "")
+            command = click.option(*flags, name, multiple=many, help=meaning, hidden=hidden and name != "title")(
+                command
+            )
+        return command
+
+    return decorate
+
+
+def answer_options(command: Command) -> Command:
+    for option in (
+        click.option(
+            "--amends", multiple=True, metavar="REF", help="It changes part of this decision, which stays accepted."
+        ),
+        click.option("--supersedes", multiple=True, metavar="REF", help="It replaces this record. Repeatable."),
+        click.option("--into", metavar="REF", help="It is the same lesson as this record: fold it in."),
+        click.option("--new", is_flag=True, help="It is a lesson of its own, whatever it resembles."),
+    ):
+        command = option(command)
+    return command

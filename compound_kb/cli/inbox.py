@@ -1,0 +1,93 @@
+"""`kb inbox`"""
+
+from dataclasses import replace
+from typing import Any
+
+import click
+
+from compound_kb.cli import fields, output, proposals
+from compound_kb.records import intake
+from compound_kb.records.candidate import FIELDS, KINDS, Answer, Submission
+from compound_kb.repo.repository import Repo
+from compound_kb.text import counted
+from compound_kb.writing import approval
+from compound_kb.writing.approval import Outcome
+from compound_kb.writing.inbox import Inbox
+from compound_kb.writing.planner import make_plan
+
+
+@click.command("inbox")
+@click.argument("verb", type=click.Choice(["show", "accept", "drop"]), required=False)
+@click.argument("ids", nargs=-1, metavar="[ID]...")
+@click.option(
+    "--all",
+    "everything",
+    is_flag=True,
+    help="List other branches and the archive too. With accept or drop: all of this branch's.",
+)
+@fields.answer_options
+@click.option("--kind", type=click.Choice(KINDS, case_sensitive=False), help="Send it to another home.")
+@fields.field_options(hidden=True)
+@output.json_option
+def command(verb: str | None, ids: tuple[str, ...], everything: bool, as_json: bool, **given: Any) -> int:
+    """See and answer the lessons that wait. It needs no terminal.
+
+    `accept` writes and stages them, and takes any flag of `kb add` to change one first. A dropped one never returns.
+
+    \b
+    Examples:
+      kb inbox
+      kb inbox accept 3f9a --into docs/solutions/flaky-clock.md
+      kb inbox drop 3f9a 77c0
+    """
+    repo = Repo()
+    inbox = Inbox(repo)
+    answering = verb in ("accept", "drop")
+    if answering and not ids and not everything:
+        raise click.UsageError(f"Say which: `kb inbox {verb} ID`, or `kb inbox {verb} --all`.")
+    if verb != "accept" and any(given.values()):
+        raise click.UsageError("Those flags go with `kb inbox accept ID`.")
+    chosen = list({each.id: each for each in map(inbox.find, ids)}.values()) or inbox.waiting(
+        everything and not answering
+    )
+
+    if verb == "drop":
+        approval.drop(repo, chosen)
+        if as_json:
+            output.emit({"dropped": [each.id for each in chosen]})
+        else:
+            output.say(f"Dropped {counted(len(chosen), 'candidate')} for good.")
+        return 0
+    if verb == "accept":
+        if len(chosen) > 1 and given["title"]:
+            raise click.UsageError("--title is for one candidate at a time.")
+        # A personal file is written only for a candidate that was named.
+        outcome = approval.write(repo, [_redirected(repo, each, given) for each in chosen], outside=bool(ids))
+    else:
+        outcome = Outcome(make_plan(repo, chosen).proposals)
+
+    if as_json:
+        output.emit(proposals.as_json(outcome))
+    elif verb == "show":
+        for proposal in outcome.proposals:
+            proposals.show(proposal, proposal.submission.id)
+    elif chosen:
+        proposals.report(outcome)
+    else:
+        output.say("The inbox is empty.")
+    if not verb and not everything and (elsewhere := inbox.count() - len(chosen)) > 0:
+        output.note(f"{elsewhere} more on other branches: kb inbox --all")
+    return int(verb == "accept" and any(each.waits for each in outcome.proposals))
+
+
+def _redirected(repo: Repo, submission: Submission, given: dict[str, Any]) -> Submission:
+    answer = intake.answer_from({**given, "into": [given["into"]] if given["into"] else []}, "The answer")
+    changes = {name: given[name] for name in ("kind", *FIELDS) if given[name]}
+    if changes:
+        submission = replace(
+            submission,
+            candidate=intake.changed(submission.candidate, changes, repo.root),
+            answer=Answer(),
+            judgment=None,
+        )
+    return replace(submission, answer=answer or submission.answer)

@@ -1,0 +1,50 @@
+"""`kb init`"""
+
+import click
+
+from compound_kb.cli import output, status
+from compound_kb.harvest import sources
+from compound_kb.install import setup
+from compound_kb.repo.repository import Repo
+from compound_kb.upkeep.status import survey
+
+_EXTRACTORS = """Who should find the lessons in your conversations?
+  offline    rules that run here; nothing leaves this machine
+  claude     your own `claude -p`; redacted conversations go to Anthropic
+  anthropic  the API, with ANTHROPIC_API_KEY; the same is sent"""
+
+
+@click.command("init")
+@click.option("-y", "--yes", is_flag=True, help="Ask nothing, and take the defaults.")
+@click.option("--no-hooks", is_flag=True, help="Install no hook.")
+@click.option("--remove", is_flag=True, help="Take out what init put in. The records stay.")
+@output.json_option
+def command(yes: bool, no_hooks: bool, remove: bool, as_json: bool) -> None:
+    """Set up this repository. It is safe to repeat.
+
+    \b
+    Example:
+      kb init --yes
+    """
+    repo = Repo()
+    if remove:
+        removed = setup.remove(repo)
+        if as_json:
+            output.emit({"removed": removed})
+        else:
+            output.say(
+                f"Took kb out of {', '.join(removed)}. The records stay." if removed else "There is nothing to remove."
+            )
+        return
+    if output.has_terminal() and not (yes or as_json or repo.preference("extractor")):
+        output.say(_EXTRACTORS)
+        extractor = click.prompt("Extractor", sources.OFFLINE, type=click.Choice(sources.NAMES), show_choices=False)
+        repo.git.run("config", "--local", "kb.extractor", extractor)
+    staged = setup.install(repo, hooks=not no_hooks)
+    found = survey(Repo())
+    if as_json:
+        output.emit(found | {"staged": staged})
+        return
+    status.show(found)
+    output.say(f"\nStaged {', '.join(staged)}." if staged else "\nNothing to stage.")
+    output.say("Next: run `kb harvest` before you commit.")

@@ -1,0 +1,27 @@
+"""`kb show`"""
+
+import click
+
+from compound_kb.cli import output
+from compound_kb.repo.repository import Repo
+from compound_kb.search import lookup
+from compound_kb.search.views import WorkingView
+
+
+@click.command("show")
+@click.argument("ref")
+@output.json_option
+def command(ref: str, as_json: bool) -> None:
+    """Print one record. REF is its path, its slug, or a decision's number.
+
+    \b
+    Example:
+      kb show 12
+    """
+    shown = lookup.show(WorkingView(Repo()), ref)
+    if as_json:
+        output.emit(shown)
+        return
+    if shown["superseded_by"]:
+        output.note(f"This is {shown['status']}. Read {', '.join(shown['superseded_by'])} instead.")
+    output.say(shown["text"].rstrip())

@@ -1,0 +1,51 @@
+"""`kb status`"""
+
+from typing import Any
+
+import click
+
+from compound_kb.cli import output
+from compound_kb.cli.output import styled
+from compound_kb.repo.repository import Repo
+from compound_kb.text import counted
+from compound_kb.upkeep.status import survey
+
+
+@click.command("status")
+@output.json_option
+def command(as_json: bool) -> None:
+    """Show what waits, and what is wired up.
+
+    \b
+    Example:
+      kb status
+    """
+    found = survey(Repo())
+    if as_json:
+        output.emit(found)
+    else:
+        show(found)
+
+
+def show(found: dict[str, Any]) -> None:
+    for kind, store in found["stores"].items():
+        _row(f"{kind.capitalize()}s", store["off"] or f"{found['records'].get(kind, 0)} in {store['path']}")
+    if others := [counted(count, kind) for kind, count in found["records"].items() if kind not in found["stores"]]:
+        _row("Also", ", ".join(others))
+    _row("Pointers", ", ".join(found["pointers"]) or "none; run `kb init`", warn=not found["pointers"])
+    hook = found["git_hook"]
+    _row(
+        "Git hook",
+        "runs before each commit" if hook["runs"] else f"will not run. {hook['problem']}",
+        warn=not hook["runs"],
+    )
+    _row("Extractor", found["extractor"])
+    waiting = [f"{counted(found['inbox'], 'lesson')} in the inbox"] * bool(found["inbox"])
+    waiting += [f"{counted(found['unharvested'], 'conversation')} to harvest"] * bool(found["unharvested"])
+    _row("Waiting", f"{' and '.join(waiting)}; run `kb harvest`" if waiting else "nothing")
+    for warning in found["warnings"]:
+        _row("Warning", warning, warn=True)
+
+
+def _row(label: str, text: str, warn: bool = False) -> None:
+    click.echo(f"{styled(f'{label:<12}', bold=True)}{styled(text, 'yellow' if warn else None)}")

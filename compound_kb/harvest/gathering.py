@@ -1,0 +1,130 @@
+"""From conversations to submissions: find, read, extract, and hold to the quality bar."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field
+from datetime import date
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from compound_kb import clock
+from compound_kb.errors import KbError
+from compound_kb.harvest import cursors, quality
+from compound_kb.harvest.cursors import Cursors
+from compound_kb.harvest.extractor import Extractor
+from compound_kb.records import intake
+from compound_kb.records.candidate import Sighting, Submission
+from compound_kb.repo.repository import Repo
+from compound_kb.transcripts import discovery, reading
+from compound_kb.transcripts.events import Transcript
+from compound_kb.writing.apply import exclusive
+from compound_kb.writing.inbox import Inbox
+
+
+class Read(NamedTuple):
+    """What is kept of a transcript once its lessons are out."""
+
+    path: Path
+    format: str
+    human_turns: int
+    cut_off: bool
+    signature: str
+    conversation: str
+    marks: list[str]
+
+    def as_json(self) -> dict[str, Any]:
+        return {"path": str(self.path), "format": self.format, "human_turns": self.human_turns}
+
+
+class Selection(NamedTuple):
+    paths: list[Path]
+    named: bool = True  # by the user: such a file is read whole, and a fault in it stops the harvest
+    left_out: int = 0  # conversations too old for a first harvest
+    first_day: str = ""
+
+
+@dataclass
+class Gathered:
+    selection: Selection
+    submissions: list[Submission] = field(default_factory=list)
+    read: list[Read] = field(default_factory=list)
+    failures: dict[Path, str] = field(default_factory=dict)
+    branches: dict[str, str] = field(default_factory=dict)  # by submission id: where its conversation took place
+
+
+def select(repo: Repo, named: Sequence[Path] = (), since: str = "") -> Selection:
+    if named:
+        return Selection(list(dict.fromkeys(path.absolute() for path in named)))
+    seen = Cursors(repo)
+    first_day = seen.first_day or clock.parse_since(f"{repo.settings.get('harvest', 'recent_days')}d")
+    changed = [path for path in discovery.find(repo.root) if not seen.is_unchanged(path)]
+    recent = [path for path in changed if date.fromtimestamp(path.stat().st_mtime).isoformat() >= (since or first_day)]
+    return Selection(recent, False, 0 if seen.first_day else len(changed) - len(recent), first_day)
+
+
+def unharvested(repo: Repo, selection: Selection) -> Iterator[tuple[Transcript, int]]:
+    seen = Cursors(repo)
+    for path in selection.paths:
+        transcript = reading.read(path, repo.root)
+        yield transcript, 0 if selection.named else seen.start(transcript)
+
+
+def gather(repo: Repo, selection: Selection, extract: Extractor, progress: Callable[[int, Path], None]) -> Gathered:
+    gathered, seen = Gathered(selection), Cursors(repo)
+    for position, path in enumerate(selection.paths):
+        progress(position, path)
+        try:
+            read_as = cursors.signature(path) if path.exists() else ""
+            transcript = reading.read(path, repo.root)
+            start = 0 if selection.named else seen.start(transcript)
+            found = extract(transcript, start) if start < len(transcript.events) else []
+        except KbError as error:
+            gathered.failures[path] = str(error)
+            continue
+        for candidate in found:
+            try:
+                clean, _ = intake.parse(candidate.filled(), str(path), repo.root)
+            except KbError:
+                continue  # past a limit on size, so a log rather than a lesson
+            sighting = Sighting(_day_of(transcript), transcript.conversation)
+            submission = Submission(clean, [sighting], str(path), transcript.format, objection=quality.objection(clean))
+            gathered.submissions.append(submission)
+            gathered.branches[submission.id] = transcript.branch
+        marks = cursors.marks_of(transcript)
+        seen.advance(path, read_as, transcript.conversation, marks)
+        gathered.read.append(
+            Read(
+                path,
+                transcript.format,
+                transcript.human_turns,
+                transcript.cut_off,
+                read_as,
+                transcript.conversation,
+                marks,
+            )
+        )
+    return gathered
+
+
+def deposit(repo: Repo, gathered: Gathered, on_their_branches: bool = False) -> list[Submission]:
+    """Put the candidates in the inbox, and only then count their conversations as harvested."""
+    with exclusive(repo):
+        inbox, seen, merged = Inbox(repo), Cursors(repo), []
+        for submission in gathered.submissions:
+            merged.append(inbox.merged(submission))
+            if not merged[-1].objection:
+                inbox.put(merged[-1], gathered.branches.get(submission.id, "") if on_their_branches else "")
+        if merged:
+            inbox.save()
+        for read in gathered.read:
+            seen.advance(read.path, read.signature, read.conversation, read.marks)
+        seen.first_day = seen.first_day or gathered.selection.first_day
+        seen.save()
+    return merged
+
+
+def _day_of(transcript: Transcript) -> str:
+    last = next((event.time for event in reversed(transcript.events) if event.time), "")
+    try:
+        return min(clock.parse_date(last), clock.today())
+    except KbError:
+        return clock.today()

@@ -1,0 +1,57 @@
+"""Choosing who extracts the lessons, and letting a model settle what the gate left open."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from compound_kb.errors import KbError
+from compound_kb.harvest.extractor import Extractor
+from compound_kb.harvest.modelled import judging
+from compound_kb.harvest.modelled.extraction import ModelExtractor
+from compound_kb.harvest.offline.extraction import extract
+from compound_kb.model.client import Model, connect
+from compound_kb.records.candidate import Submission
+from compound_kb.repo.repository import Repo
+from compound_kb.writing.inbox import Inbox
+from compound_kb.writing.plan import Proposal
+
+OFFLINE = "offline"
+NAMES = (OFFLINE, "anthropic", "claude")
+
+
+def chosen(repo: Repo, flag: str | None = None) -> str:
+    """Only the user chooses, since the choice decides what leaves the machine."""
+    name = (flag or repo.preference("extractor") or OFFLINE).lower()
+    if name not in NAMES:
+        raise KbError(f"git config kb.extractor is `{name}`. Set it to one of: {', '.join(NAMES)}.")
+    return name
+
+
+def model_for(repo: Repo, name: str) -> Model | None:
+    return None if name == OFFLINE else connect(name, repo.preference("model") or repo.settings.get("harvest", "model"))
+
+
+def extractor_for(repo: Repo, model: Model | None) -> Extractor:
+    return ModelExtractor(model, repo.root, Inbox(repo).steering()) if model else extract
+
+
+def judged(repo: Repo, model: Model, proposals: Sequence[Proposal]) -> list[Submission] | None:
+    """Every submission, with the model's view of those that the gate was unsure of; None if there were none."""
+    unsure = [
+        each for each in proposals if each.doubt == "unsure" and not each.submission.judgment and not each.personal
+    ]
+    if not unsure:
+        return None
+    cases = [
+        (
+            each.submission.candidate,
+            [(match.path, _text(repo, match.path, proposals) or match.title) for match in each.matches],
+        )
+        for each in unsure
+    ]
+    views = {id(each): view for each, view in zip(unsure, judging.judge(model, cases), strict=True)}
+    return [replace(each.submission, judgment=views.get(id(each), each.submission.judgment)) for each in proposals]
+
+
+def _text(repo: Repo, path: str, proposals: Sequence[Proposal]) -> str:
+    planned = ("\n".join(each.submission.candidate.facets) for each in proposals if each.path == path and each.writes)
+    return repo.read(path) or next(planned, "")

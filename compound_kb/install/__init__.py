@@ -1,0 +1,1 @@
+"""Wiring kb into a repository, and taking it out again."""

@@ -1,0 +1,48 @@
+"""`kb init` and its reverse."""
+
+from functools import partial
+
+from compound_kb.install import git_hook, stores
+from compound_kb.records import memory
+from compound_kb.repo import settings
+from compound_kb.repo.repository import Repo
+from compound_kb.writing import pointers
+from compound_kb.writing.apply import apply, exclusive
+from compound_kb.writing.workspace import Workspace
+
+
+def install(repo: Repo, hooks: bool) -> list[str]:
+    """Returns the staged files."""
+    with exclusive(repo):
+        text = None if repo.path(settings.FILE).exists() else stores.settings_text(repo)
+        if text:
+            repo = Repo(repo.root)
+            repo.settings = settings.Settings(text)
+        workspace = Workspace(repo)
+        if text:
+            workspace.draft.create(settings.FILE, text)
+        pointers.update(workspace)
+        if hooks:
+            git_hook.plan_install(repo, workspace.draft)
+        staged = apply(repo, workspace.draft.edits)
+        if hooks:
+            git_hook.install_local(repo)
+    return staged
+
+
+def remove(repo: Repo) -> list[str]:
+    """Take out what `install` put in, and return what changed. Records stay, and so do settings that were edited."""
+    with exclusive(repo):
+        workspace = Workspace(repo)
+        draft = workspace.draft
+        for name in dict.fromkeys([*repo.layout.memory_files, *workspace.memory_files]):
+            if memory.BEGIN in (text := draft.read(name) or ""):
+                if memory.without_block(text, name).strip():
+                    draft.edit(name, partial(memory.without_block, name=name))
+                else:
+                    draft.delete(name)
+        if stores.is_as_written(repo.read(settings.FILE)):
+            draft.delete(settings.FILE)
+        git_hook.plan_removal(repo, draft)
+        apply(repo, draft.edits)
+        return [edit.path for edit in draft.edits] + ["the pre-commit hook"] * git_hook.remove_local(repo)

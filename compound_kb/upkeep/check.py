@@ -1,0 +1,52 @@
+"""`kb check`. Most commits touch no record, and for those nothing heavy is loaded."""
+
+from compound_kb.errors import KbError
+from compound_kb.repo import changes, settings
+from compound_kb.repo.layout import CONFIG_FILES
+from compound_kb.repo.repository import Repo
+from compound_kb.upkeep.findings import Finding
+
+
+def staged(repo: Repo) -> list[Finding]:
+    changed = changes.staged(repo.git)
+    touched = {path for change in changed for path in (change.path, change.before)}
+    try:
+        # The commit is judged by the settings that it holds.
+        if (text := repo.git.blobs([f":{settings.FILE}"])[0]) is not None:
+            repo.settings = settings.Settings(text.decode("utf-8", "replace"))
+        relevant = any(path in CONFIG_FILES or repo.layout.kind_at(path) for path in touched)
+    except KbError as error:
+        introduced = touched.intersection(CONFIG_FILES)
+        return [
+            Finding(
+                "bad-settings",
+                "error" if introduced else "warning",
+                min(introduced, default=settings.FILE),
+                1,
+                str(error),
+            )
+        ]
+    if not relevant:
+        return []
+
+    from compound_kb.upkeep import store_check
+
+    return store_check.staged(repo, changed, changes.parents(repo))
+
+
+def whole(repo: Repo, since: str | None = None) -> list[Finding]:
+    """Problems from before `since`, or else from before the repository adopted kb, are warnings."""
+    from compound_kb.upkeep import store_check
+
+    baseline = changes.merge_base(repo.git, since) if since else _adoption(repo)
+    folders = [folder for folder, _ in repo.layout.folders]
+    return store_check.whole(repo, changes.since(repo.git, baseline or repo.git.commit("HEAD"), folders), baseline)
+
+
+def _adoption(repo: Repo) -> str:
+    head = repo.git.commit("HEAD")
+    if not head or not repo.path(settings.FILE).exists():
+        return ""
+    added = repo.git.log("--diff-filter=A", "--format=%H", "--", settings.FILE).split()
+    # In a shallow clone the oldest commit seems to add everything, and has no parent.
+    return repo.git.commit(f"{added[-1]}^") if added else head

@@ -1,0 +1,59 @@
+"""The gate, applied to lessons that were written by hand."""
+
+from collections.abc import Iterator
+
+from compound_kb.records import kinds
+from compound_kb.records.candidate import Candidate
+from compound_kb.records.record import Parsed
+from compound_kb.search.index import Index
+from compound_kb.search.similarity import Space
+from compound_kb.upkeep.checks.pairs import copy_finding
+from compound_kb.upkeep.checks.scope import Scope
+from compound_kb.upkeep.findings import Finding
+from compound_kb.writing.gate import solutions
+
+MAX_GATED = 200
+_COPY = 0.9
+_LIKELY = 0.45
+
+
+def as_candidate(parsed: Parsed) -> Candidate:
+    record, facets = parsed
+    return Candidate(
+        record.kind,
+        record.title,
+        problem=facets.problem,
+        root_cause=facets.remedy,
+        fix=record.gist,
+        verify=facets.rest,
+        symptoms=record.symptoms,
+        tags=[facets.head],
+        paths=record.paths,
+    )
+
+
+def among_new(scope: Scope, index: Index, added: list[str]) -> Iterator[Finding]:
+    """Judge each added lesson against those that were there before it."""
+    catalog, layout = scope.view.catalog, scope.view.repo.layout
+    new = [record for path in added if (record := catalog.get(path)) and record.kind == "solution" and record.live]
+    if not new:
+        return
+    new = sorted(new, key=lambda record: (record.date, len(record.path), record.path))[-MAX_GATED:]
+    space = Space(index, ("solution",))
+    drafts = [
+        path for (path,) in index.rows("select path from records where kind = 'solution'") if not catalog.get(path)
+    ]
+    for path in [*drafts, *(record.path for record in new)]:
+        space.replace_file(path, [])
+    for record in new:
+        (parsed,) = kinds.read_file(layout, record.path, scope.view.content(record.path) or b"")
+        verdict = solutions.judge(space, as_candidate(parsed))
+        space.replace_file(record.path, [parsed])
+        if verdict.answer == "new" or catalog.told_apart(record, (nearest := verdict.neighbours[0]).record):
+            continue
+        if verdict.certain and nearest.score >= _COPY:
+            yield copy_finding(record, nearest.record)
+        elif verdict.answer != "unsure" or nearest.score >= _LIKELY or "same error" in verdict.reason:
+            cure = f"Fold the two into one, or say `distinct_from: {nearest.record.path}` in the frontmatter."
+            code = "contradiction" if verdict.answer == "opposite" else "likely-duplicate"
+            yield Finding(code, "warning", record.path, 1, f"{verdict.reason} {cure}")

@@ -1,0 +1,76 @@
+"""Running the checks, and telling what a change introduces from what was wrong before it."""
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
+
+from compound_kb.repo.changes import Change
+from compound_kb.repo.repository import Repo
+from compound_kb.search.views import GitView, WorkingView
+from compound_kb.upkeep.checks import content, duplicates, pairs, pointers
+from compound_kb.upkeep.checks.scope import Scope
+from compound_kb.upkeep.findings import Finding
+from compound_kb.writing.inbox import Inbox
+
+CHECKS: tuple[Callable[[Scope], Iterable[Finding]], ...] = (
+    content.frontmatter,
+    content.secrets,
+    content.conflict_markers,
+    pairs.supersessions,
+    pairs.numbers,
+    pairs.copies,
+    pointers.block,
+)
+# Either of two records may be blamed for a clash, so an old one is known by what clashes.
+_CLASHES = ("repeated-number", "copy")
+
+
+def staged(repo: Repo, changes: Sequence[Change], parents: Sequence[str]) -> list[Finding]:
+    """What the commit in the making introduces: the findings that none of its parents has."""
+    working = WorkingView(repo)
+    scope = Scope(GitView(working), {change.path for change in changes})
+    found = _run(scope)
+    for parent in parents:
+        if found:
+            old = _inherited(found, Scope(GitView(working, parent), {change.before for change in changes}), changes)
+            found = [finding for finding in found if finding not in old]
+    return _with_duplicates(found, scope, working, changes)
+
+
+def whole(repo: Repo, changes: Sequence[Change], baseline: str) -> list[Finding]:
+    """Everything in the working tree. What was wrong at `baseline` already is only a warning."""
+    working = WorkingView(repo)
+    scope = Scope(working)
+    found = _run(scope)
+    errors = [finding for finding in found if finding.severity == "error"]
+    if errors and baseline:
+        renamed = {change.path: change.before for change in changes}
+        earlier = Scope(GitView(working, baseline), {renamed.get(finding.path, finding.path) for finding in errors})
+        old = _inherited(errors, earlier, changes)
+        found = [replace(finding, severity="warning") if finding in old else finding for finding in found]
+    return _with_duplicates(found, scope, working, changes)
+
+
+def _run(scope: Scope) -> list[Finding]:
+    return [finding for check in CHECKS for finding in check(scope)]
+
+
+def _inherited(found: list[Finding], earlier: Scope, changes: Sequence[Change]) -> set[Finding]:
+    renamed = {change.path: change.before for change in changes}
+    before = _run(earlier)
+    known = {(finding.code, finding.path, finding.about) for finding in before}
+
+    def is_old(finding: Finding) -> bool:
+        path = renamed.get(finding.path, finding.path)
+        clashed = finding.code in _CLASHES and any(o.code == finding.code and path in o.message for o in before)
+        return clashed or (finding.code, path, finding.about) in known
+
+    return set(filter(is_old, found))
+
+
+def _with_duplicates(
+    found: list[Finding], scope: Scope, working: WorkingView, changes: Sequence[Change]
+) -> list[Finding]:
+    gated = Inbox(working.repo).approved_files() | {finding.path for finding in found if finding.code == "copy"}
+    added = [change.path for change in changes if change.status == "A" and change.path not in gated]
+    found = [*found, *duplicates.among_new(scope, working.index, added)]
+    return sorted(found, key=lambda finding: (finding.severity, finding.path, finding.line))

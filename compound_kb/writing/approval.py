@@ -1,0 +1,62 @@
+"""The last steps of the one write path: hold candidates for an answer, or write those that have one."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+from compound_kb.errors import KbError
+from compound_kb.records.candidate import Submission
+from compound_kb.repo.repository import Repo
+from compound_kb.writing.apply import apply, exclusive
+from compound_kb.writing.inbox import Inbox
+from compound_kb.writing.plan import Proposal
+from compound_kb.writing.planner import make_plan
+
+
+@dataclass
+class Outcome:
+    proposals: list[Proposal]
+    staged: list[str] = field(default_factory=list)
+    unstaged: list[str] = field(default_factory=list)  # written in the repository, to files that git does not track
+
+
+def hold(repo: Repo, proposals: Sequence[Proposal]) -> Outcome:
+    with exclusive(repo):
+        inbox = Inbox(repo)
+        inbox.settle(proposals)
+        inbox.save()
+    return Outcome(list(proposals))
+
+
+def write(repo: Repo, submissions: Sequence[Submission], outside: bool, seen: Sequence[Proposal] = ()) -> Outcome:
+    """Gate again under the lock, then write and stage.
+
+    Personal files are written only if `outside` allows it. `seen` is what the user was shown, if anything.
+    """
+    with exclusive(repo):
+        inbox = Inbox(repo)
+        plan = make_plan(repo, submissions)
+        for before, now in zip(seen, plan.proposals, strict=False):
+            if (
+                now.writes
+                and now.action != "create"
+                and (before.action, before.matches[:1] and before.matches[0].path) != (now.action, now.matches[0].path)
+            ):
+                raise KbError(
+                    f"{now.matches[0].path} changed while you were choosing. "
+                    "Nothing was written; run `kb harvest` again."
+                )
+        edits = [edit for edit in plan.edits if outside or not edit.is_personal]
+        staged = apply(repo, edits)
+        for proposal in plan.proposals:
+            proposal.written = proposal.writes and (outside or not proposal.personal)
+        inbox.settle(plan.proposals)
+        inbox.save()
+    return Outcome(plan.proposals, staged, [edit.path for edit in edits if not edit.stage and not edit.is_personal])
+
+
+def drop(repo: Repo, submissions: Sequence[Submission]) -> None:
+    with exclusive(repo):
+        inbox = Inbox(repo)
+        for submission in submissions:
+            inbox.drop(submission)
+        inbox.save()

@@ -1,0 +1,103 @@
+"""Two solutions are one lesson when their cause and fix agree. A similar problem alone does not make them so."""
+
+import posixpath
+import re
+
+from compound_kb.records import globs
+from compound_kb.records.candidate import Candidate
+from compound_kb.search import fitted
+from compound_kb.search.similarity import Neighbour, Space, Words
+from compound_kb.search.terms import error_shape, terms
+from compound_kb.text import shorten
+from compound_kb.writing.gate.verdict import NOTHING_LIKE_IT, Verdict, contradiction, first, is_copy, shared_words
+
+_CLOSER_LOOK = 3
+_MANIFESTS = ("package.json", "pyproject.toml", "Cargo.toml", "go.mod", "pom.xml", "build.gradle", "Gemfile")
+_SAME_REMEDY = 0.4  # with the very same error, this share of the cause and fix is enough
+_OTHER_FIX = 0.15
+
+
+def features(space: Space, words: Words, neighbours: list[Neighbour]) -> list[dict[str, float]]:
+    """What the fitted model sees of each of the nearest records."""
+    near = neighbours[:_CLOSER_LOOK]
+    remedy = words.remedy or words.everything
+    remedies = space.cosines(remedy, [other.words.everything for other in near])
+    return [
+        {
+            "similarity": other.score,
+            "remedy_similarity": remedy_similarity,
+            "remedy_coverage": space.coverage(remedy, other.words.everything),
+            "problem_coverage": space.coverage(words.opening, other.words.everything),
+            "lead": other.score - max((rival.score for rival in neighbours if rival is not other), default=0),
+        }
+        for other, remedy_similarity in zip(near, remedies, strict=True)
+    ]
+
+
+def judge(space: Space, candidate: Candidate) -> Verdict:
+    words = Words.of(candidate.facets)
+    neighbours = space.nearest(words)
+    if not neighbours:
+        return Verdict("new", NOTHING_LIKE_IT)
+    model = fitted.load("gate")
+    chances = [model.chance(each) for each in features(space, words, neighbours)]
+    copy = next((other for other in neighbours[:_CLOSER_LOOK] if is_copy(space, words, other)), None)
+    same_error = next((other for other in neighbours if _shared_error(candidate, other)), None)
+    best = copy or same_error or neighbours[chances.index(max(chances))]
+    neighbours = first(best, neighbours)
+    record = best.record
+    if flipped := contradiction(f"{candidate.title}\n{candidate.fix}", f"{record.title}\n{record.gist}"):
+        return Verdict("opposite", f"It advises the opposite of {record.path} (on: {flipped}).", neighbours)
+
+    common = shared_words(space, words.remedy or words.everything, best.words.everything, candidate)
+    if copy:
+        same, reason = True, f"{record.path} says the same."
+    elif same_error:
+        same = space.coverage(words.remedy, best.words.everything) >= _SAME_REMEDY
+        cause = f"and the same cause or fix ({common})" if same else "but describes its cause in other words"
+        reason = f"{record.path} has the same error ({shorten(_shared_error(candidate, best), 70)}) {cause}."
+    elif max(chances) >= model.thresholds["ask"] or best.score >= model.thresholds["similar"]:
+        same = max(chances) >= model.thresholds["fold"]
+        shared = common or shared_words(space, words.everything, best.words.everything, candidate)
+        reason = (
+            f"{record.path} {'has the same cause and fix' if same else 'may be the same lesson'} (shared: {shared})."
+        )
+    else:
+        return Verdict("new", NOTHING_LIKE_IT, sorted(neighbours, key=lambda other: -other.score))
+    if same and (doubt := _doubt(space, candidate, best, bool(copy))):
+        return Verdict("unsure", f"{reason.removesuffix('.')}, but {doubt}.", neighbours)
+    return Verdict("same" if same else "unsure", reason, neighbours, certain=bool(copy))
+
+
+def _shared_error(candidate: Candidate, other: Neighbour) -> str:
+    stored = {error_shape(symptom) for symptom in other.record.symptoms}
+    return next((said for said in candidate.symptoms if error_shape(said) in stored and len(terms(said)) >= 3), "")
+
+
+def _doubt(space: Space, candidate: Candidate, other: Neighbour, copy: bool) -> str:
+    """Why a fold would lose something, even though the lesson looks the same."""
+    mine, theirs = _packages(space, candidate.paths), _packages(space, other.record.paths)
+    if mine and theirs and mine.isdisjoint(theirs):
+        return f"it is about {min(theirs)} and this is about {min(mine)}"
+    stored_fix = terms(other.record.gist)
+    if stored_fix and any(space.coverage(stored_fix, terms(tried)) >= 0.7 for tried in candidate.failed_attempts):
+        return "this says that its fix did not work"
+    amounts, stored_amounts = (set(re.findall(r"\b\d[\d.]*\w*", text)) for text in (candidate.fix, other.record.gist))
+    if amounts and stored_amounts and amounts.isdisjoint(stored_amounts):
+        return f"its fix says {min(stored_amounts).rstrip('.')} where this says {min(amounts).rstrip('.')}"
+    if not copy and candidate.fix and space.coverage(terms(candidate.fix), other.words.everything) < _OTHER_FIX:
+        return "this gives another fix"
+    return ""
+
+
+def _packages(space: Space, paths: list[str]) -> set[str]:
+    """The packages of a monorepo that these paths lie in."""
+    found = set()
+    for path in paths:
+        folder = globs.fixed_start(path)
+        while folder and not any(space.has_file(f"{folder}/{name}") for name in _MANIFESTS):
+            if posixpath.dirname(folder) in ("packages", "apps", "services", "crates") and folder != path:
+                break
+            folder = posixpath.dirname(folder)
+        found.add(folder)
+    return found - {""}

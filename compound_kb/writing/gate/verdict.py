@@ -1,0 +1,55 @@
+"""What the gate says, and the comparisons that its judges share."""
+
+import re
+from collections.abc import Sequence
+from typing import Literal, NamedTuple
+
+from compound_kb.records.candidate import Candidate
+from compound_kb.search.similarity import Neighbour, Space, Words
+from compound_kb.search.stance import Stance, as_written
+from compound_kb.search.terms import terms
+
+COPY_COVERAGE = 0.9
+NOTHING_LIKE_IT = "Nothing stored covers it."
+_SAME_SUBJECT = 0.5  # the share of two sentences' words that they must have in common to contradict each other
+
+
+class Verdict(NamedTuple):
+    answer: Literal["same", "opposite", "new", "unsure", "unpaired"]
+    reason: str
+    neighbours: Sequence[Neighbour] = ()  # the one that the answer is about comes first
+    certain: bool = False  # a copy, or a reversal that the candidate itself declares
+
+
+def first(chosen: Neighbour, neighbours: Sequence[Neighbour]) -> list[Neighbour]:
+    return [chosen, *(other for other in neighbours if other is not chosen)]
+
+
+def shared_words(space: Space, mine: list[str], theirs: list[str], candidate: Candidate) -> str:
+    """The rarest words that both have, as the candidate spells them."""
+    rarity = space.rarity(term for term in mine if term in set(theirs))
+    return as_written(sorted(rarity, key=lambda term: -rarity[term]), "\n".join(candidate.facets))
+
+
+def is_copy(space: Space, words: Words, other: Neighbour) -> bool:
+    """Whether the record says all that the candidate says. A few words alone may be found in any long record."""
+    if space.coverage(words.title + words.problem + words.remedy, other.words.everything) < COPY_COVERAGE:
+        return False
+    same_title = space.coverage(words.title, other.words.title) >= COPY_COVERAGE
+    remedy_held = space.coverage(words.remedy, other.words.everything) >= COPY_COVERAGE or not words.remedy
+    return remedy_held and (same_title or other.score >= 0.5 or len(set(words.everything)) >= 15)
+
+
+def contradiction(mine: str, theirs: str) -> str:
+    """The words over which two sentences on one subject disagree; empty if none do."""
+    their_sentences = _sentences(theirs)
+    for sentence, own in _sentences(mine):
+        overlaps = [(len(own & held) / max(len(own | held), 1), other) for other, held in their_sentences]
+        overlap, other = max(overlaps, default=(0, ""))
+        if overlap >= _SAME_SUBJECT and (words := Stance.of(sentence).contradictions(Stance.of(other))):
+            return as_written(words, f"{sentence} {other}")
+    return ""
+
+
+def _sentences(text: str) -> list[tuple[str, set[str]]]:
+    return [(sentence, set(terms(sentence))) for sentence in re.split(r"(?<=[.!?])\s+|\n", text)[:60]]

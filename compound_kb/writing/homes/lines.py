@@ -1,0 +1,89 @@
+"""Conventions, terms and personal preferences: one line in a file that an agent always loads."""
+
+import os
+from functools import partial
+from pathlib import Path
+
+from compound_kb.errors import KbError
+from compound_kb.records import markup, memory
+from compound_kb.records.candidate import Submission
+from compound_kb.records.record import Record
+from compound_kb.repo.layout import GLOSSARY
+from compound_kb.writing.homes.order import Order
+from compound_kb.writing.plan import shown
+from compound_kb.writing.workspace import Workspace
+
+MAX_LINE = 600
+
+
+def personal_folder(submission: Submission) -> Path:
+    """The settings folder of the agent that the lesson came from."""
+    if submission.agent == "codex":
+        return Path(os.environ.get("CODEX_HOME") or Path.home() / ".codex").absolute()
+    return Path(os.environ.get("CLAUDE_CONFIG_DIR") or Path.home() / ".claude").absolute()
+
+
+def personal_file(submission: Submission) -> str:
+    return str(personal_folder(submission) / ("AGENTS.md" if submission.agent == "codex" else "CLAUDE.md"))
+
+
+def create_convention(workspace: Workspace, order: Order) -> str:
+    return write(
+        workspace,
+        workspace.memory_files,
+        "Conventions",
+        markup.memory_line(order.candidate.statement),
+        order.supersedes,
+    )
+
+
+def create_term(workspace: Workspace, order: Order) -> str:
+    if not order.candidate.text:
+        raise KbError("A term needs its meaning. Give it as `text`.")
+    files = [GLOSSARY] if workspace.draft.read(GLOSSARY) is not None else workspace.memory_files
+    line = f"**{markup.memory_line(order.candidate.title)}**: {markup.memory_line(order.candidate.text)}"
+    return write(workspace, files, "Glossary", line, order.supersedes)
+
+
+def create_personal(workspace: Workspace, order: Order) -> str:
+    file, line = personal_file(order.submission), markup.memory_line(order.candidate.statement)
+    if any(old.file != shown(file) for old in order.supersedes):
+        raise KbError(
+            "A personal preference cannot replace what the repository says. Make it a convention, or add --new."
+        )
+    write(workspace, [file], "Preferences", line, order.supersedes)
+    return shown(file)
+
+
+def write(workspace: Workspace, files: list[str], heading: str, line: str, replaced: list[Record]) -> str:
+    """Put the line where the one that it replaces stood, or else under its heading. Returns the first file."""
+    if len(line) > MAX_LINE:
+        raise KbError(
+            f"Every conversation would load these {len(line)} characters. Say it in {MAX_LINE}, or make it a skill."
+        )
+    if not files:
+        raise KbError("CLAUDE.md leads outside the repository. Replace the link, or add an AGENTS.md.")
+    for file in files:
+        workspace.draft.edit(file, partial(_put, heading=heading, line=line, replaced=replaced), stands_alone=True)
+    for old in replaced:
+        if not old.file.startswith(("~", "/")):
+            remove(workspace, old, kept=line)
+    return files[0]
+
+
+def remove(workspace: Workspace, old: Record, kept: str = "") -> None:
+    """Take a rule or a line out, the line from each file that has it."""
+    if not old.is_line:
+        workspace.draft.delete(old.path)
+        return
+    for file in dict.fromkeys([old.file, *workspace.memory_files]):
+        text = workspace.draft.read(file)
+        if text is not None and not (kept and kept in text):
+            workspace.draft.edit(file, partial(memory.replace_line, title=old.title, line=None))
+
+
+def _put(text: str, heading: str, line: str, replaced: list[Record]) -> str:
+    changed = text
+    for old in replaced:
+        changed = memory.replace_line(changed, old.title, line if changed == text else None)
+    return changed if changed != text else memory.add_line(text, heading, line)

@@ -1,0 +1,50 @@
+"""A procedure, as a skill that the agent loads when its description fits."""
+
+import re
+from pathlib import Path
+
+from compound_kb.records import markup, template
+from compound_kb.text import short_hash, shorten, slugify
+from compound_kb.writing.homes import lines
+from compound_kb.writing.homes.order import Order
+from compound_kb.writing.plan import shown
+from compound_kb.writing.workspace import Workspace
+
+_MAX_DESCRIPTION = 1024
+
+
+def create(workspace: Workspace, order: Order) -> str:
+    repo = workspace.repo
+    only_codex = repo.path(".agents/skills").is_dir() and not repo.path(".claude/skills").is_dir()
+    folder = ".agents/skills" if order.submission.agent == "codex" or only_codex else ".claude/skills"
+    for old in order.supersedes:
+        lines.remove(workspace, old)
+    return _write(workspace, order, repo.relative(folder) or folder)
+
+
+def create_personal(workspace: Workspace, order: Order) -> str:
+    home = Path.home() / ".agents" if order.submission.agent == "codex" else lines.personal_folder(order.submission)
+    return shown(_write(workspace, order, str(home / "skills")))
+
+
+def _write(workspace: Workspace, order: Order, folder: str) -> str:
+    candidate = order.candidate
+    name = re.sub("[^a-z0-9]+", "-", slugify(candidate.title))[:60].strip("-") or f"skill-{short_hash(candidate.title)}"
+    path = workspace.free_name(folder, name, "/SKILL.md")
+    when = f" Use when: {'; '.join(candidate.applies_when)}" if candidate.applies_when else ""
+    meta = {"name": Path(path).parent.name, "description": shorten(candidate.statement + when, _MAX_DESCRIPTION)}
+    values = {
+        "title": markup.memory_line(candidate.title),
+        "text": _never_run(markup.memory_line(candidate.text)),
+        "steps": "\n".join(
+            f"{n}. {markup.list_item(_never_run(markup.memory_line(step)))}"
+            for n, step in enumerate(candidate.steps, 1)
+        ),
+    }
+    workspace.create(path, meta, template.render(workspace.repo, "skill", values, {}))
+    return path
+
+
+def _never_run(text: str) -> str:
+    """In a skill, a code span after `!` is run as the skill loads."""
+    return text.replace("!`", "! `")

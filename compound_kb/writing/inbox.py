@@ -1,0 +1,207 @@
+"""Candidates that wait for an answer, and the answers that must be remembered. Change it inside `exclusive`."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import asdict, replace
+from typing import Any
+
+from compound_kb import clock
+from compound_kb.errors import KbError
+from compound_kb.records.candidate import Answer, Candidate, Judgment, Sighting, Submission
+from compound_kb.repo import files
+from compound_kb.repo.repository import Repo
+from compound_kb.text import plain_words, short_hash
+from compound_kb.writing.plan import Proposal
+
+FILE = "inbox.json"
+FORMAT = 1
+ARCHIVE_AFTER_DAYS = 30
+DROPPED = "You dropped it before."
+_STEERING_EXAMPLES = 15
+
+Entry = dict[str, Any]
+
+
+class Inbox:
+    def __init__(self, repo: Repo) -> None:
+        self.repo = repo
+        self._path = repo.shared_state(FILE)
+        state = files.load_state(self._path)
+        if state.get("format", FORMAT) > FORMAT:
+            raise KbError(f"{self._path} was written by a later kb. Upgrade kb.")
+        self._waiting: dict[str, Entry] = state.get("waiting", {})
+        self._archived: dict[str, Entry] = state.get("archived", {})
+        self._approved: dict[str, Entry] = state.get("approved", {})
+        self._dropped: list[Entry] = state.get("dropped", [])
+        self._reworded: list[list[str]] = state.get("reworded", [])
+        for key, entry in list(self._waiting.items()):
+            if clock.days_since(entry["added"]) > ARCHIVE_AFTER_DAYS:
+                self._archived[key] = self._waiting.pop(key)
+
+    def save(self) -> None:
+        parts = {name: getattr(self, f"_{name}") for name in ("waiting", "archived", "approved", "dropped", "reworded")}
+        files.save_state(self._path, {"format": FORMAT, **parts})
+
+    def waiting(self, everything: bool = False) -> list[Submission]:
+        """This branch's, and those of branches that are gone; the most repeated first."""
+        self._follow_up_approvals()
+        entries = [*self._waiting.values(), *(self._archived.values() if everything else ())]
+        if entries and not everything:
+            others = set(self.repo.git.value("for-each-ref", "--format=%(refname:short)", "refs/heads").split("\n"))
+            others -= {self.repo.git.branch(), ""}
+            entries = [entry for entry in entries if entry["branch"] not in others]
+        return sorted((_submission(entry) for entry in entries), key=lambda each: -len(each.sightings))
+
+    def count(self) -> int:
+        """On every branch."""
+        return len(self._waiting)
+
+    def find(self, prefix: str) -> Submission:
+        found = [each for each in self.waiting(everything=True) if prefix and each.id.startswith(prefix.lower())]
+        if len(found) != 1:
+            raise KbError(
+                f"{'More than one candidate' if found else 'No candidate'} has the id `{prefix}`. "
+                "`kb inbox` lists them."
+            )
+        return found[0]
+
+    def merged(self, new: Submission) -> Submission:
+        """A candidate together with what the inbox knows of it: earlier sightings, or that it was dropped."""
+        if any(_marks(new) & set(entry["marks"]) for entry in self._dropped):
+            return replace(new, objection=DROPPED)
+        entry = self._waiting.get(new.id) or self._archived.get(new.id)
+        if entry is None:
+            return new
+        old = _submission(entry)
+        sightings = _joined(old.sightings, new.sightings if new.source else [])
+        return replace(new, sightings=sightings, judgment=old.judgment, answer=new.answer or old.answer)
+
+    def put(self, submission: Submission, branch: str = "") -> None:
+        old = self._waiting.get(submission.id, {})
+        self._archived.pop(submission.id, None)
+        seen_again = len(submission.sightings) > len(old.get("sightings", ()))
+        self._waiting[submission.id] = asdict(submission) | {
+            "branch": branch or old.get("branch") or self.repo.git.branch(),
+            "added": clock.today() if seen_again else old["added"],
+        }
+
+    def drop(self, submission: Submission) -> None:
+        original = self._waiting.get(submission.id)
+        marks = _marks(submission) | (_marks(_submission(original)) if original else set())
+        self._remove(submission.id)
+        self._dropped.append(
+            {"kind": submission.candidate.kind, "title": submission.candidate.title, "marks": sorted(marks)}
+        )
+
+    def settle(self, proposals: Sequence[Proposal]) -> None:
+        """Keep what still needs an answer, and remember what was written until it is committed."""
+        for position, proposal in enumerate(proposals):
+            submission = proposal.submission
+            if proposal.written:
+                self._note_rewording(submission)
+                self._remove(submission.id)
+                self._remember(proposal)
+            elif proposal.waits:
+                self.put(submission)
+            elif twin := _waiting_twin(proposal, proposals[:position]):
+                twin.sightings = _joined(twin.sightings, submission.sightings)
+                self._remove(submission.id)
+                self.put(twin)
+            else:
+                self._remove(submission.id)
+
+    def steering(self) -> list[str]:
+        """What this user turned down or reworded lately, as guidance for a model."""
+        dropped = [f"Dropped as not worth keeping ({entry['kind']}): {entry['title']}" for entry in self._dropped]
+        reworded = [f"Reworded: {before} => {after}" for before, after in self._reworded]
+        return dropped[-_STEERING_EXAMPLES:] + reworded[-_STEERING_EXAMPLES:]
+
+    def approved_files(self) -> set[str]:
+        return {entry["file"] for entry in self._approved.values()}
+
+    def _remove(self, key: str) -> None:
+        self._waiting.pop(key, None)
+        self._archived.pop(key, None)
+
+    def _note_rewording(self, submission: Submission) -> None:
+        if entry := self._waiting.get(submission.id):
+            before, after = (
+                f"({each.kind}) {each.title}" for each in (_submission(entry).candidate, submission.candidate)
+            )
+            if before != after:
+                self._reworded = [*self._reworded, [before, after]][-_STEERING_EXAMPLES:]
+
+    def _remember(self, proposal: Proposal) -> None:
+        git, file = self.repo.git, proposal.path or ""
+        if not proposal.personal and git.entries([file]):
+            added = [
+                line[1:] for line in proposal.diff.splitlines() if line.startswith("+") and not line.startswith("+++")
+            ]
+            self._approved[proposal.submission.id] = asdict(proposal.submission) | {
+                "branch": git.branch(),
+                "added": clock.today(),
+                "worktree": self.repo.git_dir,
+                "head": git.commit("HEAD"),
+                "file": file,
+                "line": max(added, key=len, default="")[:200],
+            }
+
+    def _follow_up_approvals(self) -> None:
+        """Forget an approval once it is committed, and offer it again if a reset destroyed it."""
+        git = self.repo.git
+        for key, entry in list(self._approved.items()):
+            if clock.days_since(entry["added"]) > ARCHIVE_AFTER_DAYS:
+                del self._approved[key]
+            elif entry["worktree"] == self.repo.git_dir and not git.names("status", "--porcelain", "--", entry["file"]):
+                del self._approved[key]
+                if not self._was_committed(entry):
+                    self.put(_submission(entry), entry["branch"])
+
+    def _was_committed(self, entry: Entry) -> bool:
+        git, file = self.repo.git, entry["file"]
+        if not git.commit("HEAD"):
+            return False
+        since = [f"^{entry['head']}"] if entry["head"] and git.commit(entry["head"]) else []
+        # Its words may have been edited before the commit; on another branch, only they can show it.
+        here = git.log("-1", "--format=%h", "HEAD", *since, "--", file)
+        return bool(here or git.log("-1", "--format=%h", f"-S{entry['line']}", "--all", *since, "--", file))
+
+
+def _submission(entry: Entry) -> Submission:
+    return Submission(
+        Candidate(**entry["candidate"]),
+        [Sighting(**each) for each in entry["sightings"]],
+        entry["source"],
+        entry["agent"],
+        Answer(**entry["answer"]),
+        entry["judgment"] and Judgment(**entry["judgment"]),
+        id=entry["id"],
+    )
+
+
+def _marks(submission: Submission) -> set[str]:
+    """What a dropped candidate is recognised by, even when a model words it anew."""
+    candidate = submission.candidate
+    marks = {submission.id, short_hash(plain_words(candidate.title) or candidate.title)}
+    if candidate.evidence and submission.source:
+        quoted = plain_words(" ".join(candidate.evidence))
+        marks |= {short_hash(f"{each.conversation} {candidate.kind} {quoted}") for each in submission.sightings}
+    return marks
+
+
+def _joined(*groups: Iterable[Sighting]) -> list[Sighting]:
+    found: dict[str, Sighting] = {}
+    for sighting in (sighting for group in groups for sighting in group):
+        found.setdefault(sighting.conversation, sighting)
+    return list(found.values())
+
+
+def _waiting_twin(proposal: Proposal, earlier: Sequence[Proposal]) -> Submission | None:
+    """The unwritten candidate that this one merely repeats."""
+    if proposal.action != "known" or not proposal.matches:
+        return None
+    title = plain_words(proposal.matches[0].title)
+    unwritten = (other.submission for other in earlier if other.writes and not other.written)
+    return next(
+        (other for other in unwritten if title in map(plain_words, (other.candidate.title, other.candidate.statement))),
+        None,
+    )

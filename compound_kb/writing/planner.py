@@ -1,0 +1,164 @@
+"""From candidates to a plan: route, gate, and draft the edits. Nothing is written here."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from compound_kb.errors import KbError
+from compound_kb.records import memory
+from compound_kb.records.candidate import Answer, Submission
+from compound_kb.records.catalog import AmbiguousRef
+from compound_kb.records.document import Document
+from compound_kb.records.record import Record
+from compound_kb.repo.repository import Repo
+from compound_kb.search.similarity import Neighbour
+from compound_kb.writing import pointers
+from compound_kb.writing.gate.verdict import Verdict
+from compound_kb.writing.homes import lessons, lines
+from compound_kb.writing.homes.order import Order
+from compound_kb.writing.kinds import FOLDS, KINDS, routed
+from compound_kb.writing.plan import Match, Plan, Proposal, shown
+from compound_kb.writing.workspace import Workspace
+
+_MATCHES = 3
+
+
+def make_plan(repo: Repo, submissions: Sequence[Submission]) -> Plan:
+    if not submissions:
+        return Plan([], [])
+    workspace = Workspace(repo)
+    proposals = [_propose(workspace, submission) for submission in submissions]
+    if any(not edit.is_personal for edit in workspace.draft.edits):
+        pointers.update(workspace)
+    return Plan(proposals, workspace.draft.edits)
+
+
+def _propose(workspace: Workspace, submission: Submission) -> Proposal:
+    submission = replace(submission, candidate=routed(submission.candidate))
+    proposal = Proposal(submission, "discard", submission.objection)
+    earlier = dict(workspace.draft.state)
+    try:
+        verdict = _judged(workspace, submission)
+        proposal.matches = [_match(neighbour.record, verdict.neighbours) for neighbour in verdict.neighbours[:_MATCHES]]
+        if not submission.objection:
+            _decide(workspace, proposal, verdict)
+    except KbError as error:
+        workspace.draft.state = earlier
+        proposal.action, proposal.rationale, proposal.path = "blocked", str(error), None
+        if isinstance(error, AmbiguousRef):
+            proposal.action, proposal.matches = "ask", [_match(record, ()) for record in error.records]
+    proposal.diff = workspace.draft.diff_since(earlier)
+    workspace.absorb(earlier)
+    return proposal
+
+
+def _judged(workspace: Workspace, submission: Submission) -> Verdict:
+    kind = KINDS[submission.candidate.kind]
+    space = workspace.space(*kind.rivals)
+    if submission.candidate.kind == "personal":
+        file = lines.personal_file(submission)
+        own = memory.read(shown(file), "", Document(workspace.draft.read(file) or ""))
+        space.replace_file(shown(file), own)
+        workspace.catalog.replace_file(shown(file), [record for record, _ in own])
+    return kind.judge(space, submission.candidate)
+
+
+def _decide(workspace: Workspace, proposal: Proposal, verdict: Verdict) -> None:
+    submission = proposal.submission
+    store = workspace.repo.layout.stores.get(submission.candidate.kind)
+    if store and store.off:
+        raise KbError(f"{store.off}.")
+    answer, proposal.rationale = _answer(submission, verdict)
+    if not answer:
+        if verdict.answer == "unpaired":
+            raise KbError(verdict.reason)
+        proposal.action, proposal.doubt = "ask", verdict.answer
+        return
+    targets = [
+        workspace.catalog.find(ref) for ref in [*filter(None, [answer.into]), *answer.supersedes, *answer.amends]
+    ]
+    named = [_match(record, verdict.neighbours) for record in targets]
+    proposal.matches = list(dict.fromkeys([*named, *proposal.matches]))[: max(_MATCHES, len(named))]
+    if verdict.answer == "same" and verdict.certain and not answer.into and _did_so(workspace, verdict, targets):
+        proposal.action, proposal.path, proposal.rationale = "known", verdict.neighbours[0].record.path, verdict.reason
+        return
+    for target in targets:
+        _require_changeable(workspace, submission, target, bool(answer.into))
+    if answer.into:
+        _fold(workspace, proposal, targets[0])
+        return
+    order = Order(submission, verdict.neighbours, targets[: len(answer.supersedes)], targets[len(answer.supersedes) :])
+    if order.amends and submission.candidate.kind != "decision":
+        raise KbError("Only a decision can amend another. Use --into to add to a record.")
+    if verdict.answer != "new" and not targets:
+        order.distinct_from = [neighbour.record for neighbour in verdict.neighbours[:1]]
+    proposal.path = KINDS[submission.candidate.kind].create(workspace, order)
+    proposal.action = "supersede" if order.supersedes else "create"
+    for old in order.supersedes:
+        if old.kind in ("solution", "checklist"):
+            lessons.retire(workspace, old, proposal.path)
+
+
+def _answer(submission: Submission, verdict: Verdict) -> tuple[Answer, str]:
+    """Who decides, in order: the person, the gate where it is sure, a model where it is not."""
+    given, judgment = submission.answer, submission.judgment
+    if given.into:
+        return given, "You said that it is the same lesson."
+    if given:
+        changes = [
+            f"{verb} {', '.join(refs)}"
+            for verb, refs in (("replaces", given.supersedes), ("amends", given.amends))
+            if refs
+        ]
+        return given, f"You said that it {' and '.join(changes) or 'is new'}."
+    nearest = verdict.neighbours[0].record.path if verdict.neighbours else ""
+    if verdict.answer == "new":
+        return Answer(new=True), verdict.reason
+    if verdict.answer == "same":
+        return Answer(into=nearest), verdict.reason
+    if verdict.answer == "opposite" and verdict.certain:
+        return Answer(supersedes=[nearest]), verdict.reason
+    offered = {neighbour.record.path for neighbour in verdict.neighbours}
+    if judgment and verdict.answer == "unsure" and (judgment.verdict == "new" or judgment.path in offered):
+        reason = f"The model judged it {judgment.verdict}: {judgment.reason}"
+        if judgment.verdict == "new":
+            return Answer(new=True), reason
+        if judgment.verdict == "same":
+            return Answer(into=judgment.path), reason
+        # Only a decision keeps its predecessor's text and a link to it, so only there may a model flip.
+        return Answer(supersedes=[judgment.path] if submission.candidate.kind == "decision" else []), reason
+    return Answer(), verdict.reason
+
+
+def _did_so(workspace: Workspace, verdict: Verdict, targets: list[Record]) -> bool:
+    """Whether the record that this candidate copies has replaced or amended these already."""
+    copy = verdict.neighbours[0].record
+    replaced = workspace.catalog.linked(copy, copy.supersedes)
+    return bool(targets) and all(
+        target in replaced or (target.live and target.path.rpartition("/")[2] in workspace.document(copy).text)
+        for target in targets
+    )
+
+
+def _require_changeable(workspace: Workspace, submission: Submission, target: Record, folding: bool) -> None:
+    kind = submission.candidate.kind
+    if not target.live:
+        successor = workspace.catalog.live_successor(target)
+        cure = f"Its live successor is {successor.path}; name that one." if successor else "Record this with --new."
+        raise KbError(f"{target.path} is {target.status} already. {cure}")
+    if target.kind not in KINDS[kind].rivals and not (folding and target.kind == "solution"):
+        raise KbError(f"{target.path} is a {target.kind}, and this is a {kind}. Change its kind, or add --new.")
+    if not folding and not target.is_line and workspace.draft.is_untracked(target.path):
+        raise KbError(f"{target.path} is not in git, so only half of the pair could be staged. `git add` it first.")
+
+
+def _fold(workspace: Workspace, proposal: Proposal, target: Record) -> None:
+    before = None if target.is_line else workspace.draft.read(target.path)
+    if before is not None and target.kind in FOLDS:
+        FOLDS[target.kind](workspace, proposal.submission, target)
+    changed = before is not None and workspace.draft.read(target.path) != before
+    proposal.action, proposal.path = "fold" if changed else "known", target.path
+
+
+def _match(record: Record, neighbours: Sequence[Neighbour]) -> Match:
+    score = next((neighbour.score for neighbour in neighbours if neighbour.record.path == record.path), 0)
+    return Match(record.path, record.title, round(score, 2))
