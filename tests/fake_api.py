@@ -8,12 +8,15 @@ Leaving the block fails the test if a request broke a rule, or if the script was
 """
 
 import json
+import os
 import threading
 from collections import deque
 from dataclasses import dataclass, field
+from datetime import datetime
 from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import jsonschema
+from conversations import TIME, claude, claude_path
 
 KEY = "dummy-key-for-the-loopback-server"
 USAGE = {"input_tokens": 100, "output_tokens": 20}
@@ -31,6 +34,12 @@ class Reply:
     stop_reason: str = "end_turn"
     status: int = 200
     headers: dict = field(default_factory=dict)
+
+
+def converse(repo, *steps):
+    """Leave a conversation where `kb harvest` finds it, recent by the sandbox's clock."""
+    path = claude(claude_path(repo.home, repo.root), *steps, cwd=repo.root)
+    os.utime(path, (datetime.fromisoformat(TIME).timestamp(),) * 2)
 
 
 def lessons(*candidates):

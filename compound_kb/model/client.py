@@ -15,7 +15,7 @@ BACKENDS = {
     "claude": ("claude_program", "ClaudeProgram"),
 }
 TIME_LIMIT_SECONDS = 600
-MODEL_SETTING = "`model` under [harvest] in .kb.toml"
+MODEL_SETTING = "`model` under [harvest] in .kb.toml (or git config kb.model)"
 
 _TOKEN_COUNTS = ("input_tokens", "output_tokens", "cache_creation_input_tokens", "cache_read_input_tokens")
 
