@@ -12,10 +12,13 @@ class Pattern(NamedTuple):
     clues: tuple[str, ...]  # in lower case; text with none of them is not searched
     expression: str  # the group `secret` is masked, or else the whole match
     certain: bool = True  # sure enough to refuse a commit
+    outline: str = ""  # a quicker expression that the lower-case text must also match
 
 
 _VALUE = r"(?P<secret>[^\s\"'`,;&<>(){}\[\]$*][^\s\"'`,;&<>(){}\[\]]{5,400})(?![^\s\"'`,;&)}\]>])"
-_SECRET_NAME = r"(?i:passw(?:or)?d|passphrase|pwd|secret(?:[_-]?(?:access[_-]?)?key)?|token|(?:api|access|private|auth)[_-]?key)"
+_SECRET_NAME = (
+    r"(?i:passw(?:or)?d|passphrase|pwd|secret(?:[_-]?(?:access[_-]?)?key)?|token|(?:api|access|private|auth)[_-]?key)"
+)
 _PATTERNS = (
     Pattern(
         "private key",
@@ -23,7 +26,9 @@ _PATTERNS = (
         r"-----BEGIN [A-Z ]{0,20}PRIVATE KEY[A-Z ]{0,10}-----(?:\s|\\n)*(?:[\w-]+: .*\s+){0,3}[A-Za-z0-9+/]{20}"
         r"(?:[\w+/=\s]|\\n)*(?:-----END [A-Z ]{0,40}-----)?",
     ),
-    Pattern("API key", ("sk-",), r"(?<![\w-])sk-(?=[\w-]{0,200}\d)(?:(?:ant|proj|svcacct|or)-[\w-]{16,}|[A-Za-z0-9]{20,})"),
+    Pattern(
+        "API key", ("sk-",), r"(?<![\w-])sk-(?=[\w-]{0,200}\d)(?:(?:ant|proj|svcacct|or)-[\w-]{16,}|[A-Za-z0-9]{20,})"
+    ),
     Pattern("GitHub token", ("ghp_", "gho_", "ghu_", "ghs_", "ghr_"), r"\bgh[pousr]_[A-Za-z0-9]{20,}"),
     Pattern("GitHub token", ("github_pat_",), r"\bgithub_pat_\w{22,}"),
     Pattern("GitLab token", ("glpat-",), r"\bglpat-[\w-]{20,}"),
@@ -32,22 +37,35 @@ _PATTERNS = (
     Pattern("Slack token", ("xox", "xapp-"), r"\b(?:xox[abeprs]|xapp)-\d[\w-]{10,}"),
     Pattern("Slack webhook", ("hooks.slack.com",), r"hooks\.slack\.com/services/(?P<secret>T\w+/B\w+/\w{16,})"),
     Pattern("Stripe key", ("k_live_", "k_test_", "whsec_"), r"\b(?:[sr]k_(?:live|test)|whsec)_[A-Za-z0-9]{20,}"),
-    Pattern("registry token", ("npm_", "pypi-", "hf_"), r"\b(?:npm_[A-Za-z0-9]{36}|pypi-AgE[\w-]{40,}|hf_[A-Za-z0-9]{30,})"),
+    Pattern(
+        "registry token", ("npm_", "pypi-", "hf_"), r"\b(?:npm_[A-Za-z0-9]{36}|pypi-AgE[\w-]{40,}|hf_[A-Za-z0-9]{30,})"
+    ),
     Pattern("SendGrid key", ("sg.",), r"\bSG\.[\w-]{20,}\.[\w-]{30,}"),
     Pattern("signed token", ("eyj",), r"(?<![\w-])eyJ[\w-]{10,}\.eyJ[\w-]{10,}\.[\w-]{16,}"),
-    Pattern("password in a URL", ("://",), r"://[^\s/:@]{0,100}:(?P<secret>[^\s/@$<{*\[][^\s/]{0,200})@(?=[\w\[])", False),
-    Pattern("bearer token", ("bearer", "basic"), r"(?:[Bb]earer|(?i:authorization)\W{1,4}Basic)\s+(?P<secret>[\w.~+/=-]{16,})", False),
+    Pattern(
+        "password in a URL", ("://",), r"://[^\s/:@]{0,100}:(?P<secret>[^\s/@$<{*\[][^\s/]{0,200})@(?=[\w\[])", False
+    ),
+    Pattern(
+        "bearer token",
+        ("bearer", "basic"),
+        r"(?:[Bb]earer|(?i:authorization)\W{1,4}Basic)\s+(?P<secret>[\w.~+/=-]{16,})",
+        False,
+    ),
     Pattern(
         "password or key",
         ("pass", "pwd", "secret", "token", "key"),
         rf"{_SECRET_NAME}(?:\\?[\"']?[ \t]*(?:=>?|:=?)[ \t]*|[ \t]+is[ \t]+)\\?[\"'`]?{_VALUE}",
         False,
+        r"(?:passw(?:or)?d|passphrase|pwd|secret|token|key)(?:\\?[\"']?[ \t]*[:=]|[ \t]+is[ \t])",
     ),
     Pattern("password or key", ("--",), rf"--[\w-]{{0,20}}{_SECRET_NAME}[ \t]+[\"']?{_VALUE}", False),
 )
+_BY_CLUE = [(clue, pattern) for pattern in _PATTERNS for clue in pattern.clues]
 _PLACEHOLDER = r"(?i)example|x{4}|\.\.\.|…|your[_-]|placeholder|redacted"
 _EMAIL = r"(?<![\w.+/:-])(?!git@)[\w.+-]{1,64}@(?!example\.|\dx\.)[A-Za-z][\w-]{0,60}(?:\.[\w-]{1,60}){0,4}\.[A-Za-z]{2,12}\b(?![:/]\w)"
-_HOME = r"(?<![\w.~/-])(?:(?:/mnt/[a-z])?/(?:home|Users)/[\w.-]+|/root(?=/))|\b[A-Za-z]:[\\/]{1,2}Users[\\/]{1,2}[\w.-]+"
+_HOME = (
+    r"(?<![\w.~/-])(?:(?:/mnt/[a-z])?/(?:home|Users)/[\w.-]+|/root(?=/))|\b[A-Za-z]:[\\/]{1,2}Users[\\/]{1,2}[\w.-]+"
+)
 
 
 class Secret(NamedTuple):
@@ -59,23 +77,28 @@ class Secret(NamedTuple):
 
 def _secrets(text: str) -> Iterator[Secret]:
     lowered = text.lower()
-    for pattern in _PATTERNS:
-        if any(clue in lowered for clue in pattern.clues):
-            for found in re.finditer(pattern.expression, text):
-                start, end = found.span(found.lastgroup or 0)
-                value = text[start:end]
-                if pattern.certain:
-                    yield Secret(start, end, pattern.name, not re.search(_PLACEHOLDER, value))
-                elif pattern.name == "password in a URL" or _may_be_secret(value, found[0]):
-                    yield Secret(start, end, pattern.name, _looks_random(value))
+    for pattern in dict.fromkeys([pattern for clue, pattern in _BY_CLUE if clue in lowered]):
+        if pattern.outline and not re.search(pattern.outline, lowered):
+            continue
+        for found in re.finditer(pattern.expression, text):
+            start, end = found.span(found.lastgroup or 0)
+            value = text[start:end]
+            if pattern.certain:
+                yield Secret(start, end, pattern.name, not re.search(_PLACEHOLDER, value))
+            elif pattern.name == "password in a URL" or _may_be_secret(value, found[0]):
+                yield Secret(start, end, pattern.name, _looks_random(value))
 
 
 def _may_be_secret(value: str, phrase: str) -> bool:
     """False for the code and prose that follow such a name far more often than a secret does."""
-    is_reference = re.fullmatch(r"[A-Za-z_]\w*(?:[.?!:]+[A-Za-z_]\w*)+[.!]?|[A-Z]+(?:_[A-Z\d]+)+|[~.]*/.*|\w+://.*", value)
+    is_reference = re.fullmatch(
+        r"[A-Za-z_]\w*(?:[.?!:]+[A-Za-z_]\w*)+[.!]?|[A-Z]+(?:_[A-Z\d]+)+|[~.]*/.*|\w+://.*", value
+    )
     if is_reference or re.search(_PLACEHOLDER, value):
         return False
-    assigned_password = re.match(r"(?i)(passw(or)?d|passphrase|pwd)(=|\W*[\"'])", phrase) and "pass" not in value.lower()
+    assigned_password = (
+        re.match(r"(?i)(passw(or)?d|passphrase|pwd)(=|\W*[\"'])", phrase) and "pass" not in value.lower()
+    )
     return bool(assigned_password or (re.search(r"\d|[!@#%^+]\w", value) and re.search("[A-Za-z]", value)))
 
 

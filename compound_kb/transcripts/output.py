@@ -1,16 +1,20 @@
 """Reducing what a command printed to the lines that tell how it went."""
 
 import re
+from collections.abc import Iterator
+from itertools import islice
 
 from compound_kb.redact import redact
 from compound_kb.text import printable
 
 SEARCHED_CHARACTERS = 20_000  # at each end of a failure's output
-SUCCESS_CHARACTERS = 400
+SUCCESS_CHARACTERS = 200
+VERDICT_CHARACTERS = 400
 ERROR_LINES = 12
 CLOSING_LINES = 6
 LINE_CHARACTERS = 300
 
+_ERROR_CLUES = ("err", "fail", "not ", "exception", "fatal", "panic", "invalid", "undefined", "no such", "denied")
 _ERROR = re.compile(
     r"(?:Error|Exception)\b|\b(?:ERR(?:OR)?|FAIL(?:ED)?|FATAL)|\b(?:error|fatal|panic|[Ff]ailed|[Ii]nvalid|undefined"
     r"|[Cc]annot|[Cc]ould not|not found|No such|No module|denied|refused|timed out)\b|^\S+\.\w+:\d+:(?:\d+:)? "
@@ -28,7 +32,7 @@ def is_error_line(line: str) -> bool:
 
 def reports_failure(output: str) -> bool:
     """For where the exit code is missing, or is that of `tail` at the end of a pipe."""
-    ending = output[-SUCCESS_CHARACTERS:]
+    ending = output[-VERDICT_CHARACTERS:]
     return any(clue in ending for clue in _VERDICT_CLUES) and bool(_FAILING_VERDICT.search(ending))
 
 
@@ -39,17 +43,20 @@ def telling_lines(output: str, failed: bool) -> str:
     if not failed:
         return _ending(output.rstrip(), SUCCESS_CHARACTERS)
     if len(output) > 2 * SEARCHED_CHARACTERS:
-        output = f"{output[:SEARCHED_CHARACTERS].rpartition(chr(10))[0]}\n{_ending(output, SEARCHED_CHARACTERS)}"
-    lines = [line for line in printable(output).split("\n") if line.strip()]
-    if len(lines) <= ERROR_LINES + CLOSING_LINES:
-        return "\n".join(lines)
-    errors: dict[str, None] = {}
-    for line in lines[:-CLOSING_LINES]:
-        if is_error_line(line):
-            errors[line] = None
-            if len(errors) == ERROR_LINES:
-                break
-    return "\n".join([*errors, *lines[-CLOSING_LINES:]])
+        output = "\n".join([output[:SEARCHED_CHARACTERS].rpartition("\n")[0], _ending(output, SEARCHED_CHARACTERS)])
+    body, *closing = output.rstrip().rsplit("\n", CLOSING_LINES)
+    if body.count("\n") < ERROR_LINES:
+        return output.strip("\n")
+    return "\n".join([*islice(_error_lines(body), ERROR_LINES), *closing])
+
+
+def _error_lines(text: str) -> Iterator[str]:
+    """A plain search picks the suspects, since a log has too many lines to try the pattern on each."""
+    lowered = text.lower()
+    clues = [clue for clue in _ERROR_CLUES if clue in lowered]
+    lines, lowered_lines = text.split("\n"), lowered.split("\n")
+    suspects = {number for clue in clues for number, line in enumerate(lowered_lines) if clue in line}
+    return filter(is_error_line, map(printable, dict.fromkeys(lines[number] for number in sorted(suspects))))
 
 
 def _ending(output: str, size: int) -> str:

@@ -77,7 +77,7 @@ class Recorder:
     def _clean(self, text: str) -> str:
         if len(self._project) > 1:
             text = text.replace(self._project, "")
-        return redact(printable(text))
+        return redact(text if text.replace("\n", "").replace("\t", "").isprintable() else printable(text))
 
     def _relative(self, path: str) -> str:
         if path not in self._paths:

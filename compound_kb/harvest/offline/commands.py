@@ -11,7 +11,8 @@ _PREAMBLE = re.compile(
 # These look around or set the scene. Their exit code is an answer, not a fault.
 _INCIDENTAL = re.compile(
     r"(?:cd|export|source|echo|printf|ls|cat|head|tail|wc|grep|rg|find|fd|which|type|command|test|diff|pwd|sleep|true"
-    r"|false|exit|stat|file|tree|nl|awk|jq|ps|pgrep|lsof|sed -n|git (?:status|diff|log|show|branch|grep|rev-parse|ls-files)"
+    r"|false|exit|stat|file|tree|nl|awk|jq|ps|pgrep|lsof|sed -n|git "
+    r"(?:status|diff|log|show|branch|grep|rev-parse|ls-files)"
     r"|gh \w+ (?:view|list|checks))\b|[^\w./~]|$"
 )
 

@@ -17,13 +17,21 @@ _MOVES = r"(?:switch|migrat|mov)(?:e|ed|ing)?"
 _DECISIONS = tuple(
     re.compile(rf"(?i)\b{pattern}")
     for pattern in (
-        rf"{_WE} {_MOVES}(?: [\w ]{{1,30}}?)?(?: away)? (?:from|off) (?P<old>{_CHOICE}) (?:over )?(?:to|onto) (?P<new>{_CHOICE})",
-        rf"{_WE} (?:replac|drop|ditch|abandon)\w* (?P<old>{_CHOICE}) (?:with|for|in favou?r of|and us(?:e|ing)) (?P<new>{_CHOICE})",
-        rf"{_WE} (?:(?:switch|migrat)(?:e|ed|ing)? (?:over |back )?to|adopt(?:ed|ing)?|standardi[sz]\w+ on) (?P<new>{_CHOICE})",
-        rf"(?:{_WE} go(?:ing)? with|(?:we|I)(?:'ve| have)? (?:decided|agreed|settled) (?:on|to use)|we chose) (?P<new>{_CHOICE})",
-        rf"(?:{_WE} (?=\S+ \S+ .*\b(?:instead of|because)\b)|decision: (?:we(?:'ll| will)? )?)us(?:e|ing) (?P<new>{_CHOICE})",
+        rf"{_WE} {_MOVES}(?: [\w ]{{1,30}}?)?(?: away)? (?:from|off) (?P<old>{_CHOICE}) (?:over )?(?:to|onto) "
+        rf"(?P<new>{_CHOICE})",
+        rf"{_WE} (?:replac|drop|ditch|abandon)\w* (?P<old>{_CHOICE}) "
+        rf"(?:with|for|in favou?r of|and us(?:e|ing)) (?P<new>{_CHOICE})",
+        rf"{_WE} (?:no longer|stop(?:ped)?) us(?:e|ing) (?P<old>{_CHOICE}).{{0,60}}?\b(?:use|switch to) "
+        rf"(?P<new>{_CHOICE})",
+        rf"{_WE} (?:(?:switch|migrat)(?:e|ed|ing)? (?:over |back )?to|adopt(?:ed|ing)?|standardi[sz]\w+ on) "
+        rf"(?P<new>{_CHOICE})",
+        rf"(?:{_WE} go(?:ing)? with|(?:we|I)(?:'ve| have)? (?:decided|agreed|settled) (?:on|to use)|we chose) "
+        rf"(?P<new>{_CHOICE})",
+        rf"(?:{_WE} (?=\S+ \S+ .*\b(?:instead of|because)\b)|decision: (?:we(?:'ll| will)? )?)us(?:e|ing) "
+        rf"(?P<new>{_CHOICE})",
     )
 )
+_DECIDERS = re.compile(r"let'?s |we[ ']|decided|decision|agreed|settled")
 _DECLARED = re.compile(r"(?i)(?:decision:|we(?:'ve| have)? (?:decided|agreed)(?: to| that|:)) (?P<what>.{12,})")
 _REJECTED = re.compile(
     rf"(?i)\b(?:instead of|rather than|replac(?:es|ing)|(?:no longer|stop) us(?:e|ing)) (?P<old>{_CHOICE})"
@@ -58,13 +66,15 @@ _THEN = re.compile(r"(?i)[,;]? (?:and )?(?:then|finally),? |[,;] (?:and )?")
 
 def decision(sentence: str, offer: str) -> Candidate | None:
     """`offer` is what the agent said last, which may have named the options."""
-    if sentence.endswith("?") or frames.FOR_THE_MOMENT.search(sentence.replace("anymore", "")):
+    if not _DECIDERS.search(sentence.lower()) or sentence.endswith("?"):
+        return None
+    if frames.FOR_THE_MOMENT.search(sentence.replace("anymore", "")):
         return None
     found = next(filter(None, (pattern.search(sentence) for pattern in _DECISIONS)), None)
     if found and not _SUPPOSING.search(sentence, 0, found.start()):
         rejected = _REJECTED.search(sentence)
         old = found.groupdict().get("old") or (rejected["old"] if rejected else "")
-        purpose = _PURPOSE.search(sentence, found.end())
+        purpose = _PURPOSE.search(sentence, found.start())
         title = f"Use {found['new']}{purpose[0] if purpose else ''}{f' instead of {old}' if old else ''}"
         # Choosing one thing over another replaces nothing; moving off it does.
         moved = old and re.search(r"(?i)switch|migrat|mov|replac|drop|ditch|abandon|no longer|stop|revers", sentence)
@@ -102,14 +112,15 @@ def _decided(title: str, sentence: str, case: str = "", reverses: str = "") -> C
 
 
 def term(sentence: str) -> Candidate | None:
+    if sentence.endswith("?") or not any(clue in sentence for clue in ("mean", "refers", "stands for", "call", "=")):
+        return None
     text = prose.without_filler(sentence)
     introduced = _SETS_TERMS.match(text)
     text = text[introduced.end() :] if introduced else text
     for pattern in (*_DEFINITIONS, *([_NAMED_HERE] if introduced else [])):
         found = pattern.match(text)
-        if found and not text.endswith("?") and prose.content_words(found["term"]):
-            if len(prose.content_words(found["meaning"])) >= 2:
-                return Candidate("term", found["term"], text=prose.as_sentence(found["meaning"]), evidence=[sentence])
+        if found and prose.content_words(found["term"]) and len(prose.content_words(found["meaning"])) >= 2:
+            return Candidate("term", found["term"], text=prose.as_sentence(found["meaning"]), evidence=[sentence])
     return None
 
 

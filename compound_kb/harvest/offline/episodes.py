@@ -13,7 +13,8 @@ PATIENCE = 60  # events after which a failure that nobody returned to is given u
 MAX_OPEN = 4
 
 _PRINTED_ERROR = re.compile(
-    r"(?m)(?:\b\w{0,40}(?:Error|Exception): |^\W{0,4}(?:error(?:\[[\w-]+\]| TS\d+)?|fatal|panic): |^(?:ERROR|FAIL|npm ERR!))"
+    r"(?m)(?:(?<![\w.])[\w.]{0,60}(?:Error|Exception): |^\W{0,4}(?:error(?:\[[\w-]+\]| TS\d+)?|fatal|panic): "
+    r"|^(?:ERROR|FAIL|npm ERR!))"
     r"[^\n`]{8,300}"
 )
 
@@ -28,28 +29,28 @@ class Episode:
     noticed: bool = False  # the agent spoke of it before carrying on
     slip: bool = False
     remedies: list[str] = field(default_factory=list)
-    paths: list[str] = field(default_factory=list)
+    paths: list[str] = field(default_factory=list)  # changed since the check last failed
     commands: list[str] = field(default_factory=list)  # that succeeded since it failed
     failed_attempts: list[str] = field(default_factory=list)
     passed: str = ""  # the command that then succeeded
-    pending_paths: list[str] = field(default_factory=list)  # changed since the check last ran
 
     def hear(self, said: list[str], cause: list[str], announced: bool) -> None:
         self.noticed = self.noticed or bool(cause) or len(self.commands) < 2
         if cause and (announced or not self.announced):
             builds_on_earlier = self.announced and re.search(r"\bit\b", cause[0])
             self.cause, self.announced = [*self.cause[:1], *cause] if builds_on_earlier else cause, announced
-            if not self.pending_paths:  # a plan that was never carried out
+            if not self.paths:  # a plan that was never carried out
                 self.remedies = []
         self.slip = self.slip or any(map(explanations.is_slip, cause or said[:2]))
         self.remedies += [remedy for each in said if each not in cause and (remedy := explanations.remedy_in(each))]
 
     def fail_again(self, event: Event) -> None:
-        if self.pending_paths:
-            changed = ", ".join(f"`{path}`" for path in dict.fromkeys(self.pending_paths))
+        if self.paths:
+            changed = ", ".join(f"`{path}`" for path in dict.fromkeys(self.paths))
             tried = self.remedies[0] if self.remedies else f"A first change to {changed}."
             self.failed_attempts.append(f"{tried} The error remained.")
-            self.remedies, self.pending_paths, self.announced, self.slip = [], [], False, False
+            self.remedies, self.announced, self.slip = [], False, False
+            self.paths = []
         self.failure, self.commands = event, []
 
 
@@ -83,7 +84,6 @@ class _Tracker:
             for episode in self.open:
                 if episode is self.open[-1] or episode.cause:
                     episode.paths += event.paths
-                    episode.pending_paths += event.paths
                     episode.last = position
         elif event.role == "command" and (checks := checks_in(event.command)):
             (self._failure if event.failed else self._success)(position, event, checks)

@@ -25,19 +25,23 @@ _REASONS = re.compile(
 )
 _UNSURE = re.compile(r"(?i)\b(?:might|maybe|perhaps|possibly|probably|could be|may be|likely|not sure|I suspect)\b|\?$")
 _INTENTION = re.compile(
-    r"(?i)(?:now,? |next,? |so |first,? )?(?:let me|let's|I(?:'ll| will| need to| should|'m going to)|(?:we )?need to) (?:also |now |just |try to )?"
+    r"(?i)(?:now,? |next,? |so |first,? )?(?:let me|let's|I(?:'ll| will| need to| should|'m going to)"
+    r"|(?:we )?need to) (?:also |now |just |try to )?"
 )
 _REMEDY = re.compile(
-    r"(?i)(?:the )?(?:fix|solution)(?: (?:is|was)(?: to)?|:) |(?:I )?fixed(?: it| this)?(?::| by) |I(?:'ve| have)? (?=(?!need)\w+ed |set |made )"
+    r"(?i)(?:the )?(?:fix|solution)(?: (?:is|was)(?: to)?|:) |(?:I )?fixed(?: it| this)?(?::| by) |I"
+    r"(?:'ve| have)? (?=(?!need)\w+ed |set |made )"
 )
 _LOOKING = re.compile(
-    r"(?i)(?:check|look|see|read|investigate|verify|confirm|examine|inspect|search|find|understand|test|debug|restart the test|try|re-?run|run|notic)"
+    r"(?i)(?:check|look|see|read|investigate|verify|confirm|examine|inspect|search|find|understand|test|debug"
+    r"|restart the test|try|re-?run|run|notic)"
 )
 _ACTING = re.compile(
     r"(?:Fix|Add|Chang|Replac|Switch|Updat|Us|Mov|Remov|Pinn|Wrapp|Renam|Sett)(?:ed|ing) (?!is\b|was\b)"
 )
 _SLIP = re.compile(
-    r"(?i)\btypo|misspel|\b(?:missing|unused|forgot (?:to|the|an)) (?:\S+ )?(?:import|variable|comma|paren|bracket|brace|semicolon)"
+    r"(?i)\btypo|misspel|\b(?:missing|unused|forgot (?:to|the|an)) (?:\S+ )?"
+    r"(?:import|variable|comma|paren|bracket|brace|semicolon)"
     r"|(?:n't|not|never) imported|\bas expected\b|expected (?:failure|behaviou?r|to fail)|\bred phase|\bTDD\b"
     r"|(?:not|n't) (?:\w+ ){1,2}yet\b|not yet \w+ed|wrong (?:directory|folder)|\b(?:pre-?existing|unrelated)\b"
     r"|\bnow (?:expects|takes|returns|requires)\b.*\btests?\b|\btests?\b.*\b(?:now (?:expects|takes|returns)|the old\b)"

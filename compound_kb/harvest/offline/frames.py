@@ -29,25 +29,28 @@ VERBS = (
 _NO_ACTION = (
     r"(?!(?:mind|worry|bother|know|think|understand|see|seen|care|like|want|need|have|had|get|got|heard|been|was|said"
     r"|saw|did|thought|meant|ran|you|we|i|the|a|an|to|remember|forget|recall|stop|again|true|false|good|happy"
-    r"|(?!embed|seed)\w+ed|\w+[^su\W]s)\b)"
+    r"|(?!embed|seed)\w+ed|\w{3,}ing|\w+[^su\W]s)\b)"
 )
 ACTION = rf"{_NO_ACTION}[a-z]+\b.*"
 _DONT = r"(?:do not|don'?t)"
 _SHOULDNT = r"(?:(?:should|must) not|shouldn'?t|mustn'?t)"
 _SUBJECT_AHEAD = r"(?!(?:\S+ )?(?:it|this|that|they|these|those|there|i|we|you|which|what|why|how|maybe|perhaps)\b)"
 _SUBJECT = rf"{_SUBJECT_AHEAD}(?:[^\s,]+ ){{1,6}}?"
-_TOOL = r"(?!(?:the|an?|this|that|it|my|option)\b)(?:`[^`]+`|[\w@./+-]+(?: [\w./+-]+)?)"
+_TOOL = r"(?!(?:the|an?|this|that|it|my|option|\d+)\b)(?:`[^`]+`|[\w@./+-]+(?: [a-z][\w./+-]*)?)"
 _HERE = r"(?: here| in this (?:repo|repository|project|codebase))"
 
 _YOU_MUST = r"(?:(?:you|we) (?:should |must |need to |have to )?|(?:make|be) sure (?:to|you) |let's )"
-_KIND = r"(?:(?:all|every|any|new) (?!of\b|the\b)(?:[\w`.-]+ ){1,4}?|(?!\w+ly\b)(?:[\w`-]+ |(?=\w+ must))[a-z]{2,}[^sui\W]s )"
+_KIND = (
+    r"(?:(?:all|every|any|new) (?!of\b|the\b)(?:[\w`.-]+ ){1,4}?"
+    r"|(?!\w+ly\b)(?:[\w`-]+ |(?=\w+ must))[a-z]{2,}[^sui\W]s )"
+)
 
 _STANDING = (
     (rf"{_YOU_MUST}?(always|never) (?:ever )?({ACTION}|(?:think|have|get) .*)", r"\1 \2"),
     (rf"I(?: want|'d like| would like| need| expect) (?:you|us) to (always|never) ({ACTION})", r"\1 \2"),
     (rf"(?:I )?{_DONT} ever (?:want (?:you )?to )?({ACTION})", r"never \1"),
     (rf"{_SUBJECT}(?:(?:should|must) (?:always|never)|{_SHOULDNT} .{{1,40}} ever)\b.*", r"\g<0>"),
-    (rf"(?!the\b){_SUBJECT_AHEAD}{_KIND}(?:must|should|belong|go in|live in)\b.*", r"\g<0>"),
+    (rf"(?!the\b){_SUBJECT_AHEAD}{_KIND}(?:must|should|needs?|belong|go in|live in)\b.*", r"\g<0>"),
     (rf"(?:remember|remind you) to ((?:always |never )?{ACTION})", r"\1"),
     (r"I want us to be (\w+ing .*)", r"keep \1"),
     (r"(?:our (?:standard|practice)|(?:our|the) (?:convention|rule|policy))(?: here)? is(?: that| to|:) (.*)", r"\1"),
@@ -68,11 +71,12 @@ _GENERIC = (
     (r"we (keep|put|store|name|write|pin|deploy|squash|run) (.*)", r"\1 \2"),
     (rf"(?:only )?use {_TOOL}(?: for [\w ]+)?,? (?:and )?(?:not|never|instead of|rather than) {_TOOL}.*", r"\g<0>"),
     (r"(?:I (?:personally |generally |much )?)?prefer (?!to\b|if\b|that\b|not\b)(.*)", r"prefer \1"),
+    (r"I (?:personally |generally )?like (\w+ (?:\w+ )?over .*)", r"prefer \1"),
     (r"I (?:hate|dislike|can't stand) (?:all (?:the|these|those) )?(?!when\b|how\b|to\b)(.*)", r"avoid \1"),
     (rf"I {_DONT} (?:like|want) (?!to\b|you\b|how\b|when\b|what\b)(.*)", r"avoid \1"),
     (rf"I {_DONT} want (?:you )?to ({ACTION}|have .*)", r"do not \1"),
     (r"(?:I think )?it'?s (?:better|best|safer) (?:not to|to not) (.*)", r"do not \1"),
-    (rf"(?:{_DONT}|(?:you|we) {_SHOULDNT}) ({ACTION})", r"do not \1"),
+    (rf"(?:{_DONT}|(?:you|we) {_SHOULDNT}) ({ACTION}|be \w+ing .*)", r"do not \1"),
     (r"(?:stop \w+ing|avoid) .*", r"\g<0>"),
 )
 _BACKED = (
@@ -88,22 +92,28 @@ FRAMES = tuple(
     for pattern, wording in table
 )
 
+# Most clauses fit no frame, and one pattern tells that faster than thirty.
+OPENS_A_FRAME = re.compile("|".join(pattern for pattern, _ in (*_STANDING, *_GENERIC)), re.I)
+
 MEMORY_FILE = r"(?:[`@]?(?:CLAUDE|AGENTS|GEMINI)\.md`?|(?:your|project) memory)"
 FUTURE = re.compile(
     r"(?i)\b(?:from (?:now|here) on|going forward|in (?:the )?future(?=,| please|\W*$)|for future reference"
-    r"|(?:the )?next time(?! I\b| you\b| we\b)|as a (?:general )?rule|in general(?=,)|in this (?:repo|repository|project|codebase)"
-    r"|(?:in|for|across) (?:all|every|any)(?: of)? (?:my )?(?:projects?|repos?))\b,?"
+    r"|(?:the )?next time(?! I\b| you\b| we\b)|as a (?:general )?rule|in general(?=,)|^in this "
+    r"(?:repo|repository|project|codebase)"
+    r"|(?:in|for|across) (?:all|every|any)(?: of)? (?:my )?(?:projects?|repos?))\b"
 )
 RECURRING = re.compile(
     r"(?i)\b(?:whenever|(?:every|each|next) time|(?:before|after) (?:every|any)|before each|at all times)\b"
 )
-ASKS_TO_RECORD = re.compile(
-    rf"(?i)\b(?:add|put|note|write|record|save|document|capture)\b(?: \S+){{0,4}} (?:to|in|into) (?:the |our )?{MEMORY_FILE}"
+_ASKS_TO_RECORD = re.compile(
+    rf"(?i)\b(?:add|put|note|write|record|save|document|capture)\b(?: \S+){{0,4}} (?:to|in|into) "
+    rf"(?:the |our )?{MEMORY_FILE}"
     rf"|\bupdate {MEMORY_FILE}(?: (?:and|or) {MEMORY_FILE})?(?= to | so | with (?:this|that))"
     r"|\bmemori[sz]e\b|\bmake a note\b|(?<!you )\b(?:remember|note) (?:this|that)(?=\W*$| (?:for|also|too)\b|:)"
 )
 REMINDS = re.compile(
-    r"(?i)(?:please )?(?:(?:remember|recall|keep in mind|bear in mind|we learned)(?: that |[:,] ?)|(?:new )?(?:rule|convention): )"
+    r"(?i)(?:please )?(?:(?:remember|recall|keep in mind|bear in mind|we learned)(?: that |[:,] ?)"
+    r"|(?:(?:new )?(?:rule|convention)|(?:tell|telling) you): )"
 )
 CITES_A_RULE = re.compile(
     rf"(?i)\b(?:read|in|per|says?) (?:your |our |the )?{MEMORY_FILE} ?[?!]|\bhow many times\b|\bI keep telling\b"
@@ -111,6 +121,12 @@ CITES_A_RULE = re.compile(
 )
 FOR_THE_MOMENT = re.compile(
     r"(?i)\b(?:for now|right now|yet|today|this time|at this (?:time|point|stage)|for the moment|temporar\w+|anymore"
-    r"|(?:this|that) (?:one|pr|task|branch|commit|change|case|test|file|page|session|step|function)|the (?:latter|former)"
+    r"|(?:this|that) (?:one|pr|task|branch|commit|change|case|test|file|page|session|step|function)|the "
+    r"(?:latter|former)"
     r"|lines? \d+|(?:option|step|phase) \d+|(?:the|as) (?:above|below))\b|#\d"
 )
+
+
+def request_to_record(sentence: str) -> re.Match[str] | None:
+    lowered = sentence.lower()
+    return _ASKS_TO_RECORD.search(sentence) if any(clue in lowered for clue in (".md", "mem", "note")) else None

@@ -17,13 +17,16 @@ _CONDITION = re.compile(
     r"(?i)(?:when(?:ever)?|(?:every|each|next) time|before|after|if|unless|in|inside|under|for|on)\b"
 )
 _AFTERTHOUGHT = re.compile(
-    r"(?i)(?:,? (?:and |but )?(?:so )?(?:can|could|would) (?:you|we)\b|[,;] (?:and |so )?(?:now|let's|please|right|ok)\b"
+    r"(?i)(?:,? (?:and |but )?(?:so )?(?:can|could|would) (?:you|we)\b"
+    r"|[,;] (?:and |so )?(?:now|let's|please|right|ok)\b"
     r"| -- | [—–-] (?=(?:I|you|we|and|but|so|remember) )|\.\.\.| \([^)]*$|,? (?:please|plz|thanks)\W*$"
     r"| as (?:I|we|you) (?:\w+ed|said|told|were)|</\w+>).*"
 )
+_SHOUTED = re.compile(r"\b(?:ALWAYS|NEVER|NOT|ASK ME)\b")
 _FRAGMENT = re.compile(r"(?i)^(?:since|because|which|or|maybe|perhaps)\b|\b(?:to|and|or|the|a|of|also)\W*$")
 _POINTS_ELSEWHERE = re.compile(
-    r"(?i)\b(?:it|them|they|this|these|those|so(?=\W*$)|that(?=\W*$| (?:in|to|for|with|on|again|way|kind)\b)|there|the same)\b"
+    r"(?i)\b(?:it|them|they|this(?! repo| project| codebase)|these|those|so(?=\W*$)"
+    r"|that(?=\W*$| (?:in|to|for|with|on|again|way|kind)\b)|there|the same)\b"
 )
 _REASON = re.compile(r"(?i),? (?:because|since|so that|otherwise|as it)\b|[;:] |, (?:it|they|these|this|that)\b")
 _PARTICULAR = re.compile(
@@ -37,20 +40,20 @@ def instruction_in(sentence: str, backed: bool) -> str:
     """`backed` says that something else in the message marks this sentence as lasting."""
     text = prose.without_filler(_QUOTATION.split(sentence)[0])
     reminder = frames.REMINDS.search(text)
-    reminds = reminder and not re.search(r"(?i)(?:\bI|\byou|n't|\bto) $", text[: reminder.start()])
+    reminds = reminder and not re.search(r"(?i)(?:\bI|\byou|n't) $", text[: reminder.start()])
     if reminder and reminds:
         text, backed = text[reminder.end() :], True
     if frames.FUTURE.search(text):
         text, backed = _without_future(text), True
     backed = backed or bool(frames.RECURRING.search(text))
     for before, clause in _clauses(text):
-        for frame in frames.FRAMES:
+        for frame in frames.FRAMES if backed or frames.OPENS_A_FRAME.match(clause) else ():
             if (backed or frame.reach != Reach.BACKED) and (found := frame.pattern.match(clause)):
                 worded = _resolved(_AFTERTHOUGHT.sub("", found.expand(frame.wording)), before)
                 lasting = backed or (_is_generic(worded) if frame.reach == Reach.GENERIC else not _supposes(before))
                 asks = worded.endswith("?") and "tell you" not in clause
                 if lasting and not asks and stands_alone(whole := _with_condition(before, worded)):
-                    return prose.as_sentence(_calm(whole))
+                    return prose.as_sentence(_tidied(whole))
     return fact_in(text) if reminds else ""
 
 
@@ -93,10 +96,12 @@ def _with_condition(before: str, worded: str) -> str:
 
 
 def _is_generic(worded: str) -> bool:
-    """True where the object is a kind of thing: a bare plural, "any X", or one of two named tools."""
+    """True where the object or the place is a kind of thing: a bare plural, "any X", or a named tool."""
     advice = _REASON.split(worded)[0]
     opening = _OPENING.match(advice)
     thing = advice[opening.end() :] if opening else ""
+    if re.match(r"(?i)do not .* (?:in|for) (?!the|these|those|other|my|our)(?:\w+ )?[a-z]{2,}[^su\W]s\W*$", advice):
+        return True
     if not thing or _PARTICULAR.match(thing) or (_THE_WORK_ITSELF.match(thing) and "/" not in advice):
         return False
     if re.match(r"(?i)use |do not use |prefer .* (?:over|to) |do not \w+ ?/", advice):
@@ -120,10 +125,7 @@ def stands_alone(worded: str) -> bool:
     return len(prose.content_words(advice)) >= 2
 
 
-def _calm(text: str) -> str:
+def _tidied(text: str) -> str:
     text = re.sub(r"(?i)^next time", "when", re.sub(r"(?i)^do not be (?=\w+ing)", "avoid ", text))
-    return (
-        text.lower()
-        if text.isupper()
-        else re.sub(r"\b(?:ALWAYS|NEVER|NOT|ASK ME)\b", lambda word: word[0].lower(), text)
-    )
+    text = re.sub(r"(?i)^(use \S+) (?:here|in this (?:repo|repository|project|codebase))\b(?=, \w)", r"\1", text)
+    return text.lower() if text.isupper() else _SHOUTED.sub(lambda word: word[0].lower(), text)

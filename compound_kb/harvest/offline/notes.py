@@ -22,7 +22,8 @@ _FIELDS = {
 _DATE = re.compile(r"^[\[(]?\d{4}-\d\d-\d\d[\])]?[\s:—–-]*")
 _INLINE_LABEL = re.compile(r"(?<=[.!`]) (?=\**(?:Root cause|Cause|Fix|Solution)\**:)")
 _ADVISES = re.compile(
-    r"(?i)\b(?:must|should|needs?|requires?|only|not|never|always|because|otherwise|unless|instead|before|after|\w+n't)\b"
+    r"(?i)\b(?:must|should|needs?|requires?|only|not|never|always|because|otherwise|unless|instead|before"
+    r"|after|\w+n't)\b"
 )
 
 

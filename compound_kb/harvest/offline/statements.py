@@ -14,6 +14,8 @@ LOOK_BACK = 40  # events searched for what "this" refers to
 MAX_LIST_ITEMS = 7  # a longer list is a plan, a review or a memory file that was pasted
 
 _OTHER_TOOL = re.compile(r"(?i)(?:use|run it with) `?([\w-]+)`?(?: instead| here| please)*\W*$")
+# Without such a word, an imperative in an earlier message was only a step of the task.
+_OBLIGES = re.compile(r"\b(?:must|should|ha(?:s|ve) to|needs to)\b")
 _CONTENT_FOLLOWS = re.compile(
     r"(?i)(?: \([^)]*\))?[ ,]*(?:(?:for future reference|too|also)\b)?(?::|that\b|saying\b|to\b|so that\b|[—–-]+) *"
 )
@@ -35,15 +37,24 @@ def _in_turn(turn: Event, earlier: Sequence[Event]) -> Iterator[Candidate]:
     said = [sentence for line in lines for sentence in prose.sentences(line)]
     offer = next((event.text for event in reversed(earlier) if event.role == "agent"), "")
     found = [lesson for sentence in said if (lesson := _in_sentence(sentence, offer, turn.command))]
-    yield from found
+    yield from _paired(found)
     if not found and (lesson := _pointed_at(said, earlier)):
         yield lesson
+
+
+def _paired(found: list[Candidate]) -> list[Candidate]:
+    """A ban on one tool and the naming of another, in one message, are one convention."""
+    titles = " ".join(sorted(lesson.title for lesson in found))
+    pair = re.fullmatch(r"(?:Do not|Never) use (\S+?)(?: here)?\. Use (\S+?)(?: here| instead)?\.", titles)
+    if not pair:
+        return found
+    return [routed(f"Use {pair[2]}, not {pair[1]}.", [quote for lesson in found for quote in lesson.evidence])]
 
 
 def _in_sentence(sentence: str, offer: str, refused: str) -> Candidate | None:
     if declared := declarations.term(sentence) or declarations.decision(sentence, offer):
         return declared
-    request = frames.ASKS_TO_RECORD.search(sentence)
+    request = frames.request_to_record(sentence)
     if request and (joint := _CONTENT_FOLLOWS.match(sentence, request.end())):
         content = sentence[joint.end() :].strip('"“”')
         instruction = instruction_in(content, backed=True) or fact_in(content)
@@ -66,7 +77,7 @@ def _other_tool(sentence: str, refused: str) -> str:
 def _pointed_at(said: list[str], earlier: Sequence[Event]) -> Candidate | None:
     """The lesson behind "add this to AGENTS.md", or behind a complaint that a rule was broken."""
     for position, sentence in enumerate(said):
-        request = frames.ASKS_TO_RECORD.search(sentence)
+        request = frames.request_to_record(sentence)
         cited = frames.CITES_A_RULE.search(sentence)
         if not (marker := request or cited):
             continue
@@ -87,18 +98,15 @@ def _pointed_at(said: list[str], earlier: Sequence[Event]) -> Candidate | None:
 def _said_before(request: str, earlier: Sequence[Event]) -> Candidate | None:
     spoken = [event for event in earlier if event.role in ("human", "agent")][-2:]
     # The user's own words come first, since the agent's reply mostly repeats them.
-    for event in sorted(reversed(spoken), key=lambda event: event.role != "human"):
+    for event in sorted(spoken[::-1], key=lambda event: event.role != "human"):
         if event.role == "human":
             for sentence in (each for line in prose.own_lines(event.text) for each in prose.sentences(line)):
-                if instruction := instruction_in(sentence, backed=False):
+                if instruction := instruction_in(sentence, backed=bool(_OBLIGES.search(sentence))):
                     return routed(instruction, [sentence, request])
             continue
         for sentence in prose.reply_sentences(event.text):
-            # An agent's bare imperatives are the steps of a plan.
-            obliges = bool(re.search(r"\b(?:must|should|ha(?:s|ve) to|needs to)\b", sentence))
-            advice = instruction_in(re.sub(r"\bI(?:'ll| will| should) ", "", sentence), backed=obliges) or fact_in(
-                cause_in(sentence)
-            )
+            promised = re.sub(r"\bI(?:'ll| will| should) ", "", sentence)
+            advice = instruction_in(promised, backed=bool(_OBLIGES.search(sentence))) or fact_in(cause_in(sentence))
             if advice and not is_echo(advice, earlier):
                 return routed(advice, [sentence, request])
     return None
