@@ -62,7 +62,10 @@ _PATTERNS = (
 )
 _BY_CLUE = [(clue, pattern) for pattern in _PATTERNS for clue in pattern.clues]
 _PLACEHOLDER = r"(?i)example|x{4}|\.\.\.|…|your[_-]|placeholder|redacted"
-_EMAIL = r"(?<![\w.+/:-])(?!git@)[\w.+-]{1,64}@(?!example\.|\dx\.)[A-Za-z][\w-]{0,60}(?:\.[\w-]{1,60}){0,4}\.[A-Za-z]{2,12}\b(?![:/]\w)"
+_EMAIL = (
+    r"(?<![\w.+/:-])(?!git@)[\w.+-]{1,64}@(?!example\.|\dx\.)"
+    r"[A-Za-z][\w-]{0,60}(?:\.[\w-]{1,60}){0,4}\.[A-Za-z]{2,12}\b(?![:/]\w)"
+)
 _HOME = (
     r"(?<![\w.~/-])(?:(?:/mnt/[a-z])?/(?:home|Users)/[\w.-]+|/root(?=/))|\b[A-Za-z]:[\\/]{1,2}Users[\\/]{1,2}[\w.-]+"
 )

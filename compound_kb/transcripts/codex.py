@@ -10,6 +10,7 @@ from compound_kb.transcripts.lines import Json, Records, as_object, as_text, dec
 from compound_kb.transcripts.recorder import Recorder
 
 _SHELLS = ("exec_command", "shell", "shell_command", "container.exec")
+_BOOKKEEPING = re.compile(r'"type": ?"(?:token_count|token_usage_record|reasoning|message|turn_context|world_state)"')
 _EXIT_CODE = re.compile(r"(?m)^(?:Process exited with code|Exit code:) (-?\d{1,9})$")
 _RUNNING = re.compile(r"(?m)^Process running with session ID (\d+)$")
 _PATCHED = re.compile(r"(?m)^\*\*\* (?:Add|Update|Delete) File: (.+)$")
@@ -30,7 +31,7 @@ def _is_subagent(meta: Json) -> bool:
 
 
 def read(lines: Iterable[str], recorder: Recorder) -> None:
-    records, rollout = Records(lines), _Rollout(recorder)
+    records, rollout = Records(filter(_may_matter, lines)), _Rollout(recorder)
     for record in records:
         payload, kind = as_object(record.get("payload")), record.get("type")
         recorder.time = as_text(record.get("timestamp"))
@@ -41,6 +42,11 @@ def read(lines: Iterable[str], recorder: Recorder) -> None:
         elif kind == "response_item":
             rollout.response(payload)
     recorder.transcript.cut_off = records.cut_off
+
+
+def _may_matter(line: str) -> bool:
+    """Half of a rollout is bookkeeping and copies, which their first bytes give away without parsing."""
+    return not (line.endswith("}\n") and _BOOKKEEPING.search(line, 0, 130))
 
 
 def _command_line(command: object) -> str:

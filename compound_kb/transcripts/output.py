@@ -14,7 +14,20 @@ ERROR_LINES = 12
 CLOSING_LINES = 6
 LINE_CHARACTERS = 300
 
-_ERROR_CLUES = ("err", "fail", "not ", "exception", "fatal", "panic", "invalid", "undefined", "no such", "denied")
+_ERROR_CLUES = (
+    "err",
+    "fail",
+    "not ",
+    "exception",
+    "fatal",
+    "panic",
+    "invalid",
+    "undefined",
+    "no ",
+    "denied",
+    "refused",
+    "timed out",
+)
 _ERROR = re.compile(
     r"(?:Error|Exception)\b|\b(?:ERR(?:OR)?|FAIL(?:ED)?|FATAL)|\b(?:error|fatal|panic|[Ff]ailed|[Ii]nvalid|undefined"
     r"|[Cc]annot|[Cc]ould not|not found|No such|No module|denied|refused|timed out)\b|^\S+\.\w+:\d+:(?:\d+:)? "

@@ -98,8 +98,8 @@ OPENS_A_FRAME = re.compile("|".join(pattern for pattern, _ in (*_STANDING, *_GEN
 MEMORY_FILE = r"(?:[`@]?(?:CLAUDE|AGENTS|GEMINI)\.md`?|(?:your|project) memory)"
 FUTURE = re.compile(
     r"(?i)\b(?:from (?:now|here) on|going forward|in (?:the )?future(?=,| please|\W*$)|for future reference"
-    r"|(?:the )?next time(?! I\b| you\b| we\b)|as a (?:general )?rule|in general(?=,)|^in this "
-    r"(?:repo|repository|project|codebase)"
+    r"|(?:the )?next time(?! I\b| you\b| we\b)|as a (?:general )?rule|in general(?=,)"
+    r"|^in this (?:repo|repository|project|codebase)"
     r"|(?:in|for|across) (?:all|every|any)(?: of)? (?:my )?(?:projects?|repos?))\b"
 )
 RECURRING = re.compile(
@@ -121,9 +121,8 @@ CITES_A_RULE = re.compile(
 )
 FOR_THE_MOMENT = re.compile(
     r"(?i)\b(?:for now|right now|yet|today|this time|at this (?:time|point|stage)|for the moment|temporar\w+|anymore"
-    r"|(?:this|that) (?:one|pr|task|branch|commit|change|case|test|file|page|session|step|function)|the "
-    r"(?:latter|former)"
-    r"|lines? \d+|(?:option|step|phase) \d+|(?:the|as) (?:above|below))\b|#\d"
+    r"|(?:this|that) (?:one|pr|task|branch|commit|change|case|test|file|page|session|step|function)"
+    r"|the (?:latter|former)|lines? \d+|(?:option|step|phase) \d+|(?:the|as) (?:above|below))\b|#\d"
 )
 
 

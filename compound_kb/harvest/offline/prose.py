@@ -11,23 +11,26 @@ LIST_MARKER = re.compile(r"\s*(?:[-*+•]|\d{1,2}[.)])\s+(?:\[[ xX]\] )?")
 NAME = re.compile(r"`[^`]+`|(?<![\w./-])(?:[\w.@-]*\w[_/][\w./*-]*[\w/*]|[\w-]*\.[a-z]{2,}\b|\w*[a-z][A-Z]\w*)")
 _FENCED = re.compile(r"(?s)```.*?(?:```|\Z)")
 _DOCUMENT = re.compile(
-    r"(?m)^(?:#{1,4} \w|diff --git |Traceback \(|[-_=─]{10}|\s*[⏺⎿●] |(?i:contents of) \S+\.md"
-    r"|(?i:(?:here(?:'s| is)|this is|from) (?:\w+ ){0,3}(?:\S+\.md|plan|output|review|log)\b.{0,30}:$)|.*\.md (?:says|has|reads):$)"
+    r"(?m)^(?:#{1,4} \w|diff --git |Traceback \(|[-_=─]{10}| *[⏺⎿●] |(?i:contents of) \S+\.md"
+    r"|(?i:(?:here(?:'s| is)|this is|from) (?:\w+ ){0,3}(?:\S+\.md|plan|output|review|log)\b.{0,30}:$)"
+    r"|.*\.md (?:says|has|reads):$)"
 )
 _NOT_PROSE = re.compile(
     r"\s*(?:[>|$#{}]|//|\[?\d+[:/→-]\d*|kb[: ]|\S+:\d+)|.*(?:[{;]\s*$|\bdocs/(?:solutions|adr)/\S+\.md)"
 )
 _BOUNDARY = re.compile(r"`[^`]*`|\"[^\"]*\"|“[^”]*”|\b(?:e\.g|i\.e|vs|etc)\.|(?P<end>(?<=\S)[.!?]+[)*]*\s+)")
 _FILLER = re.compile(
-    r"(?i)(?:(?:no+(?= ?[,.!:;—–-]| (?:man|dude|we|i|use|do|don|never|always)\b)|nope|nah|yes|yeah|yep|ok(?:ay)?|well|hm+|u+[hm]+|oh|ah|wait|actually|also|and|but|so|then|please|pls"
+    r"(?i)(?:(?:no+(?= ?[,.!:;—–-]| (?:man|dude|we|i|use|do|don|never|always)\b)"
+    r"|nope|nah|yes|yeah|yep|ok(?:ay)?|well|hm+|u+[hm]+|oh|ah|wait|actually|also|and|but|so|then|please|pls"
     r"|just|dude|man|again|btw|fyi|plus)\b(?!-)[\s,.!:;—–-]*)+"
 )
 _FUNCTION_WORDS = frozenset(
     re.findall(
         r"\w+",
-        "a an the this that these those it its them they we us our you your i me my is are was were be been do does did "
-        "not no don t s to of in on at for from with by as and or but so if when then there here always never ever "
-        "should must can will would have has had please just any all one thing things again now first what why how",
+        "a an the this that these those it its them they we us our you your i me my is are was were be been "
+        "do does did not no don t s to of in on at for from with by as and or but so if when then there here always "
+        "never ever should must can will would have has had please just any all one thing things again now first "
+        "what why how",
     )
 )
 
@@ -42,7 +45,7 @@ def own_lines(message: str) -> list[str]:
 
 
 def sentences(line: str) -> list[str]:
-    text = without_marker(line).replace("**", "") if "/**" not in line else without_marker(line)
+    text = without_marker(line) if "/**" in line or "**/" in line else without_marker(line).replace("**", "")
     ends = [boundary.end() for boundary in _BOUNDARY.finditer(text) if boundary["end"]]
     pieces = (one_line(text[start:end]) for start, end in zip([0, *ends], [*ends, len(text)], strict=True))
     return [piece for piece in pieces if 0 < len(piece) <= MAX_SENTENCE_CHARACTERS]
@@ -51,7 +54,7 @@ def sentences(line: str) -> list[str]:
 def reply_sentences(reply: str) -> list[str]:
     """An agent's sentences, without its code, headings and tables."""
     lines = _FENCED.sub("\n", reply[:MAX_MESSAGE_CHARACTERS]).replace("’", "'").split("\n")
-    return [sentence for line in lines if not line.lstrip().startswith(("#", "|", ">")) for sentence in sentences(line)]
+    return [sentence for line in lines if line.lstrip()[:1] not in "#|>" for sentence in sentences(line)]
 
 
 def without_marker(line: str) -> str:

@@ -98,7 +98,7 @@ def _pointed_at(said: list[str], earlier: Sequence[Event]) -> Candidate | None:
 def _said_before(request: str, earlier: Sequence[Event]) -> Candidate | None:
     spoken = [event for event in earlier if event.role in ("human", "agent")][-2:]
     # The user's own words come first, since the agent's reply mostly repeats them.
-    for event in sorted(spoken[::-1], key=lambda event: event.role != "human"):
+    for event in sorted(spoken, key=lambda event: event.role != "human"):
         if event.role == "human":
             for sentence in (each for line in prose.own_lines(event.text) for each in prose.sentences(line)):
                 if instruction := instruction_in(sentence, backed=bool(_OBLIGES.search(sentence))):
