@@ -6,6 +6,23 @@ import pytest
 from sandbox import Sandbox
 
 SHARED_DATA = Path(__file__).parents[2] / "shared" / "data"
+OPT_IN = {"installs": "install kb and its dependencies from a package index"}
+
+
+def pytest_addoption(parser):
+    for mark, what in OPT_IN.items():
+        parser.addoption(f"--run-{mark}", action="store_true", help=f"also run the tests that {what}")
+
+
+def pytest_configure(config):
+    for mark, what in OPT_IN.items():
+        config.addinivalue_line("markers", f"{mark}: tests that {what}")
+
+
+def pytest_runtest_setup(item):
+    for mark in OPT_IN:
+        if item.get_closest_marker(mark) and not item.config.getoption(f"--run-{mark}"):
+            pytest.skip(f"needs --run-{mark}")
 
 
 @pytest.fixture

@@ -6,7 +6,10 @@ Ids follow from `session` and a step's position, so the same `session` with more
 """
 
 import json
+import os
 import re
+import time
+from datetime import datetime
 from pathlib import Path
 from typing import NamedTuple
 
@@ -60,6 +63,9 @@ def write_lines(path, records):
     path = Path(path)
     path.parent.mkdir(parents=True, exist_ok=True)
     path.write_bytes("".join(json.dumps(record, ensure_ascii=False) + "\n" for record in records).encode())
+    # Recent by the sandbox's clock, and so by the real one too.
+    modified = max(datetime.fromisoformat(TIME).timestamp(), time.time())
+    os.utime(path, (modified, modified))
     return path
 
 

@@ -11,7 +11,7 @@ from compound_kb.cli import output
 from compound_kb.errors import KbError
 
 SECTIONS = {
-    "Every day": ("harvest", "inbox", "add", "search", "show", "list", "status"),
+    "Every day": ("harvest", "inbox", "add", "search", "recall", "show", "list", "status"),
     "Set-up and upkeep": ("init", "check", "sync"),
 }
 BAD_INPUT, INTERRUPTED, FAULT = 2, 130, 70

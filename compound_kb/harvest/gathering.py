@@ -79,6 +79,10 @@ def gather(repo: Repo, selection: Selection, extract: Extractor, progress: Calla
             found = extract(transcript, start) if start < len(transcript.events) else []
         except KbError as error:
             gathered.failures[path] = str(error)
+            if list(gathered.failures.values()).count(str(error)) > 1:
+                # The same fault twice is no fault of one conversation: a bad key, say, or a server that is down.
+                gathered.failures |= dict.fromkeys(selection.paths[position:], str(error))
+                break
             continue
         for candidate in found:
             try:

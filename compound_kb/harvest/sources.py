@@ -9,7 +9,7 @@ from compound_kb.harvest.modelled import judging
 from compound_kb.harvest.modelled.extraction import ModelExtractor
 from compound_kb.harvest.offline.extraction import extract
 from compound_kb.model.client import Model, connect
-from compound_kb.records.candidate import Submission
+from compound_kb.records.candidate import Judgment, Submission
 from compound_kb.repo.repository import Repo
 from compound_kb.writing.inbox import Inbox
 from compound_kb.writing.plan import Proposal
@@ -48,7 +48,8 @@ def judged(repo: Repo, model: Model, proposals: Sequence[Proposal]) -> list[Subm
         )
         for each in unsure
     ]
-    views = {id(each): view for each, view in zip(unsure, judging.judge(model, cases), strict=True)}
+    undecided = Judgment("unsure", "", "")  # kept too, so that the model is not asked again
+    views = {id(each): view or undecided for each, view in zip(unsure, judging.judge(model, cases), strict=True)}
     return [replace(each.submission, judgment=views.get(id(each), each.submission.judgment)) for each in proposals]
 
 

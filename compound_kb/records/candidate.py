@@ -96,7 +96,7 @@ class Answer:
 class Judgment:
     """A model's view of a case that the gate left open."""
 
-    verdict: str  # same, opposite or new
+    verdict: str  # same, opposite, new or unsure
     path: str
     reason: str
 

@@ -7,6 +7,7 @@ from contextlib import suppress
 from compound_kb import clock
 from compound_kb.errors import KbError
 from compound_kb.records import markup
+from compound_kb.records.candidate import BASES
 from compound_kb.records.document import Document
 from compound_kb.records.record import Facets, Parsed, Record
 from compound_kb.text import one_line, plain_words, printable, short_hash, shorten
@@ -80,6 +81,10 @@ def parse(path: str, kind: str, document: Document, parts: dict[str, str], title
         gist=next(
             filter(None, map(summary, [*remedy[1:], *document.values("summary", "solution"), parts.get("", "")])), ""
         ),
+        basis=next((basis for basis in BASES if basis == document.value("basis").lower()), ""),
+        error_class=one_line(printable(document.value("error_class"))),
+        source=document.value("source"),
+        recurred=document.values("recurred"),
         tags=comma_separated(document.values("tags", "keywords")),
         symptoms=document.values(*SYMPTOM_KEYS),
         paths=comma_separated(document.values(*PATH_KEYS)),

@@ -17,6 +17,10 @@ class Record:
     topic: str = ""
     when: str = ""  # when to read it, if it says so
     gist: str = ""  # its fix, decision or rule in a few sentences
+    basis: str = ""  # observed, inferred or assumed
+    error_class: str = ""
+    source: str = ""  # the conversation that taught it
+    recurred: list[str] = field(default_factory=list)  # a date and a conversation each
     tags: list[str] = field(default_factory=list)
     symptoms: list[str] = field(default_factory=list)
     paths: list[str] = field(default_factory=list)  # globs that it declares

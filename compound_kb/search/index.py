@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     from collections.abc import Iterable, Sequence
     from typing import Any
 
-VERSION = f"{__version__}/1"
+VERSION = f"{__version__}/2"
 FACETS = ("title", "head", "problem", "remedy", "rest")
 _WAIT_SECONDS = 120
 _SCHEMA = f"""
@@ -72,6 +72,12 @@ class Index:
                 where words match ? and kind in ({", ".join("?" * len(kinds))}) and live >= ?
                 order by score desc, words.rowid limit ?""",
             *(query, *kinds, live_only, limit),
+        )
+
+    def holders(self, terms: Sequence[str]) -> dict[str, int]:
+        """How many records hold each term; one that none holds is left out."""
+        return dict(
+            self.rows(f"select term, doc from vocabulary where term in ({', '.join('?' * len(terms))})", *terms)
         )
 
     def terms_of(self, record_id: int) -> list[list[str]]:

@@ -4,7 +4,9 @@ from __future__ import annotations
 
 import re
 
+from compound_kb.search import relevance
 from compound_kb.search.index import Index
+from compound_kb.search.recall import by_error
 from compound_kb.search.terms import terms
 from compound_kb.text import one_line, printable, shorten
 
@@ -14,24 +16,25 @@ if TYPE_CHECKING:
     from typing import Any
 
 SEARCHED_KINDS = ("solution", "decision", "checklist", "convention", "term", "rule", "skill")
-WEIGHTS = (6, 4, 2, 1, 0.7)  # title, head, problem, remedy, rest
 MAX_QUERY_TERMS = 40
 _SHARE_OF_BEST = 0.4  # below it, a result shares only a word or two with a long query
-_RETIRED_DISCOUNT = 0.5
+_DISCOUNT = 0.5
 _SNIPPET_LENGTH = 150
 
 
 def search(index: Index, query: str, kinds: Sequence[str], limit: int) -> list[dict[str, Any]]:
     wanted = list(dict.fromkeys(terms(query)))[:MAX_QUERY_TERMS]
-    scored = index.matching(wanted, WEIGHTS, kinds, limit * 2, live_only=False) or _literally(
-        index, query, kinds, limit
-    )
+    fits = relevance.ranked(index, wanted, kinds, limit + 10, live_only=False)
+    exact = {key for key, _ in by_error(index, query)}
+    scored = [(fit.key, fit.depth * (1 + (fit.key in exact))) for fit in fits] or _literally(index, query, kinds, limit)
     results: dict[str, dict[str, Any]] = {}
     for key, score in scored:
         if score < scored[0][1] * _SHARE_OF_BEST:
-            break
+            continue
         live, text = index.rows("select live, text from kinds join texts using (id) where id = ?", key)[0]
-        result = describe(index.fields(key), score if live else score * _RETIRED_DISCOUNT)
+        result = describe(index.fields(key), score)
+        # One line of a memory file is all title, and the agent has loaded it anyway.
+        result["score"] *= _DISCOUNT if not live or "#" in result["path"] else 1
         same_line_in_two_files = "#" in result["path"] and result["title"]
         results.setdefault(same_line_in_two_files or result["path"], result | {"text": text})
     best = sorted(results.values(), key=lambda result: -result["score"])[:limit]

@@ -11,12 +11,11 @@ from typing import Any, NamedTuple
 
 from compound_kb.records.record import Facets, Parsed, Record
 from compound_kb.search.index import Index
-from compound_kb.search.terms import terms
+from compound_kb.search.terms import COMMON_WORDS, MIN_RECORDS, terms
 
 _SHORTLIST = 20  # records that full-text search hands over for a closer look
 _SHORTLIST_TERMS = 48
 _SAMPLE = 200  # records from which the rarity of words is learned
-_MIN_DOCUMENTS = 40  # a smaller store is padded with empty ones, or a word in both of two records would count as common
 _TITLE_REPEATS = 2
 
 
@@ -86,16 +85,7 @@ class Space:
             return []
         rarity = self.rarity(words.everything)
         clues = sorted(rarity, key=lambda term: (-rarity[term], term))
-        held = (
-            {
-                row[0]
-                for row in self._index.rows(
-                    f"select term from vocabulary where term in ({', '.join('?' * len(clues[:400]))})", *clues[:400]
-                )
-            }
-            if len(clues) > _SHORTLIST_TERMS
-            else set(clues)
-        )
+        held = self._index.holders(clues[:400]) if len(clues) > _SHORTLIST_TERMS else clues
         shortlist = self._index.matching(
             [term for term in clues if term in held][:_SHORTLIST_TERMS], (3, 2, 1.5, 1.5, 1), self._kinds, _SHORTLIST
         )
@@ -140,6 +130,6 @@ class Space:
 
         sample = self._ids[:: len(self._ids) // _SAMPLE + 1]
         documents = [list(set(Words(*self._index.terms_of(key)).everything)) for key in sample]
-        documents += [[]] * (_MIN_DOCUMENTS - len(documents))
+        documents += [terms(COMMON_WORDS)] * (MIN_RECORDS - len(documents))
         hasher = HashingVectorizer(analyzer=_as_given, alternate_sign=False, norm=None, n_features=2**20)
         return hasher, TfidfTransformer(sublinear_tf=True).fit(hasher.transform(documents))

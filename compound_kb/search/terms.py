@@ -12,8 +12,14 @@ STOP_WORDS = frozenset(
     okay on once one only onto or other our out over own per please rather re s same she should shouldn since so some
     still such t than thanks that the their them then there these they this those though through thus to too under until
     up upon us ve very via was wasn we were weren what when whenever where whether which while who whose why will with
-    within without won would wouldn yes yet you your always never""".split()  # noqa: SIM905
+    within without won would wouldn yes yet you your always never use used uses using""".split()  # noqa: SIM905
 )
+
+# A store too small to show which words are common is told so.
+COMMON_WORDS = """add app bug build call case cause change check code command config create data default error fail file
+    find fix function give issue keep line make name need new old open pass path problem project put read remove repo
+    repository request result return run set show start step take thing time try update user value want way work write"""
+MIN_RECORDS = 40
 
 _stem = Stemmer("english").stemWord
 _known: dict[str, list[str]] = {}

@@ -15,7 +15,7 @@ _REPLACEMENT = re.compile(
     r"(?i)\b(instead|rather than|replac\w+|no longer|drop\w*|remov\w+|retir\w+|revert\w*|revers\w+|abandon\w*|stop\w*"
     r"|(?:mov|switch|migrat|go)\w* (?:\w+ ){0,4}(?:to|from|off|away|back)|in favou?r of|supersed\w+)\b"
 )
-_ASK = 0.14
+_ASK = 0.13
 _ASK_IF_REPLACING = 0.07
 _CLEAR_FIT = 0.6  # of the words in `reverses`, the share that the record's title and decision must hold
 _CLEAR_LEAD = 0.25

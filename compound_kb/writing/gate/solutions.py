@@ -1,5 +1,6 @@
 """Two solutions are one lesson when their cause and fix agree. A similar problem alone does not make them so."""
 
+import math
 import posixpath
 import re
 
@@ -14,24 +15,39 @@ from compound_kb.writing.gate.verdict import NOTHING_LIKE_IT, Verdict, contradic
 _CLOSER_LOOK = 3
 _MANIFESTS = ("package.json", "pyproject.toml", "Cargo.toml", "go.mod", "pom.xml", "build.gradle", "Gemfile")
 _SAME_REMEDY = 0.4  # with the very same error, this share of the cause and fix is enough
+_USUAL_WORDS = 200  # distinct terms in a lesson that is written out in full
+_USUAL_RUNNER_UP = 0.2
+_MAX_LEAD = 0.2  # in a small store any match leads by far
 _OTHER_FIX = 0.15
 
 
 def features(space: Space, words: Words, neighbours: list[Neighbour]) -> list[dict[str, float]]:
     """What the fitted model sees of each of the nearest records."""
     near = neighbours[:_CLOSER_LOOK]
-    remedy = words.remedy or words.everything
-    remedies = space.cosines(remedy, [other.words.everything for other in near])
+    # A near miss shares the problem's words. What the cause and fix add to those is what tells the two apart.
+    insight = [term for term in words.remedy if term not in set(words.opening)] or words.remedy or words.everything
+    wholes = [other.words.everything for other in near]
+    remedies = [other.words.remedy or other.words.rest for other in near]
+    problems = [space.coverage(words.opening, other.words.everything) for other in neighbours[:10]]
+    rows = zip(
+        _pivoted(space, insight, wholes, _USUAL_WORDS),
+        _pivoted(space, words.remedy, remedies, _USUAL_WORDS // 3),
+        strict=True,
+    )
     return [
         {
-            "similarity": other.score,
-            "remedy_similarity": remedy_similarity,
-            "remedy_coverage": space.coverage(remedy, other.words.everything),
-            "problem_coverage": space.coverage(words.opening, other.words.everything),
-            "lead": other.score - max((rival.score for rival in neighbours if rival is not other), default=0),
+            "insight": insight_match,
+            "remedy": remedy_match,
+            "lead": min(problems[rank] - max([*problems[:rank], *problems[rank + 1 :], _USUAL_RUNNER_UP]), _MAX_LEAD),
         }
-        for other, remedy_similarity in zip(near, remedies, strict=True)
+        for rank, (insight_match, remedy_match) in enumerate(rows)
     ]
+
+
+def _pivoted(space: Space, mine: list[str], others: list[list[str]], usual: int) -> list[float]:
+    """Cosines, less the boost that a short record gets from every word that it happens to share."""
+    cosines = space.cosines(mine, others)
+    return [cosine * min(math.sqrt(len(set(other)) / usual), 1) for cosine, other in zip(cosines, others, strict=True)]
 
 
 def judge(space: Space, candidate: Candidate) -> Verdict:
@@ -43,7 +59,7 @@ def judge(space: Space, candidate: Candidate) -> Verdict:
     chances = [model.chance(each) for each in features(space, words, neighbours)]
     copy = next((other for other in neighbours[:_CLOSER_LOOK] if is_copy(space, words, other)), None)
     same_error = next((other for other in neighbours if _shared_error(candidate, other)), None)
-    best = copy or same_error or neighbours[chances.index(max(chances))]
+    best = copy or same_error or neighbours[0]
     neighbours = first(best, neighbours)
     record = best.record
     if flipped := contradiction(f"{candidate.title}\n{candidate.fix}", f"{record.title}\n{record.gist}"):
@@ -57,13 +73,13 @@ def judge(space: Space, candidate: Candidate) -> Verdict:
         cause = f"and the same cause or fix ({common})" if same else "but describes its cause in other words"
         reason = f"{record.path} has the same error ({shorten(_shared_error(candidate, best), 70)}) {cause}."
     elif max(chances) >= model.thresholds["ask"] or best.score >= model.thresholds["similar"]:
-        same = max(chances) >= model.thresholds["fold"]
+        same = chances[0] >= model.thresholds["fold"]
         shared = common or shared_words(space, words.everything, best.words.everything, candidate)
         reason = (
             f"{record.path} {'has the same cause and fix' if same else 'may be the same lesson'} (shared: {shared})."
         )
     else:
-        return Verdict("new", NOTHING_LIKE_IT, sorted(neighbours, key=lambda other: -other.score))
+        return Verdict("new", NOTHING_LIKE_IT, neighbours)
     if same and (doubt := _doubt(space, candidate, best, bool(copy))):
         return Verdict("unsure", f"{reason.removesuffix('.')}, but {doubt}.", neighbours)
     return Verdict("same" if same else "unsure", reason, neighbours, certain=bool(copy))

@@ -31,7 +31,7 @@ def create_solution(workspace: Workspace, order: Order) -> str:
 
     meta: dict[str, Any] = {
         "title": candidate.title,
-        usual(*common.DATE_KEYS): header.day(clock.today()),
+        usual(*common.DATE_KEYS): header.day(order.submission.sightings[0].date),
         **_implied_by_folder(neighbours if beside else []),
         usual("area", "module"): candidate.area,
         usual("tags", "keywords"): candidate.tags,

@@ -1,0 +1,40 @@
+"""`kb recall`"""
+
+import os
+
+import click
+
+from compound_kb.cli import output
+from compound_kb.repo.location import Location
+from compound_kb.search import advice
+from compound_kb.search.index import Index
+from compound_kb.search.ranking import describe
+
+
+@click.command("recall")
+@click.argument("text", nargs=-1)
+@click.option("--path", "paths", multiple=True, metavar="FILE", help="A file that is about to be changed. Repeatable.")
+@output.json_option
+def command(text: tuple[str, ...], paths: tuple[str, ...], as_json: bool) -> None:
+    """Print what an agent should be told now, which is often nothing.
+
+    TEXT is a prompt, an error or a path; `-` reads it from standard input.
+
+    \b
+    Example:
+      pytest 2>&1 | kb recall -
+    """
+    if not text and not paths:
+        raise click.UsageError("Give a prompt, an error, or --path FILE.")
+    location = Location()
+    said = click.get_text_stream("stdin", errors="replace").read() if text == ("-",) else " ".join(text)
+    # A path is taken from the current folder if it is there, and otherwise from the root.
+    inside = [location.relative(os.path.abspath(path) if os.path.exists(path) else path) for path in paths]
+    records = advice.chosen(Index(location), said, list(filter(None, inside)))
+    if as_json:
+        extra = ("why", "basis", "gist")
+        output.emit(
+            {"results": [describe(each, each["score"]) | {key: each[key] for key in extra} for each in records]}
+        )
+    elif records:
+        output.say(advice.worded(records))

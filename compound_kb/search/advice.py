@@ -1,0 +1,46 @@
+"""Choosing among the records that fit, and wording them for an agent."""
+
+from __future__ import annotations
+
+import re
+
+from compound_kb.search import recall
+from compound_kb.search.index import Index
+from compound_kb.search.usage import Usage
+from compound_kb.text import one_line, printable, shorten
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Sequence
+    from typing import Any
+
+_TRUST = {"observed": 1.1, "assumed": 0.85}
+_LABELS = {"solution": "Fix", "decision": "Decided", "checklist": "Steps"}
+_NAMED_PATHS = 5
+
+
+def chosen(index: Index, text: str, paths: Sequence[str] = (), limit: int = recall.LIMIT) -> list[dict[str, Any]]:
+    """Fit decides whether a record is given at all. Trust and use decide only the order."""
+    named = [word for word in re.split(r"[\s'\"`,;:()@]+", text[:2000]) if "/" in word and "." in word[1:]]
+    found = recall.recall(
+        index, text, [*paths, *(word.removeprefix("./").rstrip(".") for word in named[:_NAMED_PATHS])]
+    )
+    if len(found) > 1:
+        usage = Usage(index.location)
+        found.sort(
+            key=lambda each: -each["score"] * _TRUST.get(each["basis"], 1) * usage.weight(each["path"], each["date"])
+        )
+    return found[:limit]
+
+
+def worded(records: Sequence[dict[str, Any]]) -> str:
+    """For each: its rule, its fix and its path."""
+    lines = []
+    for record in records:
+        status = "" if record["status"] in ("active", "accepted", "unknown") else record["status"]
+        remarks = ", ".join(filter(None, (record["kind"], status, record["basis"])))
+        lines.append(f"- {shorten(record['title'], 200)} ({remarks})")
+        if record["gist"]:
+            lines.append(f"  {_LABELS.get(record['kind'], 'Says')}: {one_line(record['gist'])}")
+        lines.append(f"  Read: {one_line(record['path'])}")
+    return printable("\n".join(lines))

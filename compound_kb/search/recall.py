@@ -1,0 +1,110 @@
+"""What an agent should be told now, which is usually nothing. Light enough for the agent hook."""
+
+from __future__ import annotations
+
+import math
+import re
+
+from compound_kb.search import fitted, relevance
+from compound_kb.search.index import Index
+from compound_kb.search.terms import error_shape, terms
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Sequence
+    from typing import Any
+
+# Conventions and terms are left out: the agent has loaded them already.
+KINDS = ("solution", "decision", "checklist")
+LIMIT = 3
+_SHORTLIST = 8
+_USUAL_RUNNER_UP = 0.8
+_CLOSER_LOOK = 5
+_PASSAGE_TERMS = 24
+_PASSAGES = 4
+_TEXT_LIMIT = 20_000
+_MAX_CITERS = 3  # a file that more records mention says little about any of them
+_ERROR_LINE = r"(?i)error|exception|fail|fatal|panic|cannot|denied|refused"
+
+
+def recall(index: Index, text: str, paths: Sequence[str] = ()) -> list[dict[str, Any]]:
+    """The stored fields of each fitting record, with `score` and `why`; best first, and not yet cut to LIMIT."""
+    if len(text) > _TEXT_LIMIT:
+        text = f"{text[: _TEXT_LIMIT // 2]}\n{text[-_TEXT_LIMIT // 2 :]}"
+    found: dict[int, tuple[float, str]] = {}
+    sources = (("error", by_error(index, text)), ("path", by_path(index, paths)), ("words", _by_words(index, text)))
+    for why, scored in sources:
+        for key, score in scored:
+            found[key] = (max(score, found[key][0]), found[key][1]) if key in found else (score, why)
+    best = sorted(found.items(), key=lambda item: -item[1][0])[: LIMIT * 4]
+    return [index.fields(key) | {"score": score, "why": why} for key, (score, why) in best]
+
+
+def by_error(index: Index, text: str) -> list[tuple[int, float]]:
+    """The records with a symptom that this text repeats, whatever its paths, line numbers and ids."""
+    shape = error_shape(text)
+    if shape.count(" ") < 2:
+        return []
+    query = "select distinct id from errors join kinds using (id) where live and instr(?, ' ' || shape || ' ')"
+    return [(key, 1.0) for (key,) in index.rows(query, f" {shape} ")]
+
+
+def by_path(index: Index, paths: Sequence[str]) -> list[tuple[int, float]]:
+    found = []
+    for path in paths:
+        parts = path.split("/")
+        starts = ["/".join(parts[:length]) for length in range(len(parts) + 1)]
+        rows = index.rows(
+            f"""select id, pattern, declared, start from places join kinds using (id)
+                where start in ({", ".join("?" * len(starts))}) and live and kind in {KINDS}""",
+            *starts,
+        )
+        fitting = [
+            (key, declared, start)
+            for key, pattern, declared, start in rows
+            if start == path or re.search(pattern, path)
+        ]
+        # The narrower the claim, the likelier it is about this file.
+        found += [(key, 0.7 + 0.2 * len(start) / len(path)) for key, declared, start in fitting if declared]
+        citers = [key for key, declared, _ in fitting if not declared]
+        found += [(key, 0.6) for key in citers if len(citers) <= _MAX_CITERS]
+    return found
+
+
+def _by_words(index: Index, text: str) -> list[tuple[int, float]]:
+    passages = _passages(text)
+    if not passages:
+        return []
+    model, found = fitted.load("recall"), []
+    # Each passage is one more chance of a match by accident, so the bar rises with their number.
+    bar = model.thresholds["speak"] ** (1 / len(passages))
+    for passage in passages:
+        chances = [(key, model.chance(seen)) for key, seen in features(index, passage)]
+        best = max((chance for _, chance in chances), default=0)
+        if best >= bar:
+            found += [(key, chance) for key, chance in chances if chance >= best * model.thresholds["beside"]]
+    return found
+
+
+def _passages(text: str) -> list[list[str]]:
+    """A short text whole; of a long one, its error lines and its opening sentences."""
+    whole = list(dict.fromkeys(terms(text[:2000])))
+    if len(whole) <= _PASSAGE_TERMS and len(text) <= 2000:
+        return [whole] if len(whole) > 1 else []
+    sentences = list(dict.fromkeys(filter(str.strip, re.split(r"\n|(?<=[.?!])\s", text))))
+    errors = [sentence for sentence in sentences if re.search(_ERROR_LINE, sentence)]
+    chosen = dict.fromkeys([*errors[:1], *errors[-2:], *sentences[: _PASSAGES * 2]])
+    passages = (list(dict.fromkeys(terms(sentence[:600])))[:_PASSAGE_TERMS] for sentence in chosen)
+    return [passage for passage in passages if len(passage) > 2][:_PASSAGES]
+
+
+def features(index: Index, wanted: list[str]) -> list[tuple[int, dict[str, float]]]:
+    """What the fitted model sees of the best few records."""
+    fits = relevance.ranked(index, wanted, KINDS, _SHORTLIST)[:_CLOSER_LOOK]
+    seen = []
+    for fit in fits:
+        rivals = [other.depth for other in fits if other is not fit]
+        # In a small store any match leads by far, so a usual runner-up is assumed.
+        lead = fit.depth - max(rivals + [fit.depth * _USUAL_RUNNER_UP] * (len(fits) < _CLOSER_LOOK))
+        seen.append((fit.key, {"depth": math.log(fit.depth + 0.1), "coverage": fit.coverage, "lead": lead}))
+    return seen

@@ -1,0 +1,83 @@
+"""What this clone has seen: which records were given to agents or read by them, and in which conversations.
+
+These counts are local. They order results and feed receipts, and never change a tracked file.
+"""
+
+from __future__ import annotations
+
+import math
+import os
+import sqlite3
+
+from compound_kb import clock
+from compound_kb.repo.location import Location
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterable
+
+FILE = "usage.db"
+TOLD, READ = "told", "read"
+_HALF_LIFE_DAYS = 30  # of one hit; each further hit lengthens it
+_COLD_AFTER_DAYS = 90
+_HOT = 2
+_SCHEMA = """
+pragma synchronous = off;
+create table if not exists events (path text, event text, conversation text, day text, unique (path, event, conversation));
+"""
+
+
+class Usage:
+    def __init__(self, location: Location) -> None:
+        self._path = location.shared_state(FILE)
+        self._db: sqlite3.Connection | None = None
+
+    def note(self, event: str, paths: Iterable[str], conversation: str, day: str = "") -> list[str]:
+        """Count each path once for a conversation, and return those that were not yet counted."""
+        db, day = self._opened(), day or clock.today()
+        with db:
+            insert = "insert or ignore into events values (?, ?, ?, ?)"
+            return [path for path in paths if db.execute(insert, (path, event, conversation, day)).rowcount]
+
+    def events(self, path: str, *kinds: str) -> dict[str, str]:
+        """The day of each conversation in which one of these happened to a record."""
+        if not os.path.exists(self._path):
+            return {}
+        query = f"select conversation, day from events where path = ? and event in ({', '.join('?' * len(kinds))})"
+        return dict(self._opened().execute(query, (path, *kinds)))
+
+    def heat(self, path: str) -> float:
+        """Hits, fading with the time since the last. A record that was read counts double."""
+        days = [*self.events(path, TOLD).values(), *[*self.events(path, READ).values()] * 2]
+        return (
+            len(days) * math.pow(0.5, max(clock.days_since(max(days)), 0) / (_HALF_LIFE_DAYS * len(days)))
+            if days
+            else 0
+        )
+
+    def tier(self, path: str, written: str) -> str:
+        heat = self.heat(path)
+        if heat >= _HOT:
+            return "hot"
+        return "cold" if heat < 0.125 and written and clock.days_since(written) > _COLD_AFTER_DAYS else "warm"
+
+    def weight(self, path: str, written: str) -> float:
+        return {"hot": 1.15, "warm": 1.0, "cold": 0.92}[self.tier(path, written)] if os.path.exists(self._path) else 1
+
+    def _opened(self) -> sqlite3.Connection:
+        if self._db is None:
+            os.makedirs(os.path.dirname(self._path), exist_ok=True)
+            try:
+                self._db = _connected(self._path)
+            except sqlite3.OperationalError:
+                self._db = _connected(":memory:")  # busy or read-only, and no count is worth a failure
+            except sqlite3.DatabaseError:
+                os.replace(self._path, f"{self._path}.damaged")
+                self._db = _connected(self._path)
+        return self._db
+
+
+def _connected(path: str) -> sqlite3.Connection:
+    db = sqlite3.connect(path, timeout=2)
+    db.executescript(_SCHEMA)
+    return db
