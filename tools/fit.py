@@ -28,7 +28,7 @@ from compound_kb.writing.gate import solutions
 
 # Chosen by hand from the tables that this script prints, and kept round so as not to fit the noise.
 THRESHOLDS = {
-    "gate": {"ask": 0.1, "fold": 0.7, "similar": 0.35},
+    "gate": {"ask": 0.1, "fold": 0.75, "similar": 0.35},
     "recall": {"speak": 0.15, "beside": 0.15},
 }
 
@@ -94,7 +94,7 @@ def cross_validate(name: str, cases: list[Case]) -> None:
     kinds = sorted({case.kind for case in cases})
     print(f"\n{name}: AUC {auc:.2f}. Cases whose best record reaches each chance (and is the wrong one):")
     print("chance " + "".join(f"{f'{kind} ({sum(case.kind == kind for case in cases)})':>18}" for kind in kinds))
-    for bar in (0.05, 0.1, 0.125, 0.15, 0.2, 0.25, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9):
+    for bar in (0.05, 0.1, 0.15, 0.2, 0.25, 0.3, 0.4, 0.5, 0.6, 0.7, 0.75, 0.8, 0.9):
         reached = [[right for case, chance, right in best if case.kind == kind and chance >= bar] for kind in kinds]
         print(f"{bar:<7}" + "".join(f"{f'{len(each)} ({each.count(False)})':>18}" for each in reached))
 

@@ -1,6 +1,7 @@
 """`kb recall`"""
 
 import os
+import sys
 
 import click
 
@@ -27,7 +28,7 @@ def command(text: tuple[str, ...], paths: tuple[str, ...], as_json: bool) -> Non
     if not text and not paths:
         raise click.UsageError("Give a prompt, an error, or --path FILE.")
     location = Location()
-    said = click.get_text_stream("stdin", errors="replace").read() if text == ("-",) else " ".join(text)
+    said = sys.stdin.buffer.read().decode("utf-8", "replace") if text == ("-",) else " ".join(text)
     # A path is taken from the current folder if it is there, and otherwise from the root.
     inside = [location.relative(os.path.abspath(path) if os.path.exists(path) else path) for path in paths]
     records = advice.chosen(Index(location), said, list(filter(None, inside)))

@@ -23,7 +23,8 @@ _COLD_AFTER_DAYS = 90
 _HOT = 2
 _SCHEMA = """
 pragma synchronous = off;
-create table if not exists events (path text, event text, conversation text, day text, unique (path, event, conversation));
+create table if not exists events (path text, event text,
+                                   conversation text, day text, unique (path, event, conversation));
 """
 
 

@@ -18,6 +18,8 @@ _SAME_REMEDY = 0.4  # with the very same error, this share of the cause and fix 
 _USUAL_WORDS = 200  # distinct terms in a lesson that is written out in full
 _USUAL_RUNNER_UP = 0.2
 _MAX_LEAD = 0.2  # in a small store any match leads by far
+_PASSAGE = 60  # terms
+_FEW_WORDS = 8  # all of three words is no proof
 _OTHER_FIX = 0.15
 
 
@@ -37,11 +39,20 @@ def features(space: Space, words: Words, neighbours: list[Neighbour]) -> list[di
     return [
         {
             "insight": insight_match,
+            "passage": _best_passage(space, insight, wholes[rank]),
             "remedy": remedy_match,
             "lead": min(problems[rank] - max([*problems[:rank], *problems[rank + 1 :], _USUAL_RUNNER_UP]), _MAX_LEAD),
         }
         for rank, (insight_match, remedy_match) in enumerate(rows)
     ]
+
+
+def _best_passage(space: Space, mine: list[str], other: list[str]) -> float:
+    """The share of these words that one paragraph or so of the record holds. Scattered, they mean less."""
+    rarity = space.rarity(mine)
+    passages = (set(other[start : start + _PASSAGE]) for start in range(0, len(other), _PASSAGE // 3))
+    held = (sum(rarity[term] for term in passage & rarity.keys()) for passage in passages)
+    return max(held, default=0) / max(sum(rarity.values()), _FEW_WORDS * max(rarity.values(), default=1))
 
 
 def _pivoted(space: Space, mine: list[str], others: list[list[str]], usual: int) -> list[float]:
