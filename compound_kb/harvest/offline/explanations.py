@@ -39,8 +39,9 @@ _LOOKING = re.compile(
 _ACTING = re.compile(
     r"(?:Fix|Add|Chang|Replac|Switch|Updat|Us|Mov|Remov|Pinn|Wrapp|Renam|Sett)(?:ed|ing) (?!is\b|was\b)"
 )
+_TYPO = re.compile(r"(?i)\btypo|misspel|\bspelling")
 _SLIP = re.compile(
-    r"(?i)\btypo|misspel|\b(?:missing|unused|forgot (?:to|the|an)) (?:\S+ )?"
+    r"(?i)\b(?:missing|unused|forgot (?:to|the|an)) (?:\S+ )?"
     r"(?:import|variable|comma|paren|bracket|brace|semicolon)"
     r"|(?:n't|not|never) imported|\bas expected\b|expected (?:failure|behaviou?r|to fail)|\bred phase|\bTDD\b"
     r"|(?:not|n't) (?:\w+ ){1,2}yet\b|not yet \w+ed|wrong (?:directory|folder)|\b(?:pre-?existing|unrelated)\b"
@@ -97,8 +98,12 @@ def remedy_in(sentence: str) -> str:
     return prose.as_sentence(re.sub(r"(?i)^fix (?:this|that|it) by ", "", action))
 
 
+def is_typo(text: str) -> bool:
+    return bool(_TYPO.search(text))
+
+
 def is_slip(text: str) -> bool:
-    return bool(_SLIP.search(text))
+    return is_typo(text) or bool(_SLIP.search(text))
 
 
 def headline(cause: str) -> str:

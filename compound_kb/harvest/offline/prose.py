@@ -33,6 +33,20 @@ _FUNCTION_WORDS = frozenset(
         "what why how",
     )
 )
+_COMMON_VERBS = (
+    "use|run|keep|put|add|write|make|check|ask|tell|show|explain|commit|push|name|prefer|avoid|follow|call|update"
+    "|include|store|log|return|wrap|import|read|format|create|start|treat|pin|rebase|squash|open|validate|verify"
+    "|document|set|pass|handle|install|deploy|answer|reply|respond|give|wait|stop|leave|let|raise|throw|be|look|remove"
+    "|delete|replace|switch|move|skip|ignore|ensure|drop|retry|convert|disable|enable"
+)
+_ARTICLE = r"(?:the|an?|all|every|each|any|it|them|its|their|your|our|both)\b"
+_FINITE = r"(?:is|are|was|were|has|have|had|does|did|can|could|will|would|should|must|fails?|\w+n't|\w{2,}[^e]ed)\b"
+# Any other verb is known by its place: an uninflected word that opens the sentence and takes an object.
+_ORDER = re.compile(
+    rf"(?i)(?:(?:always|never|only|also|do not|don'?t|\w+ly) )?(?:(?:{_COMMON_VERBS}) (?!of\b|(?:\w+ )?{_FINITE})"
+    r"|(?!(?:when\w*|where|while|since|after|before|once|until|unless|with\w*|under|over|inside|although|though|because"
+    rf"|however|otherwise|now|today|sometimes|half|\w+(?:ed|ing|ly|[^s]s))\b)(?P<verb>[a-z-]{{3,}}) {_ARTICLE})"
+)
 
 
 def own_lines(message: str) -> list[str]:
@@ -69,6 +83,12 @@ def without_filler(sentence: str) -> str:
 
 def content_words(text: str) -> set[str]:
     return set(re.findall(r"[^\W_]+", text.lower())) - _FUNCTION_WORDS
+
+
+def is_order(sentence: str) -> bool:
+    """True for a sentence in the imperative."""
+    order = _ORDER.match(sentence)
+    return bool(order and (order["verb"] or "").lower() not in _FUNCTION_WORDS)
 
 
 def capitalised(text: str) -> str:

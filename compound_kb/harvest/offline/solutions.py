@@ -43,7 +43,7 @@ def _written_up(episode: Episode) -> Candidate | None:
     if not (episode.passed or episode.announced) or len(prose.content_words(cause)) < 4:
         return None
     check = episode.checks[-1] if episode.checks else ""
-    area, title = _area(paths, check), explanations.headline(cause)
+    area, title = area_of(paths, check), explanations.headline(cause)
     if explanations.is_echo(title, [episode.failure]) or re.match(r"(?:It|This|That|They|I)\b", title):
         title = f"{f'`{check}` fails' if check else 'A failure'} in {f'`{paths[0]}`' if paths else area}"
     elif check and len(title.split()) < 7:
@@ -95,7 +95,7 @@ def _code(command: str) -> str:
     return f"`` {line} ``" if "`" in line else f"`{line}`"
 
 
-def _area(paths: list[str], check: str) -> str:
+def area_of(paths: list[str], check: str) -> str:
     sources = [path for path in map(PurePosixPath, paths) if not _TEST_FOLDERS & set(path.parts)]
     if not sources:
         return "testing" if paths else slugify(check.split()[0]) if check else "general"
