@@ -3,6 +3,7 @@
 import click
 
 from compound_kb.cli import output
+from compound_kb.repo import arrivals
 from compound_kb.repo.repository import Repo
 from compound_kb.text import counted
 from compound_kb.upkeep import check
@@ -27,6 +28,11 @@ def command(staged: bool, since: str | None, form: str, as_json: bool) -> int:
     repo = Repo()
     findings = check.staged(repo) if staged else check.whole(repo, since)
     errors = sum(finding.severity == "error" for finding in findings)
+    if staged and (arrived := arrivals.take(repo)):
+        output.note(
+            f"kb: {counted(arrived, 'new lesson')} in the inbox. "
+            f"See {'it' if arrived == 1 else 'them'} with `kb harvest`."
+        )
     if as_json:
         output.emit({"findings": [finding.as_json() for finding in findings]})
         return int(errors > 0)

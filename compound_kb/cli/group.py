@@ -13,6 +13,7 @@ from compound_kb.errors import KbError
 SECTIONS = {
     "Every day": ("harvest", "inbox", "add", "search", "recall", "show", "list", "status"),
     "Set-up and upkeep": ("init", "check", "sync"),
+    "For agents": ("hook", "mcp"),
 }
 BAD_INPUT, INTERRUPTED, FAULT = 2, 130, 70
 

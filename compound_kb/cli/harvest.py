@@ -1,6 +1,5 @@
 """`kb harvest`"""
 
-from dataclasses import replace
 from pathlib import Path
 from typing import BinaryIO
 
@@ -8,8 +7,7 @@ import click
 
 from compound_kb import clock
 from compound_kb.cli import output, proposals, screen
-from compound_kb.errors import KbError
-from compound_kb.harvest import gathering, quality, sources
+from compound_kb.harvest import background, gathering, history, ledger, quality, sources
 from compound_kb.harvest.gathering import Gathered, Selection
 from compound_kb.harvest.modelled.extraction import prompts
 from compound_kb.model.client import Model
@@ -21,7 +19,6 @@ from compound_kb.writing import approval
 from compound_kb.writing.approval import Outcome
 from compound_kb.writing.inbox import Inbox
 from compound_kb.writing.plan import Proposal
-from compound_kb.writing.planner import make_plan
 
 
 @click.command("harvest")
@@ -32,19 +29,30 @@ from compound_kb.writing.planner import make_plan
     help="Who finds the lessons. Default: git config kb.extractor, else offline.",
 )
 @click.option("--candidates", type=click.File("rb"), metavar="FILE|-", help="Take candidates as JSON, from any agent.")
+@click.option(
+    "--from-git", metavar="RANGE", help="Mine the fix and revert commits in a range, such as HEAD or v1.0..HEAD."
+)
 @click.option("--since", metavar="WHEN", help="Read conversations back to this date, or a period such as 30d.")
 @click.option("--show-prompt", is_flag=True, help="Print what a model would be sent, and stop.")
 @click.option("-y", "--yes", is_flag=True, help="Write all that needs no answer, inside the repository.")
 @click.option("--dry-run", is_flag=True, help="Show the plan, and change nothing.")
+@click.option(
+    "--background",
+    "in_background",
+    is_flag=True,
+    help="Only fill the inbox, quietly and within a daily cap. For hooks and cron.",
+)
 @output.json_option
 def command(
     transcripts: tuple[Path, ...],
     extractor: str | None,
     candidates: BinaryIO | None,
+    from_git: str | None,
     since: str | None,
     show_prompt: bool,
     yes: bool,
     dry_run: bool,
+    in_background: bool,
     as_json: bool,
 ) -> int:
     """Turn new conversations into staged lessons.
@@ -59,37 +67,41 @@ def command(
     """
     repo = Repo()
     repo.layout  # noqa: B018 (bad settings stop us before any work is done)
+    first_day = clock.parse_since(since) if since else ""
+    if in_background:
+        if yes or dry_run or candidates or from_git or show_prompt:
+            raise click.UsageError("--background only fills the inbox from conversations. Leave out the other flags.")
+        return _in_background(repo, extractor, transcripts, first_day, as_json)
     selection = (
         Selection([])
-        if candidates and not transcripts
-        else gathering.select(repo, transcripts, clock.parse_since(since) if since else "")
+        if (candidates or from_git) and not transcripts
+        else gathering.select(repo, transcripts, first_day)
     )
     if show_prompt:
         _show_prompts(repo, selection, as_json)
         return 0
+    handed_in = history.mine(repo, from_git) if from_git else []
+    if candidates:
+        content = candidates.read(intake.MAX_BATCH_BYTES + 1)
+        handed_in += quality.screened(intake.read_batch(content, getattr(candidates, "name", "<stdin>"), repo.root))
     model = sources.model_for(repo, sources.chosen(repo, extractor))
-    gathered = _gathered(repo, selection, model, candidates)
-    inbox = Inbox(repo)
-    submissions = (
-        [inbox.merged(each) for each in gathered.submissions] if dry_run else gathering.deposit(repo, gathered)
-    )
-    if not selection.named:
-        waiting = {each.id: each for each in [*Inbox(repo).waiting(), *submissions]}
-        submissions = sorted(waiting.values(), key=lambda each: -len(each.sightings))
+    gathered = Gathered(selection)
+    try:
+        gathered = _gathered(repo, selection, model, handed_in)
+        inbox = Inbox(repo)
+        submissions = (
+            [inbox.merged(each) for each in gathered.submissions] if dry_run else gathering.deposit(repo, gathered)
+        )
+        if not selection.named:
+            waiting = {each.id: each for each in [*Inbox(repo).waiting(), *submissions]}
+            submissions = sorted(waiting.values(), key=lambda each: -len(each.sightings))
+        outcome = _settled(repo, submissions, model, yes, dry_run)
+    finally:
+        output.progress("")
+        if model or (gathered.read and not dry_run):
+            ledger.enter(repo, model.tokens if model else 0, [read.path for read in gathered.read if not dry_run])
 
-    interactive = output.has_terminal() and not (yes or dry_run or as_json)
-    if yes and not dry_run and not model:
-        outcome = approval.write(repo, submissions, outside=False)
-    else:
-        planned = _planned(repo, submissions, model)
-        if dry_run:
-            outcome = Outcome(planned)
-        elif yes:
-            outcome = approval.write(repo, [each.submission for each in planned], outside=False)
-        else:
-            outcome = approval.hold(repo, planned)
-    output.progress("")
-
+    interactive = output.has_terminal() and not yes
     if as_json:
         output.emit(proposals.as_json(outcome, [read.as_json() for read in gathered.read]))
     elif not any(each.waits or each.written for each in outcome.proposals):
@@ -107,31 +119,36 @@ def command(
     return 2 if gathered.failures else 0
 
 
-def _gathered(repo: Repo, selection: Selection, model: Model | None, candidates: BinaryIO | None) -> Gathered:
-    handed_in: list[Submission] = []
-    if candidates:
-        handed_in = intake.read_batch(
-            candidates.read(intake.MAX_BATCH_BYTES + 1), getattr(candidates, "name", "<stdin>"), repo.root
-        )
-
+def _gathered(repo: Repo, selection: Selection, model: Model | None, handed_in: list[Submission]) -> Gathered:
     def progress(position: int, path: Path) -> None:
         output.progress(f"Reading conversation {position + 1} of {len(selection.paths)}: {path.name[:50]}")
 
     gathered = gathering.gather(repo, selection, sources.extractor_for(repo, model), progress)
-    gathered.submissions += [replace(each, objection=quality.objection(each.candidate)) for each in handed_in]
+    gathered.submissions += handed_in
     output.progress(f"Comparing {counted(len(gathered.submissions), 'candidate')} with the store")
     return gathered
 
 
-def _planned(repo: Repo, submissions: list[Submission], model: Model | None) -> list[Proposal]:
-    planned = make_plan(repo, submissions).proposals
-    try:
-        judged = sources.judged(repo, model, planned) if model else None
-    except KbError as error:
-        output.progress("")
-        output.note(f"The model could not judge the unsure cases, so they remain questions. {error}")
-        return planned
-    return make_plan(repo, judged).proposals if judged else planned
+def _settled(repo: Repo, submissions: list[Submission], model: Model | None, yes: bool, dry_run: bool) -> Outcome:
+    writing = yes and not dry_run
+    if model or not writing:
+        planned, failure = sources.planned(repo, submissions, model)
+        if failure:
+            output.note(f"The model could not judge the unsure cases, so they remain questions. {failure}")
+        if not writing:
+            return Outcome(planned) if dry_run else approval.hold(repo, planned)
+        submissions = [each.submission for each in planned]
+    return approval.write(repo, submissions, outside=False)
+
+
+def _in_background(repo: Repo, extractor: str | None, also: tuple[Path, ...], since: str, as_json: bool) -> int:
+    """Silent unless something failed, since cron mails whatever is printed."""
+    gathered, outcome = background.run(repo, extractor, also, since)
+    if as_json:
+        output.emit(proposals.as_json(outcome, [read.as_json() for read in gathered.read]))
+    for reason in dict.fromkeys(gathered.failures.values()):
+        output.note(f"kb: {reason}")
+    return 2 if gathered.failures else 0
 
 
 def _show_prompts(repo: Repo, selection: Selection, as_json: bool) -> None:

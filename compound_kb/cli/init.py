@@ -4,7 +4,8 @@ import click
 
 from compound_kb.cli import output, status
 from compound_kb.harvest import sources
-from compound_kb.install import setup
+from compound_kb.install import agent_setup, setup
+from compound_kb.install.agent_setup import AGENTS
 from compound_kb.repo.repository import Repo
 from compound_kb.upkeep.status import survey
 
@@ -17,9 +18,16 @@ _EXTRACTORS = """Who should find the lessons in your conversations?
 @click.command("init")
 @click.option("-y", "--yes", is_flag=True, help="Ask nothing, and take the defaults.")
 @click.option("--no-hooks", is_flag=True, help="Install no hook.")
+@click.option(
+    "--agent",
+    "agents",
+    multiple=True,
+    type=click.Choice(list(AGENTS)),
+    help="Set up this agent. Default: those in use here.",
+)
 @click.option("--remove", is_flag=True, help="Take out what init put in. The records stay.")
 @output.json_option
-def command(yes: bool, no_hooks: bool, remove: bool, as_json: bool) -> None:
+def command(yes: bool, no_hooks: bool, agents: tuple[str, ...], remove: bool, as_json: bool) -> None:
     """Set up this repository. It is safe to repeat.
 
     \b
@@ -36,15 +44,25 @@ def command(yes: bool, no_hooks: bool, remove: bool, as_json: bool) -> None:
                 f"Took kb out of {', '.join(removed)}. The records stay." if removed else "There is nothing to remove."
             )
         return
-    if output.has_terminal() and not (yes or as_json or repo.preference("extractor")):
+    asking = output.has_terminal() and not (yes or as_json)
+    hooked = dict.fromkeys(agents or agent_setup.in_use(repo), not no_hooks)
+    if asking and not no_hooks and not agents:
+        for name in sorted(hooked.keys() - agent_setup.hooked(repo)):
+            hooked[name] = click.confirm(
+                f"Let {AGENTS[name].title} collect and recall lessons by itself (hooks in {AGENTS[name].settings})?",
+                True,
+            )
+    if asking and not repo.preference("extractor"):
         output.say(_EXTRACTORS)
         extractor = click.prompt("Extractor", sources.OFFLINE, type=click.Choice(sources.NAMES), show_choices=False)
         repo.git.run("config", "--local", "kb.extractor", extractor)
-    staged = setup.install(repo, hooks=not no_hooks)
+    staged = setup.install(repo, not no_hooks, hooked)
     found = survey(Repo())
     if as_json:
         output.emit(found | {"staged": staged})
         return
     status.show(found)
     output.say(f"\nStaged {', '.join(staged)}." if staged else "\nNothing to stage.")
+    if ".codex/hooks.json" in staged:
+        output.say("Codex skips hooks until you approve them: type /hooks there.")
     output.say("Next: run `kb harvest` before you commit.")

@@ -19,6 +19,7 @@ def say(text: str = "") -> None:
 
 
 def note(text: str) -> None:
+    progress("")
     click.echo(printable(text), err=True)
 
 

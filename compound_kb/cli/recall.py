@@ -9,7 +9,6 @@ from compound_kb.cli import output
 from compound_kb.repo.location import Location
 from compound_kb.search import advice
 from compound_kb.search.index import Index
-from compound_kb.search.ranking import describe
 
 
 @click.command("recall")
@@ -33,9 +32,6 @@ def command(text: tuple[str, ...], paths: tuple[str, ...], as_json: bool) -> Non
     inside = [location.relative(os.path.abspath(path) if os.path.exists(path) else path) for path in paths]
     records = advice.chosen(Index(location), said, list(filter(None, inside)))
     if as_json:
-        extra = ("why", "basis", "gist")
-        output.emit(
-            {"results": [describe(each, each["score"]) | {key: each[key] for key in extra} for each in records]}
-        )
+        output.emit({"results": [advice.described(each) for each in records]})
     elif records:
         output.say(advice.worded(records))

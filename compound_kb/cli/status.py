@@ -6,6 +6,7 @@ import click
 
 from compound_kb.cli import output
 from compound_kb.cli.output import styled
+from compound_kb.install.agent_setup import AGENTS
 from compound_kb.repo.repository import Repo
 from compound_kb.text import counted
 from compound_kb.upkeep.status import survey
@@ -39,7 +40,16 @@ def show(found: dict[str, Any]) -> None:
         "runs before each commit" if hook["runs"] else f"will not run. {hook['problem']}",
         warn=not hook["runs"],
     )
-    _row("Extractor", found["extractor"])
+    _row("Agent hooks", ", ".join(AGENTS[name].title for name in found["agent_hooks"]) or "none")
+    work = found["background"]
+    spent = (
+        f"; {work['tokens_today']:,} tokens today (background cap "
+        f"{work['daily_cap']:,}), {work['tokens_30_days']:,} in 30 days"
+    )
+    last_run = f"; last ran in the background {work['last_run'][:16].replace('T', ' ')}" if work["last_run"] else ""
+    _row("Extractor", found["extractor"] + spent * bool(work["tokens_30_days"]) + last_run)
+    if found["tiers"].keys() - {"warm"}:
+        _row("In use", ", ".join(f"{found['tiers'].get(tier, 0)} {tier}" for tier in ("hot", "warm", "cold")))
     waiting = [f"{counted(found['inbox'], 'lesson')} in the inbox"] * bool(found["inbox"])
     waiting += [f"{counted(found['unharvested'], 'conversation')} to harvest"] * bool(found["unharvested"])
     _row("Waiting", f"{' and '.join(waiting)}; run `kb harvest`" if waiting else "nothing")
@@ -48,4 +58,4 @@ def show(found: dict[str, Any]) -> None:
 
 
 def _row(label: str, text: str, warn: bool = False) -> None:
-    click.echo(f"{styled(f'{label:<12}', bold=True)}{styled(text, 'yellow' if warn else None)}")
+    click.echo(f"{styled(f'{label:<13}', bold=True)}{styled(text, 'yellow' if warn else None)}")

@@ -11,9 +11,12 @@ from compound_kb.errors import KbError
 from compound_kb.harvest import cursors, quality
 from compound_kb.harvest.cursors import Cursors
 from compound_kb.harvest.extractor import Extractor
+from compound_kb.loop.observation import Observation, observe
 from compound_kb.records import intake
 from compound_kb.records.candidate import Sighting, Submission
 from compound_kb.repo.repository import Repo
+from compound_kb.search.index import Index
+from compound_kb.search.usage import Usage
 from compound_kb.transcripts import discovery, reading
 from compound_kb.transcripts.events import Transcript
 from compound_kb.writing.apply import exclusive
@@ -30,6 +33,8 @@ class Read(NamedTuple):
     signature: str
     conversation: str
     marks: list[str]
+    day: str
+    observations: set[Observation]
 
     def as_json(self) -> dict[str, Any]:
         return {"path": str(self.path), "format": self.format, "human_turns": self.human_turns}
@@ -70,6 +75,9 @@ def unharvested(repo: Repo, selection: Selection) -> Iterator[tuple[Transcript, 
 
 def gather(repo: Repo, selection: Selection, extract: Extractor, progress: Callable[[int, Path], None]) -> Gathered:
     gathered, seen = Gathered(selection), Cursors(repo)
+    if not selection.paths:
+        return gathered
+    index = Index(repo)
     for position, path in enumerate(selection.paths):
         progress(position, path)
         try:
@@ -104,6 +112,8 @@ def gather(repo: Repo, selection: Selection, extract: Extractor, progress: Calla
                 read_as,
                 transcript.conversation,
                 marks,
+                _day_of(transcript),
+                observe(index, transcript),
             )
         )
     return gathered
@@ -111,8 +121,8 @@ def gather(repo: Repo, selection: Selection, extract: Extractor, progress: Calla
 
 def deposit(repo: Repo, gathered: Gathered, on_their_branches: bool = False) -> list[Submission]:
     """Put the candidates in the inbox, and only then count their conversations as harvested."""
-    with exclusive(repo):
-        inbox, seen, merged = Inbox(repo), Cursors(repo), []
+    with exclusive(repo, recover=False):
+        inbox, seen, usage, merged = Inbox(repo), Cursors(repo), Usage(repo), []
         for submission in gathered.submissions:
             merged.append(inbox.merged(submission))
             if not merged[-1].objection:
@@ -121,6 +131,8 @@ def deposit(repo: Repo, gathered: Gathered, on_their_branches: bool = False) -> 
             inbox.save()
         for read in gathered.read:
             seen.advance(read.path, read.signature, read.conversation, read.marks)
+            for event, path in read.observations:
+                usage.note(event, [path], read.conversation, read.day)
         seen.first_day = seen.first_day or gathered.selection.first_day
         seen.save()
     return merged

@@ -1,8 +1,10 @@
 """The bar: would this change what a future agent does, and is it non-obvious and stable?"""
 
 import re
+from collections.abc import Iterable
+from dataclasses import replace
 
-from compound_kb.records.candidate import Candidate
+from compound_kb.records.candidate import Candidate, Submission
 from compound_kb.search.terms import terms
 
 _PASSING = re.compile(
@@ -19,6 +21,10 @@ _PLATITUDE = frozenset(
         "bugs mistakes errors avoid things work properly correctly right well try harder double check remember"
     )
 )
+
+
+def screened(submissions: Iterable[Submission]) -> list[Submission]:
+    return [replace(each, objection=objection(each.candidate)) for each in submissions]
 
 
 def objection(candidate: Candidate) -> str:

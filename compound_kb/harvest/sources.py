@@ -13,6 +13,7 @@ from compound_kb.records.candidate import Judgment, Submission
 from compound_kb.repo.repository import Repo
 from compound_kb.writing.inbox import Inbox
 from compound_kb.writing.plan import Proposal
+from compound_kb.writing.planner import make_plan
 
 OFFLINE = "offline"
 NAMES = (OFFLINE, "anthropic", "claude")
@@ -34,7 +35,17 @@ def extractor_for(repo: Repo, model: Model | None) -> Extractor:
     return ModelExtractor(model, repo.root, Inbox(repo).steering()) if model else extract
 
 
-def judged(repo: Repo, model: Model, proposals: Sequence[Proposal]) -> list[Submission] | None:
+def planned(repo: Repo, submissions: Sequence[Submission], model: Model | None) -> tuple[list[Proposal], str]:
+    """The proposals, and why the model could not judge the unsure ones, which then remain questions."""
+    proposals = make_plan(repo, submissions).proposals
+    try:
+        judged = _judged(repo, model, proposals) if model else None
+    except KbError as error:
+        return proposals, str(error)
+    return make_plan(repo, judged).proposals if judged else proposals, ""
+
+
+def _judged(repo: Repo, model: Model, proposals: Sequence[Proposal]) -> list[Submission] | None:
     """Every submission, with the model's view of those that the gate was unsure of; None if there were none."""
     unsure = [
         each for each in proposals if each.doubt == "unsure" and not each.submission.judgment and not each.personal

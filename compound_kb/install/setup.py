@@ -1,8 +1,9 @@
 """`kb init` and its reverse."""
 
+from collections.abc import Mapping
 from functools import partial
 
-from compound_kb.install import git_hook, stores
+from compound_kb.install import agent_setup, git_hook, stores
 from compound_kb.records import memory
 from compound_kb.repo import settings
 from compound_kb.repo.repository import Repo
@@ -11,8 +12,8 @@ from compound_kb.writing.apply import apply, exclusive
 from compound_kb.writing.workspace import Workspace
 
 
-def install(repo: Repo, hooks: bool) -> list[str]:
-    """Returns the staged files."""
+def install(repo: Repo, hooks: bool, agents: Mapping[str, bool]) -> list[str]:
+    """`agents` names those that get the skill, each with whether it gets hooks too. Returns the staged files."""
     with exclusive(repo):
         text = None if repo.path(settings.FILE).exists() else stores.settings_text(repo)
         if text:
@@ -24,6 +25,10 @@ def install(repo: Repo, hooks: bool) -> list[str]:
         pointers.update(workspace)
         if hooks:
             git_hook.plan_install(repo, workspace.draft)
+        for name, hooked in agents.items():
+            agent_setup.plan_skill(workspace.draft, agent_setup.AGENTS[name])
+            if hooked:
+                agent_setup.plan_hooks(workspace.draft, agent_setup.AGENTS[name])
         staged = apply(repo, workspace.draft.edits)
         if hooks:
             git_hook.install_local(repo)
@@ -44,5 +49,7 @@ def remove(repo: Repo) -> list[str]:
         if stores.is_as_written(repo.read(settings.FILE)):
             draft.delete(settings.FILE)
         git_hook.plan_removal(repo, draft)
+        for agent in agent_setup.AGENTS.values():
+            agent_setup.plan_removal(draft, agent)
         apply(repo, draft.edits)
         return [edit.path for edit in draft.edits] + ["the pre-commit hook"] * git_hook.remove_local(repo)

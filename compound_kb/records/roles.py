@@ -68,3 +68,12 @@ def usual_headings(neighbours: Sequence[Document]) -> dict[str, str]:
             votes[role_of(heading)][heading] += 1
     winners = {role: min(counts.items(), key=lambda vote: (-vote[1], vote[0])) for role, counts in votes.items()}
     return {role: heading for role, (heading, count) in winners.items() if role and count * 3 >= len(neighbours)}
+
+
+def cased_like(heading: str, neighbours: Sequence[Document]) -> str:
+    """With A Capital On Each Word, if that is how most of the neighbours' headings are written."""
+    headings = (section.heading for document in neighbours for section in document.sections if section.level == 2)
+    later_words = [word for each in headings for word in each.split()[1:] if word.isalpha() and len(word) > 3]
+    if sum(word.istitle() for word in later_words) * 2 <= len(later_words):
+        return heading
+    return " ".join(word.capitalize() if len(word) > 3 else word for word in heading.split())

@@ -8,6 +8,7 @@ from compound_kb.errors import KbError
 from compound_kb.repo.git import Git
 from compound_kb.repo.repository import Repo
 
+_USUAL_BASES = ("origin/HEAD", "origin/main", "origin/master", "main", "master")
 _BRINGING_IN = ("MERGE_HEAD", "CHERRY_PICK_HEAD", "REBASE_HEAD")
 
 
@@ -42,6 +43,18 @@ def parents(repo: Repo) -> list[str]:
     """HEAD, and whatever a merge, a cherry-pick or a rebase is bringing in."""
     names = [name for name in _BRINGING_IN if os.path.exists(os.path.join(repo.git_dir, name))]
     return list(filter(None, map(repo.git.commit, ["HEAD", *names])))
+
+
+def default_branch(git: Git) -> str:
+    """The branch that work is merged into; empty if none is known."""
+    return next((name for name in _USUAL_BASES if git.commit(name)), "")
+
+
+def branch_start(git: Git) -> str:
+    """The commit at which this branch left the default one; failing that, HEAD."""
+    head = git.commit("HEAD")
+    base = default_branch(git) if head else ""
+    return (base and git.value("merge-base", base, "HEAD")) or head
 
 
 def merge_base(git: Git, revision: str) -> str:

@@ -27,10 +27,18 @@ def chosen(index: Index, text: str, paths: Sequence[str] = (), limit: int = reca
     )
     if len(found) > 1:
         usage = Usage(index.location)
-        found.sort(
-            key=lambda each: -each["score"] * _TRUST.get(each["basis"], 1) * usage.weight(each["path"], each["date"])
-        )
+        found.sort(key=lambda each: -each["score"] * standing(each, usage))
     return found[:limit]
+
+
+def standing(record: dict[str, Any], usage: Usage) -> float:
+    """A lesson that was seen to work, or that agents use, outranks one that fits as well."""
+    return _TRUST.get(record["basis"], 1) * usage.weight(record["path"], record["date"])
+
+
+def described(record: dict[str, Any]) -> dict[str, Any]:
+    facts = {key: record[key] for key in ("path", "kind", "title", "status", "basis", "gist", "why")}
+    return facts | {"score": round(record["score"], 2)}
 
 
 def worded(records: Sequence[dict[str, Any]]) -> str:

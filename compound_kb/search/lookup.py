@@ -3,9 +3,11 @@
 import os
 from typing import Any
 
+from compound_kb import clock
 from compound_kb.records.catalog import Catalog
 from compound_kb.records.document import MAX_BYTES
 from compound_kb.records.record import Record
+from compound_kb.search.usage import READ, Usage
 from compound_kb.search.views import WorkingView
 
 
@@ -22,6 +24,7 @@ def find(view: WorkingView, ref: str) -> Record:
 
 def show(view: WorkingView, ref: str) -> dict[str, Any]:
     record = find(view, ref)
+    Usage(view.repo).note(READ, [record.path], f"shown on {clock.today()}")
     if record.is_line:
         text = f"{record.title}: {record.gist}" if record.gist else record.title
     else:

@@ -4,10 +4,11 @@ from __future__ import annotations
 
 import re
 
-from compound_kb.search import relevance
+from compound_kb.search import advice, relevance
 from compound_kb.search.index import Index
 from compound_kb.search.recall import by_error
 from compound_kb.search.terms import terms
+from compound_kb.search.usage import Usage
 from compound_kb.text import one_line, printable, shorten
 
 TYPE_CHECKING = False
@@ -27,24 +28,23 @@ def search(index: Index, query: str, kinds: Sequence[str], limit: int) -> list[d
     fits = relevance.ranked(index, wanted, kinds, limit + 10, live_only=False)
     exact = {key for key, _ in by_error(index, query)}
     scored = [(fit.key, fit.depth * (1 + (fit.key in exact))) for fit in fits] or _literally(index, query, kinds, limit)
+    usage = Usage(index.location)
     results: dict[str, dict[str, Any]] = {}
     for key, score in scored:
         if score < scored[0][1] * _SHARE_OF_BEST:
             continue
         live, text = index.rows("select live, text from kinds join texts using (id) where id = ?", key)[0]
-        result = describe(index.fields(key), score)
+        fields = index.fields(key)
+        result = {name: fields[name] for name in ("path", "kind", "title", "status")} | {"score": score}
         # One line of a memory file is all title, and the agent has loaded it anyway.
         result["score"] *= _DISCOUNT if not live or "#" in result["path"] else 1
+        result["score"] = round(result["score"] * advice.standing(fields, usage), 3)
         same_line_in_two_files = "#" in result["path"] and result["title"]
         results.setdefault(same_line_in_two_files or result["path"], result | {"text": text})
     best = sorted(results.values(), key=lambda result: -result["score"])[:limit]
     for result in best:
         result["snippet"] = _snippet(result.pop("text"), result["title"], query, set(wanted))
     return best
-
-
-def describe(fields: dict[str, Any], score: float) -> dict[str, Any]:
-    return {key: fields[key] for key in ("path", "kind", "title", "status")} | {"score": float(f"{score:.3g}")}
 
 
 def _literally(index: Index, query: str, kinds: Sequence[str], limit: int) -> list[tuple[int, float]]:

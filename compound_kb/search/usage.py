@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     from collections.abc import Iterable
 
 FILE = "usage.db"
-TOLD, READ = "told", "read"
+TOLD, READ, EXPOSED, RECURRED, CAUGHT = "told", "read", "exposed", "recurred", "caught"
 _HALF_LIFE_DAYS = 30  # of one hit; each further hit lengthens it
 _COLD_AFTER_DAYS = 90
 _HOT = 2
@@ -25,6 +25,7 @@ _SCHEMA = """
 pragma synchronous = off;
 create table if not exists events (path text, event text,
                                    conversation text, day text, unique (path, event, conversation));
+create index if not exists events_by_conversation on events (conversation);
 """
 
 
@@ -46,6 +47,10 @@ class Usage:
             return {}
         query = f"select conversation, day from events where path = ? and event in ({', '.join('?' * len(kinds))})"
         return dict(self._opened().execute(query, (path, *kinds)))
+
+    def seen_in(self, conversation: str) -> set[str]:
+        query = "select path from events where conversation = ? and event in (?, ?)"
+        return {path for (path,) in self._opened().execute(query, (conversation, TOLD, READ))}
 
     def heat(self, path: str) -> float:
         """Hits, fading with the time since the last. A record that was read counts double."""

@@ -25,13 +25,13 @@ _JOURNAL = "journal.json"
 
 
 @contextmanager
-def exclusive(repo: Repo) -> Iterator[None]:
-    """Be the only writer in this clone, and first clear up after one that was killed."""
+def exclusive(repo: Repo, recover: bool = True) -> Iterator[None]:
+    """Be the only writer in this clone, and first clear up after one that was killed, unless only state will change."""
     path = Path(repo.shared_state("lock"))
     path.parent.mkdir(parents=True, exist_ok=True)
     try:
         with FileLock(path, timeout=_WAIT_SECONDS, is_singleton=True):
-            if _settle(repo):
+            if recover and _settle(repo):
                 print("kb: undid a write that was cut short.", file=sys.stderr)
             yield
     except Timeout:
@@ -100,6 +100,8 @@ def _stored(repo: Repo, edit: Edit) -> Entry | None:
 def _put(path: Path, text: str | None, mode: int | None = None) -> None:
     if text is None:
         path.unlink(missing_ok=True)
+        with suppress(OSError):
+            os.removedirs(path.parent)  # as git does; it stops at the first folder that holds anything
     else:
         files.replace(path, text.encode(), mode)
 

@@ -20,7 +20,7 @@ class Outcome:
 
 
 def hold(repo: Repo, proposals: Sequence[Proposal]) -> Outcome:
-    with exclusive(repo):
+    with exclusive(repo, recover=False):
         inbox = Inbox(repo)
         inbox.settle(proposals)
         inbox.save()

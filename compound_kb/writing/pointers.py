@@ -2,6 +2,7 @@
 
 It depends on the git index and the plan alone, so every clone writes the same block. Entries are sorted and set
 apart by blank lines, with no counts or dates, so that two branches seldom change the same spot.
+Past the budget, detail goes before any record does: first symptoms, then titles, and only then file names.
 """
 
 import posixpath
@@ -18,7 +19,7 @@ from compound_kb.records.record import Record
 from compound_kb.repo.layout import Layout
 from compound_kb.search.terms import STOP_WORDS, terms
 from compound_kb.search.views import GitView
-from compound_kb.text import shorten
+from compound_kb.text import printable, shorten
 from compound_kb.writing.workspace import Workspace
 
 OWN_SKILL = "kb-retro"
@@ -27,10 +28,19 @@ _INTRODUCTION = (
     "Read the file whose line fits your task or error before you act. `kb sync` writes this list; do not edit it."
 )
 _WHEN_LENGTH = 120
+_SYMPTOM_LENGTH = 70
+_CUT_NAME_LENGTH = 34
+_SHORTEST_LINE = 12
+_SHORTEST_TOPIC = 40
 _TOO_GENERAL = frozenset(
     terms("use add fix make new support issue pattern critical best practice via adopt keep adr decision")
 )
-_PATH_ON_A_LINE = re.compile(r"→ (`+) ?(.+?) ?\1\s*$")
+_PATH_ON_A_LINE = re.compile(r"→ (`+)(?!`) ?((?:(?!→ `).)+?) ?\1\s*$")
+_FOLDER_OF_NAMES = re.compile(r"\*\*.*\*\* in (`+) ?(.+/) ?\1")
+_WHOLE_NAME = re.compile(r"- ([\w./-]+\.mdc?)(?: \(\w+\))?\s*")
+
+Topics = dict[str, list[Record]]
+Form = Callable[[str, list[Record]], str]
 
 
 def update(workspace: Workspace) -> None:
@@ -54,75 +64,120 @@ def listed(catalog: Catalog, layout: Layout, memory_file: str) -> list[Record]:
     read_by_claude_alone = posixpath.basename(memory_file) == "CLAUDE.md" and "AGENTS.md" in layout.memory_files
     loaded = ".claude/" if read_by_claude_alone else ".agents/"
     records = catalog.of_kind("solution", "decision", "checklist", "rule", "skill")
-    return [r for r in records if r.live and not r.path.startswith(loaded) and f"/{OWN_SKILL}/" not in r.path]
+    nameable = (r for r in records if r.path.isprintable() and "<!--" not in r.path)
+    return [r for r in nameable if r.live and not r.path.startswith(loaded) and f"/{OWN_SKILL}/" not in r.path]
 
 
 def render(catalog: Catalog, layout: Layout, memory_file: str, budget: int) -> str:
-    """Name every record if the budget allows; otherwise collapse the largest topics, then group more coarsely."""
-    records = listed(catalog, layout, memory_file)
+    """The most telling list that fits the budget."""
+    records = sorted(listed(catalog, layout, memory_file), key=lambda record: record.path)
     room = budget - len(f"{memory.BEGIN}\n{_INTRODUCTION}\n{memory.END}".encode())
     folders = {kind: store.folder for kind, store in layout.stores.items()}
 
-    def by_folder(record: Record) -> str:
-        if record.kind != "solution":
-            return f"{record.kind}s"
-        return posixpath.dirname(record.path).removeprefix(folders["solution"]).strip("/") or "solutions"
+    def by_kind(record: Record) -> str:
+        return f"{record.kind}s"
 
-    groupings: list[Callable[[Record], str]] = [
-        lambda record: (record.kind in ("solution", "checklist") and record.topic.lower()) or by_folder(record),
-        by_folder,
-        lambda record: f"{record.kind}s",
-    ]
-    for grouping in groupings:
+    def by_folder(record: Record) -> str:
+        below = record.path.rpartition("/")[0].removeprefix(folders["solution"]).strip("/")
+        return (record.kind == "solution" and below) or by_kind(record)
+
+    def by_topic(record: Record) -> str:
+        return (record.kind in ("solution", "checklist") and _topic(record)) or by_folder(record)
+
+    titled: list[Form] = [partial(_lines, symptoms=True), partial(_lines, symptoms=False)]
+    named: list[Form] = [*titled, partial(_names, length=None), partial(_names, length=_CUT_NAME_LENGTH)]
+    attempts = [(by_topic, titled), (by_folder, named)] if len(records) * _SHORTEST_LINE <= room else []
+    attempts += [(grouping, []) for grouping in (by_topic, by_folder, by_kind)]
+    for grouping, forms in attempts:
         topics = defaultdict(list)
         for record in records:
             topics[grouping(record)].append(record)
-        if (parts := _fitted(topics, room)) is not None:
+        if len(topics) * _SHORTEST_TOPIC > room:
+            continue
+        collapsed = partial(_collapsed, share=room // max(len(topics), 1))
+        if (parts := _fitted(topics, forms or [titled[-1], collapsed], room)) is not None:
             return "\n\n".join([_INTRODUCTION, *parts])
-    places = " ".join(sorted({shlex.quote(folders.get(r.kind) or posixpath.dirname(r.path)) for r in records}))
-    return f"Lessons and decisions: {_code(f'grep -ril WORD {places}')}" if records else ""
+    places = sorted({folders.get(r.kind) or posixpath.dirname(r.path) for r in records})
+    return f"Lessons and decisions: {_grep('-ril WORD', *places)}" if records else ""
 
 
-def _fitted(topics: dict[str, list[Record]], room: int) -> list[str] | None:
-    if len(topics) * 40 > room and topics:
-        return None
-    parts = {topic: _expanded(topic, records, room) for topic, records in topics.items()}
-
-    def size() -> int:
-        return sum(len(part.encode()) + 2 for part in parts.values())
-
-    for topic in sorted(topics, key=lambda topic: (-len(topics[topic]), topic)):
-        if size() > room:
-            parts[topic] = min(parts[topic], _collapsed(topic, topics[topic], room // len(topics)), key=len)
-    return [parts[topic] for topic in sorted(parts)] if size() <= room else None
+def _topic(record: Record) -> str:
+    """Without a remark in brackets. A topic with no letter or digit is none."""
+    topic = (record.topic.partition(" (")[0] or record.topic).lower()
+    return topic if any(map(str.isalnum, topic)) else ""
 
 
-def _expanded(topic: str, records: list[Record], room: int) -> str:
-    # Lines past this many could never fit, so they are not worked out.
-    lines = (_line(record) for record in sorted(records, key=lambda record: record.path)[: room // 10 + 1])
-    return "\n\n".join([f"**{markup.memory_line(topic)}**", *lines])
+def _fitted(topics: Topics, forms: list[Form], room: int) -> list[str] | None:
+    """Shorten the largest topics, one form after another, until all fit."""
+    parts = dict.fromkeys(topics, "")
+    sizes = dict.fromkeys(topics, room + 1)
+    largest_first = sorted(topics, key=lambda topic: (-len(topics[topic]), topic))
+    for form in forms:
+        for topic in largest_first:
+            hopeless = form is not forms[-1] and len(topics[topic]) * _SHORTEST_LINE > room
+            if sum(sizes.values()) > room and not hopeless:
+                part = form(topic, topics[topic])
+                if (size := len(part.encode()) + 2) < sizes[topic]:
+                    parts[topic], sizes[topic] = part, size
+    return [parts[topic] for topic in sorted(parts)] if sum(sizes.values()) <= room else None
 
 
-def _line(record: Record) -> str:
+def _lines(topic: str, records: list[Record], symptoms: bool) -> str:
+    return "\n\n".join([_bold(topic), *(_line(record, symptoms) for record in records)])
+
+
+def _line(record: Record, symptoms: bool) -> str:
     title = markup.prose(record.title)
     when = shorten(record.when if record.kind != "decision" and record.when else title, _WHEN_LENGTH)
     if record.kind == "rule" and record.paths:
         when = f"Editing {', '.join(map(_code, record.paths[:3]))}: {when}"
-    if record.status in ("proposed", "stale"):
-        when += f" ({record.status})"
-    return f"- {markup.list_item(markup.memory_line(when))} → {_code(record.path)}"
+    if symptoms and record.symptoms and record.symptoms[0].lower() not in when.lower():
+        when += f" (“{shorten(printable(record.symptoms[0]), _SYMPTOM_LENGTH)}”)"
+    return f"- {markup.list_item(markup.memory_line(when + _caution(record)))} → {_code(record.path)}"
+
+
+def _names(topic: str, records: list[Record], length: int | None) -> str:
+    """File names alone, which say much of what titles do. One that is cut ends in `*`, and works as a glob."""
+    folder, lines = _folder(records), []
+    for record in records:
+        name = record.path.removeprefix(f"{folder}/")
+        if length and len(name) > length:
+            start = name.rfind("/") + 1
+            name = name[:start] + re.sub(r"[-_][^-_]*$", "", name[start : start + length]) + "*"
+        plain = re.fullmatch(r"[^\W_][\w./-]*\*?", name)
+        lines.append(f"- {name if plain else _code(name)}{_caution(record)}")
+    return "\n".join([f"{_bold(topic)} in {_code(f'{folder}/')}", "", *lines])
 
 
 def _collapsed(topic: str, records: list[Record], share: int) -> str:
     """What the topic is about, and a command that finds its files."""
-    words = _keywords(records, min(6 + len(records) // 2, 60, max(share // 18, 4)))
-    folder = posixpath.commonpath([posixpath.dirname(record.path) for record in records]) or "."
-    by_topic = all(record.topic.lower() == topic for record in records)
-    sought = topic if by_topic else next(iter(words), "")
-    command = _code(f"grep -rilF -e {shlex.quote(sought)} {shlex.quote(folder)}")
-    how = command if by_topic else f"search for your word, as in {command}"
+    # The count of words moves in steps, so that one more record seldom changes the line.
+    words = _keywords(records, min(8 if len(records) < 30 else 120, max(share // 160 * 8, 4)))
+    if all(_topic(record) == topic for record in records):
+        # Signs may be quoted or escaped in the file, so only letters and digits are sought.
+        spelled = re.sub(r"^\W+|\W+$", "", records[0].topic.partition(" (")[0] or topic)
+        pattern = re.sub(r"[^\w/-]+", ".*", spelled)
+        how = _grep(f"-rilE '^\\W*(area|module)?\\W*{pattern}'", _folder(records))
+    else:
+        how = _grep("-ril WORD", _folder(records))
     caution = "; check a file's status before you follow it" if records[0].kind == "decision" else ""
-    return f"**{markup.memory_line(topic)}** ({markup.memory_line(', '.join(sorted(words)))}): {how}{caution}"
+    return f"{_bold(topic)} ({markup.memory_line(', '.join(sorted(words)))}): {how}{caution}"
+
+
+def _bold(topic: str) -> str:
+    return f"**{markup.memory_line(topic)}**"
+
+
+def _caution(record: Record) -> str:
+    return f" ({record.status})" if record.status in ("proposed", "stale") else ""
+
+
+def _folder(records: list[Record]) -> str:
+    return posixpath.commonpath({record.path.rpartition("/")[0] for record in records}) or "."
+
+
+def _grep(arguments: str, *folders: str) -> str:
+    return _code(f"grep {arguments} {shlex.join(re.sub('^-', './-', folder) for folder in folders)}")
 
 
 def _keywords(records: Iterable[Record], count: int) -> list[str]:
@@ -145,8 +200,15 @@ def _code(text: str) -> str:
 
 def targets(block: str) -> dict[str, int]:
     """The path on each line of a block, with the line's offset from the block's first."""
-    found = ((_PATH_ON_A_LINE.search(line), offset) for offset, line in enumerate(block.splitlines()))
-    return {path[2]: offset for path, offset in found if path}
+    found, folder = {}, ""
+    for offset, line in enumerate(block.split("\n")):
+        if heading := _FOLDER_OF_NAMES.match(line[:1000]):
+            folder = heading[2]
+        elif path := _PATH_ON_A_LINE.search(line[-1000:]):
+            found[path[2]] = offset
+        elif folder and (name := _WHOLE_NAME.fullmatch(line)):
+            found[posixpath.normpath(folder + name[1])] = offset
+    return found
 
 
 def block_in(document: Document, name: str) -> tuple[str, int] | None:

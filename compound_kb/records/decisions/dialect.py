@@ -9,10 +9,14 @@ from compound_kb.records import header, markup, roles
 from compound_kb.records.decisions import editing, status
 from compound_kb.records.decisions.editing import Mention
 from compound_kb.records.decisions.fields import TABLE_RULE, Field, read_fields
-from compound_kb.records.decisions.names import name_of
+from compound_kb.records.decisions.names import name_of, number_of
 from compound_kb.records.decisions.reader import DATE_LABELS, title_prefix
 from compound_kb.records.document import Document
 from compound_kb.records.template import Body
+
+# What static sites need in order to show a page among its neighbours.
+_SITE_KEYS = ("layout", "parent", "grand_parent")
+_ORDER_KEYS = ("nav_order", "sidebar_position", "weight", "number", "adr", "id")
 
 
 def _commonest(values: Iterable[str], default: str) -> str:
@@ -23,6 +27,7 @@ class Dialect:
     def __init__(self, neighbours: Sequence[tuple[str, Document]]) -> None:
         """`neighbours` are the newest first. With none, the dialect is ours: frontmatter."""
         documents = [document for _, document in neighbours]
+        self._neighbours = neighbours
         self.headings = roles.usual_headings(documents)
         self.newline = _commonest((document.newline for document in documents), "\n")
         self._prefixes = [(path, title_prefix(_heading(document), path)) for path, document in neighbours]
@@ -66,6 +71,7 @@ class Dialect:
     ) -> str:
         """`links` maps `Supersedes` and `Amends` to the records concerned. `extra` is for frontmatter alone."""
         meta: dict[str, Any] = {"title": heading} if self._titled_twice else {}
+        meta |= self._place_on_site(path)
         in_text = [place for place in self._places if place.form != "frontmatter"]
         if len(in_text) < len(self._places):
             date_key = next((label for label in DATE_LABELS if label in self._model.meta), "date")
@@ -82,6 +88,19 @@ class Dialect:
         text = "\n\n".join(filter(None, [*blocks, body.sections])) + "\n"
         front = header.render(meta | {key: value for key, value in body.meta.items() if key not in meta})
         return (f"{front}\n{text}" if front else text).replace("\n", self.newline)
+
+    def _place_on_site(self, path: str) -> dict[str, Any]:
+        """The keys that most neighbours set alike, or set to their own number."""
+        found: dict[str, Any] = {}
+        for key in _SITE_KEYS:
+            values = [document.value(key) for _, document in self._neighbours]
+            if values.count(usual := _commonest(values, "")) * 2 > len(values):
+                found[key] = usual
+        for key in _ORDER_KEYS:
+            counting = sum(document.value(key) == str(number_of(other)) for other, document in self._neighbours)
+            if counting * 2 > len(self._neighbours):
+                found[key] = number_of(path)
+        return found
 
     def _facts(self, places: list[Field], today: str, linked: dict[str, list[str]]) -> list[str]:
         """Status, date and links in the model record's form and order."""

@@ -13,6 +13,7 @@ from compound_kb.search.terms import error_shape, terms
 from compound_kb.text import plain_words
 from compound_kb.writing.workspace import Workspace
 
+_AFTER_ATTEMPTS = ("root_cause", "fix", "recurrences")
 _HELD = 0.9  # a sentence is not new if the record has this share of its words
 
 
@@ -60,7 +61,9 @@ def fold_solution(workspace: Workspace, submission: Submission, record: Record) 
         else:
             workspace.draft.edit(record.path, partial(header.extend_list, key=key, items=items))
     if attempts:
-        add = partial(add_items, role="failed_attempts", heading="What didn't work", items=attempts)
+        add = partial(
+            add_items, role="failed_attempts", heading="What didn't work", items=attempts, before=_AFTER_ATTEMPTS
+        )
         workspace.draft.edit(record.path, add)
     if note:
         dated = f"{submission.sightings[-1].date}: {' '.join(note)}"
@@ -80,12 +83,16 @@ def fold_steps(workspace: Workspace, submission: Submission, record: Record) -> 
         workspace.draft.edit(record.path, partial(add_items, role="steps", heading="Steps", items=steps))
 
 
-def add_items(text: str, role: str, heading: str, items: list[str]) -> str:
-    """Continue the list in the section with this role, which is created at the end if need be."""
+def add_items(text: str, role: str, heading: str, items: list[str], before: tuple[str, ...] = ()) -> str:
+    """Continue the list in the section with this role. A new section goes `before` these roles, or at the end."""
     document = Document(text)
     section = roles.find_section(document, role)
     if section is None or document.unclosed:
-        return document.appended(f"## {heading}\n\n{markup.bullets(items)}")
+        new = f"## {roles.cased_like(heading, [document])}\n\n{markup.bullets(items)}"
+        following = None if section else roles.find_section(document, *before)
+        if following and following.heading_line and following.level == 2:
+            return document.replaced(following.heading_line.start, following.heading_line.start, f"{new}\n\n")
+        return document.appended(new)
     markers = [
         found
         for line in section.lines

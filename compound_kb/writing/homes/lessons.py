@@ -2,7 +2,7 @@
 
 import posixpath
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from functools import partial
 from typing import Any
 
@@ -10,12 +10,17 @@ from compound_kb import clock
 from compound_kb.records import common, header, markup, roles, template
 from compound_kb.records.document import Document
 from compound_kb.records.record import Record
+from compound_kb.search.terms import terms
 from compound_kb.text import plain_words, slugify
 from compound_kb.writing.homes.order import Order
 from compound_kb.writing.workspace import Workspace
 
 _IMITATED = 12
+_RELATED = 0.2  # a lesson less alike than this says nothing about where a new one belongs
 _KEYS_SET_BY_FOLDER = ("category", "problem_type", "type")
+_HEADINGS = {"failed_attempts": "What didn't work", "root_cause": "Root cause", "verify": "How to verify"}
+# Read as one of our parts, but the wrong words to write above it.
+_OTHER_SENSE = re.compile(r"(?i)tests|why|wrong|correct|guidance|(the )?rule")
 
 
 def create_solution(workspace: Workspace, order: Order) -> str:
@@ -23,7 +28,8 @@ def create_solution(workspace: Workspace, order: Order) -> str:
     stored = sorted(workspace.catalog.of_kind("solution"), key=lambda record: (record.date, record.path))
     folder = _folder(workspace, order, stored)
     beside = [record for record in stored if posixpath.dirname(record.path) == folder]
-    neighbours = [document for _, document in workspace.neighbours(beside or stored, _IMITATED)]
+    recent = workspace.neighbours(beside or stored, _IMITATED)
+    neighbours = [document for _, document in recent]
     path = workspace.free_name(folder, _dated(slugify(candidate.title), beside or stored))
 
     def usual(*keys: str) -> str:
@@ -32,7 +38,7 @@ def create_solution(workspace: Workspace, order: Order) -> str:
     meta: dict[str, Any] = {
         "title": candidate.title,
         usual(*common.DATE_KEYS): header.day(order.submission.sightings[0].date),
-        **_implied_by_folder(neighbours if beside else []),
+        **_implied_by_folder(folder, recent, shared=bool(beside)),
         usual("area", "module"): candidate.area,
         usual("tags", "keywords"): candidate.tags,
         usual("symptoms", "errors", "error_messages"): candidate.symptoms,
@@ -47,7 +53,9 @@ def create_solution(workspace: Workspace, order: Order) -> str:
         name: markup.paragraphs(getattr(candidate, name)) for name in ("text", "problem", "root_cause", "fix", "verify")
     }
     values |= {name: markup.bullets(getattr(candidate, name)) for name in ("failed_attempts", "prevention")}
-    headings = {role: heading for role, heading in roles.usual_headings(neighbours).items() if role in values}
+    headings = {role: roles.cased_like(heading, neighbours) for role, heading in _HEADINGS.items()}
+    usual_headings = roles.usual_headings(neighbours).items()
+    headings |= {role: said for role, said in usual_headings if role in values and not _OTHER_SENSE.match(said)}
     body = template.render(workspace.repo, "solution", {"title": markup.inline(candidate.title), **values}, headings)
     workspace.create(path, meta, body, neighbours)
     return path
@@ -85,20 +93,28 @@ def _same_area(workspace: Workspace, kind: str, area: str) -> list[Record]:
 
 
 def _folder(workspace: Workspace, order: Order, stored: list[Record]) -> str:
-    """In a nested store: the folder named like the area, or else where the nearest lessons lie."""
-    top = workspace.repo.layout.stores["solution"].folder
+    """In a nested store: where the area or related lessons lie, or else a new folder for the area."""
+    top, area = workspace.repo.layout.stores["solution"].folder, order.candidate.area
     sizes = Counter(posixpath.dirname(record.path) for record in stored)
     if sizes[top] * 2 >= len(stored):
         return top
-    area = slugify(order.candidate.area or "-")
-    if named := [folder for folder in sorted(sizes) if posixpath.basename(folder) == area]:
-        return named[0]
-    votes = dict.fromkeys(sizes, 0.0)
+    folders, words = sorted(sizes, key=lambda folder: (-sizes[folder], folder)), set(terms(area))
+    names = {folder: set(terms(folder.removeprefix(top))) for folder in folders}
+    related: dict[str, float] = defaultdict(float)
     for neighbour in order.neighbours[:5]:
-        folder = posixpath.dirname(neighbour.record.path)
-        if folder in votes:
-            votes[folder] += neighbour.score**2
-    return max(sorted(votes), key=lambda folder: (votes[folder], sizes[folder]))
+        if neighbour.record.kind == "solution" and neighbour.score >= _RELATED:
+            related[posixpath.dirname(neighbour.record.path)] += neighbour.score**2
+    of_area = Counter(posixpath.dirname(record.path) for record in _same_area(workspace, "solution", area))
+    choices = [
+        *(folder for folder in folders if words and words == names[folder]),
+        *(folder for folder in folders if words and words <= names[folder]),
+        *sorted(related, key=lambda folder: -related[folder]),
+        *(folder for folder, _ in of_area.most_common()),
+    ]
+    if choices:
+        return choices[0]
+    own = slugify(area)
+    return f"{top}/{own}" if plain_words(area) and common.may_be_record(f"{own}/x.md") else top
 
 
 def _dated(slug: str, neighbours: list[Record]) -> str:
@@ -112,10 +128,14 @@ def _dated(slug: str, neighbours: list[Record]) -> str:
     return f"{today}-{slug}" if re.match(r"\d{4}", posixpath.basename(dated[-1].path)) else f"{slug}-{today}"
 
 
-def _implied_by_folder(neighbours: list[Document]) -> dict[str, str]:
+def _implied_by_folder(folder: str, neighbours: list[tuple[str, Document]], shared: bool) -> dict[str, str]:
+    """Keys that repeat the folder's name, or that have one value for most of the lessons that share our folder."""
     implied = {}
     for key in _KEYS_SET_BY_FOLDER:
-        for value, count in Counter(document.value(key) for document in neighbours).most_common(1):
-            if value and count * 3 >= len(neighbours) * 2:
-                implied[key] = value
+        values = Counter(document.value(key) for _, document in neighbours)
+        naming = sum(document.value(key) == path.split("/")[-2] for path, document in neighbours)
+        if naming * 2 > len(neighbours):
+            implied[key] = posixpath.basename(folder)
+        elif shared:
+            implied |= {key: value for value, count in values.items() if count > 1 and count * 3 >= len(neighbours) * 2}
     return implied

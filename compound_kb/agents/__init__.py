@@ -1,0 +1,1 @@
+"""Entry points for agents: the hook and the MCP server."""

@@ -1,0 +1,55 @@
+"""Giving an agent the lesson that fits its prompt, its error or its file, each at most once in a conversation."""
+
+from __future__ import annotations
+
+from compound_kb.agents.event import Event
+from compound_kb.search import advice, recall
+from compound_kb.search.index import Index
+from compound_kb.search.usage import READ, TOLD, Usage
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Sequence
+
+BUDGET = 2000  # characters in one answer
+MAX_PER_CONVERSATION = 15
+_MAX_PATHS = 200
+
+
+def respond(event: Event) -> dict[str, str]:
+    if event.name == "UserPromptSubmit" and not event.prompt.startswith("<task-notification>"):
+        return {"additionalContext": tell(event, Index(event.location), "may bear on this request", event.prompt)}
+    if event.name == "PreToolUse":
+        return _before_tool(event)
+    if event.name in ("PostToolUseFailure", "PostToolUse") and event.command and event.failed:
+        return {"additionalContext": tell(event, Index(event.location), "may explain this error", event.output)}
+    return {}
+
+
+def _before_tool(event: Event) -> dict[str, str]:
+    paths = event.paths
+    if not paths:
+        return {}
+    index = Index(event.location)
+    if event.tool == "Read" and index.rows("select 1 from records where path = ?", paths[0]):
+        Usage(event.location).note(READ, paths, event.conversation)
+    return {"additionalContext": tell(event, index, "bears on this file", paths=paths)}
+
+
+def tell(event: Event, index: Index, occasion: str, text: str = "", paths: Sequence[str] = ()) -> str:
+    # Cut before the told ones are taken out, or each new touch of a file would bring up ever weaker matches.
+    fitting = advice.chosen(index, text, paths[:_MAX_PATHS], recall.LIMIT)
+    if not fitting:
+        return ""
+    usage = Usage(event.location)
+    known = usage.seen_in(event.conversation)
+    fresh = [record for record in fitting if record["path"] not in known]
+    if len(known) >= MAX_PER_CONVERSATION:
+        fresh = [record for record in fresh if record["why"] == "error"]
+    opening = f"kb: what this repository has learned that {occasion}. Read the file before you rely on it.\n"
+    while fresh and len(opening + advice.worded(fresh)) > BUDGET:
+        fresh.pop()
+    # Hooks run in parallel, so only the one that records a lesson may tell it.
+    claimed = usage.note(TOLD, [record["path"] for record in fresh], event.conversation)
+    fresh = [record for record in fresh if record["path"] in claimed]
+    return opening + advice.worded(fresh) if fresh else ""

@@ -1,0 +1,75 @@
+"""A hook's input in one shape, whether Claude Code or Codex sent it."""
+
+from __future__ import annotations
+
+import os
+import re
+
+from compound_kb.repo.location import Location
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+_PATCH_TOOL = "apply_patch"
+
+
+class Event:
+    def __init__(self, payload: dict[str, Any], location: Location) -> None:
+        self.location = location
+        self.name = str(payload["hook_event_name"])
+        self.conversation = str(payload.get("session_id") or "")
+        self.transcript = str(payload.get("transcript_path") or "")
+        self.prompt = str(payload.get("prompt") or "")
+        self.tool = str(payload.get("tool_name") or "")
+        given = payload.get("tool_input")
+        self.input: dict[str, Any] = given if isinstance(given, dict) else {"command": given}
+        self._payload = payload
+
+    @property
+    def command(self) -> str:
+        """The shell command, if the tool runs one."""
+        return "" if self.tool == _PATCH_TOOL else self._command_text()
+
+    @property
+    def patch(self) -> str:
+        return self._command_text() if self.tool == _PATCH_TOOL else ""
+
+    @property
+    def paths(self) -> list[str]:
+        """The files in this repository that the tool reads or changes."""
+        named = [self.input.get("file_path") or self.input.get("notebook_path")]
+        if self.patch:
+            named += re.findall(r"(?m)^\*\*\* (?:(?:Add|Update|Delete) File|Move to): (.*?)\r?$", self.patch)
+        return list(dict.fromkeys(filter(None, (self.relative(str(path)) for path in named if path))))
+
+    @property
+    def output(self) -> str:
+        printed = self._payload.get("error") or self._payload.get("tool_response") or ""
+        if isinstance(printed, dict):
+            return "\n".join(text for text in printed.values() if isinstance(text, str))
+        return str(printed)
+
+    @property
+    def failed(self) -> bool:
+        """Codex has no event for a failure, and reports the exit code in the output."""
+        if self.name == "PostToolUseFailure":
+            return not self._payload.get("is_interrupt")
+        response = self._payload.get("tool_response")
+        code = response.get("exit_code") if isinstance(response, dict) else None
+        return bool(code or re.search(r"(?m)^(?:Exit code:?|Process exited with code) [1-9]", self.output[:300]))
+
+    def relative(self, path: str) -> str | None:
+        return self.location.relative(os.path.join(str(self._payload.get("cwd") or ""), path))
+
+    def _command_text(self) -> str:
+        given = (
+            self.input.get("command")
+            or self.input.get("cmd")
+            or self.input.get("patch")
+            or self.input.get("input")
+            or ""
+        )
+        if isinstance(given, list):
+            return str(given[-1]) if len(given) == 3 and given[1] in ("-c", "-lc") else " ".join(map(str, given))
+        return str(given)

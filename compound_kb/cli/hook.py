@@ -1,0 +1,16 @@
+"""`kb hook`. Only its help comes through here: the entry point runs the hook itself without loading click."""
+
+import click
+
+from compound_kb.agents import hook
+
+
+@click.command("hook")
+def command() -> int:
+    """Answer one event of Claude Code or Codex, given as JSON on stdin.
+
+    \b
+    Example:
+      echo '{"hook_event_name": "UserPromptSubmit", "prompt": "the tests lock up"}' | kb hook
+    """
+    return hook.main()

@@ -1,0 +1,52 @@
+"""What harvesting has cost and where it failed, for `kb status` and for the limits on background work."""
+
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+from typing import Any
+
+from compound_kb import clock
+from compound_kb.repo import files
+from compound_kb.repo.repository import Repo
+from compound_kb.writing.apply import exclusive
+
+FILE = "ledger.json"
+MAX_ATTEMPTS = 3
+_DAYS_KEPT = 30
+
+
+class Ledger:
+    def __init__(self, repo: Repo) -> None:
+        state = files.load_state(repo.shared_state(FILE))
+        self.tokens: dict[str, int] = state.get("tokens", {})  # by day
+        self.failures: dict[str, dict[str, Any]] = state.get("failures", {})  # by transcript: attempts and reason
+        self.last_run: str = state.get("last_run", "")  # of the background harvest
+        self.stopped: str = state.get("stopped", "")  # why that run did not finish
+
+    @property
+    def tokens_today(self) -> int:
+        return self.tokens.get(clock.today(), 0)
+
+    def gave_up_on(self, path: Path) -> bool:
+        return bool(self.failures.get(str(path), {}).get("attempts", 0) >= MAX_ATTEMPTS)
+
+
+def enter(
+    repo: Repo, tokens: int, done: Iterable[Path] = (), failed: Mapping[Path, str] = {}, stopped: str | None = None
+) -> None:
+    """`stopped` is given by a background run, and is empty if that run finished."""
+    with exclusive(repo, recover=False):
+        ledger = Ledger(repo)
+        ledger.tokens[clock.today()] = ledger.tokens_today + tokens
+        ledger.tokens = {
+            day: spent for day, spent in ledger.tokens.items() if spent and clock.days_since(day) < _DAYS_KEPT
+        }
+        for path, reason in failed.items():
+            attempts = ledger.failures.get(str(path), {}).get("attempts", 0)
+            ledger.failures[str(path)] = {"attempts": attempts + 1, "reason": reason}
+        settled = set(map(str, done))
+        ledger.failures = {
+            path: why for path, why in ledger.failures.items() if path not in settled and Path(path).exists()
+        }
+        if stopped is not None:
+            ledger.last_run, ledger.stopped = clock.now().isoformat(timespec="minutes"), stopped
+        files.save_state(repo.shared_state(FILE), vars(ledger))

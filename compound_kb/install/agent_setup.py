@@ -1,0 +1,106 @@
+"""Each agent's hooks and the retro skill, in files that are shared through git."""
+
+import json
+import re
+from collections.abc import Iterator
+from functools import partial
+from typing import Any, NamedTuple
+
+from compound_kb import templates
+from compound_kb.errors import KbError
+from compound_kb.install import json_text
+from compound_kb.repo.repository import Repo
+from compound_kb.writing.draft import Draft
+from compound_kb.writing.pointers import OWN_SKILL
+
+# Harmless on a teammate's machine that has no kb.
+_HOOK = {"type": "command", "command": "command -v kb >/dev/null 2>&1 && kb hook || true", "timeout": 20}
+_OURS = re.compile(r"\bkb[\"']? hook\b")
+
+
+class Agent(NamedTuple):
+    title: str
+    settings: str
+    skills: str
+    events: dict[str, str]  # each with its matcher
+
+
+_EVERY_AGENT = dict.fromkeys(("SessionStart", "UserPromptSubmit", "PreToolUse", "PreCompact", "SessionEnd"), "")
+AGENTS = {
+    "claude": Agent(
+        "Claude Code", ".claude/settings.json", ".claude/skills", _EVERY_AGENT | {"PostToolUseFailure": "Bash"}
+    ),
+    "codex": Agent("Codex", ".codex/hooks.json", ".agents/skills", _EVERY_AGENT | {"PostToolUse": "Bash"}),
+}
+
+
+def in_use(repo: Repo) -> list[str]:
+    signs_of_codex = any(repo.path(name).exists() for name in ("AGENTS.md", ".codex", ".agents"))
+    return ["claude", "codex"] if signs_of_codex else ["claude"]
+
+
+def hooked(repo: Repo) -> list[str]:
+    return [name for name, agent in AGENTS.items() if _OURS.search(repo.read(agent.settings))]
+
+
+def plan_hooks(draft: Draft, agent: Agent) -> None:
+    draft.edit(agent.settings, partial(_with_hooks, agent=agent), stands_alone=True)
+
+
+def plan_skill(draft: Draft, agent: Agent) -> None:
+    if draft.read(_skill(agent)) is None:
+        draft.create(_skill(agent), templates.load("retro.md"))
+
+
+def plan_removal(draft: Draft, agent: Agent) -> None:
+    """A skill that the user has edited is theirs, and stays."""
+    if (draft.read(_skill(agent)) or "").replace("\r\n", "\n") == templates.load("retro.md"):
+        draft.delete(_skill(agent))
+    if _OURS.search(text := draft.read(agent.settings) or ""):
+        if _loaded(_without_hooks(text, agent), agent):
+            draft.edit(agent.settings, partial(_without_hooks, agent=agent))
+        else:
+            draft.delete(agent.settings)
+
+
+def _skill(agent: Agent) -> str:
+    return f"{agent.skills}/{OWN_SKILL}/SKILL.md"
+
+
+def _loaded(text: str, agent: Agent) -> dict[str, Any]:
+    try:
+        settings: dict[str, Any] = json.loads(text.removeprefix("\ufeff") or "{}")
+        list(_our_hooks(settings))
+    except (ValueError, AttributeError, TypeError) as error:
+        why = f"is not valid JSON ({error})" if isinstance(error, ValueError) else "has `hooks` in an unknown shape"
+        raise KbError(f"{agent.settings} {why}. Correct it, or run `kb init --no-hooks`.") from None
+    return settings
+
+
+def _our_hooks(settings: dict[str, Any]) -> Iterator[list[json_text.Step]]:
+    for event, groups in settings.get("hooks", {}).items():
+        for number, group in enumerate([] + groups):  # noqa: RUF005 (fails for what is no list)
+            for position, hook in enumerate(group.get("hooks", [])):
+                if _OURS.search(hook.get("command", "")):
+                    yield ["hooks", event, number, *(["hooks", position] if len(group["hooks"]) > 1 else [])]
+
+
+def _with_hooks(text: str, agent: Agent) -> str:
+    text = text if text.strip() else "{}\n"
+    settings = _loaded(text, agent)
+    present = {path[1] for path in _our_hooks(settings)}
+    if "hooks" not in settings:
+        text = json_text.added(text, [], "hooks", {})
+    for event, matcher in agent.events.items():
+        group = ({"matcher": matcher} if matcher else {}) | {"hooks": [_HOOK]}
+        if event not in settings.get("hooks", {}):
+            text = json_text.added(text, ["hooks"], event, [group])
+        elif event not in present:
+            text = json_text.added(text, ["hooks", event], None, group)
+    return text
+
+
+def _without_hooks(text: str, agent: Agent) -> str:
+    while path := next(_our_hooks(_loaded(text, agent)), None):
+        text = json_text.removed(text, path)
+    return text

@@ -1,0 +1,44 @@
+"""What a conversation shows about the stored lessons: which were read, which were at stake, and which recurred."""
+
+import re
+from typing import NamedTuple
+
+from compound_kb.search import recall, usage
+from compound_kb.search.index import Index
+from compound_kb.transcripts.events import Event, Transcript
+
+_MAX_PATHS = 2000
+
+
+class Observation(NamedTuple):
+    event: str
+    path: str
+
+
+def observe(index: Index, transcript: Transcript) -> set[Observation]:
+    if not index.rows("select 1 from kinds limit 1"):
+        return set()
+    events = transcript.events
+    read = {path for event in events if event.role == "read" for path in event.paths}
+    read |= {name for event in events if ".md" in event.command for name in re.findall(r"[\w./-]+\.md", event.command)}
+    found = {Observation(usage.READ, path) for path in read if index.rows("select 1 from records where path = ?", path)}
+
+    edited = sorted({path for event in events if event.role == "edit" for path in event.paths})[:_MAX_PATHS]
+    at_stake = [(usage.EXPOSED, key) for key in {key for key, _ in recall.by_path(index, edited)}]
+    for failure in {event.text: event for event in events if event.role == "command" and event.failed}.values():
+        keys = (key for key, _ in recall.by_error(index, failure.text))
+        at_stake += [(usage.RECURRED, key) for key in keys if not _shows_the_lesson(failure, index.fields(key))]
+    for event, key in at_stake:
+        record = index.fields(key)
+        if record["source"] != transcript.conversation:
+            found.add(Observation(event, record["path"]))
+    return found
+
+
+def _shows_the_lesson(failure: Event, record: dict[str, str]) -> bool:
+    """A search or a diff prints the stored error without that error happening."""
+    printed = f"{failure.command}\n{failure.text}"
+    looks = re.search(
+        r"(?:^|[;&|]\s*)(?:cat|head|sed|e?grep|rg|git (?:grep|diff|show|log))\b[^|;&]*(?:\.md|docs?/)", failure.command
+    )
+    return bool(looks) or record["path"].rpartition("/")[2] in printed or "symptoms:" in printed

@@ -1,0 +1,134 @@
+"""`kb harvest --from-git` finds lessons in the messages of fixes and reverts."""
+
+import pytest
+
+from compound_kb.harvest.history import MAX_COMMITS
+from compound_kb.harvest.offline.commits import lesson_in
+
+POOL = """fix(db): connections run out under load (#41)
+
+The nightly import died after ten minutes with:
+
+    TimeoutError: QueuePool limit of size 5 overflow 10 reached
+
+Each retry opened a new session and never closed it, so the pool
+drained. Close the session in a finally block.
+
+Reported by ann@corp.example on the list.
+
+Fixes #40
+Signed-off-by: Ann <ann@corp.example>
+"""
+
+
+def commit(repo, message, path="src/db/pool.py"):
+    repo.write(path, message)
+    repo.commit(message)
+    return repo.git("rev-parse", "HEAD").strip()
+
+
+def mined(repo, revisions="HEAD", flag="--dry-run"):
+    return repo.json("harvest", "--from-git", revisions, flag)["proposals"]
+
+
+def test_an_explained_fix_becomes_a_lesson_once(repo):
+    repo.write("docs/solutions/.gitkeep", "")
+    repo.commit()
+    fix = commit(repo, POOL)
+
+    (proposal,) = mined(repo, flag="--yes")
+
+    assert (proposal["title"], proposal["source"]) == ("Connections run out under load", f"commit {fix[:8]}")
+    lesson = repo.read(proposal["path"])
+    for part in ("QueuePool limit of size 5", "area: db", "src/db/pool.py", "never closed it", "finally", fix[:8]):
+        assert part in lesson
+    assert not any(noise in lesson for noise in ("Ann", "corp.example", "#40", "Reported"))
+    repo.commit()
+    assert [again["action"] for again in mined(repo, flag="--yes")] == ["known"]
+    assert repo.status() == ""
+
+
+def test_a_reverted_fix_is_an_approach_that_failed(repo):
+    fix = commit(repo, POOL)
+    reason = "Closing the session broke lazy loading in the report job."
+    commit(repo, f'Revert "fix(db): close sessions early"\n\nThis reverts commit {fix}.\n\n{reason}')
+
+    (proposal,) = mined(repo)
+
+    assert proposal["title"] == "Tried and reverted: close sessions early"
+    assert reason in proposal["evidence"]
+
+
+def test_only_the_range_is_read_and_fixes_to_prose_are_passed_over(repo):
+    commit(repo, POOL)
+    commit(repo, "fix: dead link\n\nThe link gave a 404 because the vendor moved its manual.", "README.md")
+
+    assert mined(repo, "HEAD~1..HEAD") == []
+
+
+@pytest.mark.parametrize(
+    ("subject", "body"),
+    [
+        ("fix typo", ""),
+        ("Fix typo in the banner", "It looked odd because two letters were swapped in the product name."),
+        ("fix(ui): align the button", "Co-authored-by: Ann <ann@corp.example>\nCloses #3"),
+        ("fix: review comments", "- Rename the helper\n- Add a test"),
+        ("feat: cache prices", "Lookups were slow because every request hit the database."),
+        ('Revert "Cache prices"', "This reverts commit 0123456789abcdef0123456789abcdef01234567."),
+        ('Revert "Revert "Cache prices""', "The crash came from elsewhere, because the disk was full."),
+    ],
+)
+def test_a_message_that_explains_no_fault_gives_nothing(subject, body):
+    assert lesson_in(subject, body) is None
+
+
+@pytest.mark.parametrize(
+    ("subject", "body", "expected"),
+    [
+        (
+            "auth: Fix login loop on Safari",
+            "Problem: users bounce back to the form.\nRoot cause: Safari drops Secure cookies on localhost.\n"
+            "Fix: omit Secure in development.",
+            (
+                "Login loop on Safari",
+                "auth",
+                "Safari drops Secure cookies on localhost.",
+                "Omit Secure in development.",
+            ),
+        ),
+        (
+            "[PAY-12] fix!: round the tax once",
+            "Tax was rounded per line. This caused totals to drift.",
+            ("Round the tax once", "", "Tax was rounded per line. This caused totals to drift.", "Round the tax once."),
+        ),
+        (
+            "Fix hang at exit",
+            "The worker thread is not a daemon, so join it before closing the queue.",
+            ("Hang at exit", "", "The worker thread is not a daemon.", "Join it before closing the queue."),
+        ),
+    ],
+)
+def test_messages_in_other_styles_are_taken_apart(subject, body, expected):
+    lesson = lesson_in(subject, body)
+
+    assert (lesson.title, lesson.area, lesson.root_cause, lesson.fix) == expected
+
+
+def test_a_range_that_cannot_be_read_is_explained(repo):
+    repo.commit()
+    for revisions, message in [("nowhere..HEAD", "main..HEAD"), ("--output=leak", "not a range")]:
+        assert message in repo.kb("harvest", f"--from-git={revisions}", code=2).stderr
+    assert repo.status() == ""
+
+    repo.git("checkout", "-q", "--orphan", "fresh")
+    assert "no commits yet" in repo.kb("harvest", "--from-git", "HEAD", code=2).stderr
+
+
+def test_a_huge_history_is_refused_with_a_range_that_works(repo):
+    step = "commit refs/heads/long\ncommitter Dev <dev@example.com> 1700000000 +0000\ndata 4\nWork\n"
+    repo.git("fast-import", "--quiet", stdin=step * (MAX_COMMITS + 1))
+
+    refusal = repo.kb("harvest", "--from-git", "long", code=2).stderr
+
+    assert f"{MAX_COMMITS:,} commits" in refusal
+    assert mined(repo, refusal.split()[-1].rstrip(".")) == []

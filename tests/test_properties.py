@@ -1,0 +1,123 @@
+"""What holds for any text, tried on seeded mixtures of the pieces that markdown and YAML give a meaning to."""
+
+import json
+import random
+from contextlib import suppress
+
+import pytest
+import yaml
+from lessons import LOCKED, LOCKED_PATH
+
+from compound_kb.errors import KbError
+from compound_kb.records import header, markup, memory
+from compound_kb.records.decisions import contents, editing, reader
+from compound_kb.records.decisions.editing import Mention
+from compound_kb.records.document import MAX_BYTES, Document
+from compound_kb.records.kinds import READERS
+from compound_kb.text import one_line
+from compound_kb.writing import pointers
+
+SIGNS = [*"`*@#|>&!%\"'\\[]{}(),:-_~<=? ", ": ", " #", "---", "...", "```", "~~~", "<!--", "-->", "&lt;", "![", "**"]
+WORDS = ["no", "null", "0012", "1.10", "12:30", "2027-02-30", "é", "数据", "🙂", "word", "a b", "$title", "<b>", "## "]
+STRUCTURE = [
+    *("\n", "\n", "\n\n", "\r\n", "\t", "\ufeff", "---\n", "\n## Status\n", "\n# Title\n", "\n===\n", "\n| --- | --- |\n"),
+    *("\nstatus: ", "\n- Status: ", "\n**Status:** ", "\n| Status | ", "\nSuperseded by: ", "\nSupersedes ", "Accepted"),
+    *("[1](0001-a.md)", "&a ", "*a", "\n  - ", f"\n{memory.BEGIN}\n", f"\n{memory.END}\n", " → `a.md`"),
+]  # fmt: skip
+OLD, NEW = "docs/adr/0001-a.md", Mention("docs/adr/0002-b.md", "2. B", "0002")
+
+
+def texts(count, pieces, longest=8):
+    chance = random.Random(count)
+    mixed = ("".join(chance.choices(pieces, k=chance.randint(1, longest))).strip() for _ in range(count))
+    return [text for text in mixed if text]
+
+
+def parse_every_way(text):
+    document = Document(text)
+    found = [parsed for kind in ("solution", "decision", "memory") for parsed in READERS[kind](OLD, "a.md", document)]
+    pointers.targets(text)
+    contents.flip(text, "docs/adr/README.md", OLD, NEW, "Superseded")
+    with suppress(KbError):
+        memory.block_span(document, "CLAUDE.md")
+    return found
+
+
+def test_any_value_reads_back_from_frontmatter():
+    for text in texts(600, [*SIGNS, *WORDS, "\n"]):
+        written = header.render({"title": text, "tags": [text]})
+        assert Document(written).meta == {"title": text, "tags": [text]}
+        assert yaml.safe_load(written[4:-4]) == {"title": text, "tags": [text]}
+
+
+def test_any_line_reads_back_from_markdown():
+    for text in texts(2000, [*SIGNS, *WORDS]):
+        assert markup.literal(markup.inline(text)) == one_line(text)
+
+
+def test_no_text_opens_a_section_or_swallows_the_next():
+    for text in texts(3000, [*SIGNS, *WORDS, "\n", "\n", "\n", "\n\n", "===", "    "], 12):
+        for written in (markup.paragraphs(text), markup.bullets([text])):
+            document = Document(f"# Title\n\n## One\n\n{written}\n\n## Two\n\nEnd.\n")
+            assert [section.heading for section in document.sections] == ["", "Title", "One", "Two"], text
+
+
+@pytest.mark.parametrize("newline", ["\n", "\r\n"])
+@pytest.mark.parametrize("old", ["x", "'x'", "[x, y]", "\n  - x\n  - y", "\n- x", ""])
+def test_a_header_edit_changes_only_its_own_key(old, newline):
+    before = "\ufeff---\n# é\nzip:   0012 # kept\ntags:".replace("\n", newline)
+    after = "\nlast: 'no'\n---\n  Body".replace("\n", newline)
+    text = before + f" {old}".rstrip().replace("\n", newline) + after
+    for value in texts(40, [*SIGNS, *WORDS]):
+        replaced, extended = header.set_value(text, "tags", value), header.extend_list(text, "tags", [value])
+        assert Document(replaced).values("tags") == [value]
+        assert Document(extended).values("tags") == [*Document(text).values("tags"), value]
+        assert all(each.startswith(before) and each.endswith(after) for each in (replaced, extended))
+
+
+def test_any_file_is_read_and_can_be_amended_and_superseded_or_is_refused():
+    flipped = 0
+    for text in texts(4000, [*SIGNS, *WORDS, *STRUCTURE, *STRUCTURE], 14):
+        assert parse_every_way(text)
+        with suppress(KbError):
+            assert NEW.short in editing.add_field(text, OLD, "Amended by", "", [NEW])
+            changed = editing.supersede(text, OLD, NEW, "Superseded")
+            assert not reader.read(OLD, "0001-a.md", Document(changed))[0].record.live, text
+            flipped += 1
+    assert flipped > 3000
+
+
+HOSTILE = [" ", "\n", "`", "[", "[a](", "|", "*", "a", "a ", "1", "a/", "-", "~~", "<!--", "a, ", "→ `", "# a\n", "a|b\n"]
+HOSTILE += ["Supersedes 1\n", "superseded by\n", "Status: x | ", "- [1](0001-a.md)\n", "Accepted\n"]  # fmt: skip
+
+
+@pytest.mark.parametrize("piece", HOSTILE)
+def test_a_long_run_of_one_piece_is_read(piece):
+    run = piece * (MAX_BYTES // 50 // len(piece))
+    for opening in ("", "# ", "---\ntitle: ", "Status: superseded by ", "## Status\n\n", "Supersedes "):
+        assert parse_every_way(f"{opening}{run}x\n---\n")
+
+
+def test_whatever_is_written_passes_the_check_and_is_not_written_twice(repo):
+    lines, prose = iter(texts(90, [*SIGNS, *WORDS])), iter(texts(60, [*SIGNS, *WORDS, *STRUCTURE], 12))
+    candidates = [LOCKED]
+    for n, name in enumerate(["alder", "birch", "cedar", "damson", "elm", "fig"]):
+        common = {"title": f"{next(lines)} {name} {next(lines)}", "area": next(lines), "tags": [next(lines)]}
+        told = {"problem": next(prose), "root_cause": f"The {name} {next(prose)}", "fix": f"Fell {name} {next(prose)}"}
+        candidates += [
+            {"kind": "solution", **common, **told, "symptoms": [next(prose)], "new": True},
+            {"kind": "solution", **common, **told, "failed_attempts": [next(prose)], "into": LOCKED_PATH},
+            {"kind": "decision", **common, "context": next(prose), "decision": f"Plant {name} {next(prose)}"}
+            | ({"supersedes": [str(n)]} if n else {"new": True}),
+        ]
+
+    assert all(proposal["written"] for proposal in repo.store(*candidates))
+
+    assert [each for each in repo.json("check")["findings"] if each["code"] != "likely-duplicate"] == []
+    titles = {record["title"] for record in repo.json("list")["records"]}
+    assert titles == {one_line(candidate["title"]) for candidate in candidates}
+    repo.commit()
+    again = [candidate for candidate in candidates if candidate["kind"] == "solution"]
+    repo.kb("harvest", "--candidates", "-", "--yes", stdin=json.dumps({"candidates": again[::2]}))
+    repo.kb("sync")
+    assert repo.status() == ""
