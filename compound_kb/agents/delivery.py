@@ -14,6 +14,7 @@ if TYPE_CHECKING:
 BUDGET = 2000  # characters in one answer
 MAX_PER_CONVERSATION = 15
 _MAX_PATHS = 200
+_OUTPUT_TAIL = 10_000
 
 
 def respond(event: Event) -> dict[str, str]:
@@ -21,18 +22,21 @@ def respond(event: Event) -> dict[str, str]:
         return {"additionalContext": tell(event, Index(event.location), "may bear on this request", event.prompt)}
     if event.name == "PreToolUse":
         return _before_tool(event)
-    if event.name in ("PostToolUseFailure", "PostToolUse") and event.command and event.failed:
-        return {"additionalContext": tell(event, Index(event.location), "may explain this error", event.output)}
+    if event.name in ("PostToolUseFailure", "PostToolUse") and event.command and event.failed is not False:
+        index = Index(event.location)
+        # Where the exit code is unknown, only a stored error in the output shows that something failed.
+        if event.failed or recall.by_error(index, event.output[-_OUTPUT_TAIL:]):
+            return {"additionalContext": tell(event, index, "may explain this error", event.output)}
     return {}
 
 
 def _before_tool(event: Event) -> dict[str, str]:
-    paths = event.paths
+    paths = event.paths or event.files_in_command
     if not paths:
         return {}
     index = Index(event.location)
     if event.tool == "Read" and index.rows("select 1 from records where path = ?", paths[0]):
-        Usage(event.location).note(READ, paths, event.conversation)
+        Usage(event.location).note(READ, paths, event.listener)
     return {"additionalContext": tell(event, index, "bears on this file", paths=paths)}
 
 
@@ -42,14 +46,14 @@ def tell(event: Event, index: Index, occasion: str, text: str = "", paths: Seque
     if not fitting:
         return ""
     usage = Usage(event.location)
-    known = usage.seen_in(event.conversation)
+    known = usage.seen_in(event.listener)
     fresh = [record for record in fitting if record["path"] not in known]
-    if len(known) >= MAX_PER_CONVERSATION:
-        fresh = [record for record in fresh if record["why"] == "error"]
+    room = MAX_PER_CONVERSATION - len(known)
+    fresh = [record for place, record in enumerate(fresh) if place < room or record["why"] == "error"]
     opening = f"kb: what this repository has learned that {occasion}. Read the file before you rely on it.\n"
     while fresh and len(opening + advice.worded(fresh)) > BUDGET:
         fresh.pop()
     # Hooks run in parallel, so only the one that records a lesson may tell it.
-    claimed = usage.note(TOLD, [record["path"] for record in fresh], event.conversation)
+    claimed = usage.note(TOLD, [record["path"] for record in fresh], event.listener)
     fresh = [record for record in fresh if record["path"] in claimed]
     return opening + advice.worded(fresh) if fresh else ""

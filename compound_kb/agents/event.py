@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from typing import Any
 
 _PATCH_TOOL = "apply_patch"
+_MAX_ARGUMENTS = 30
 
 
 class Event:
@@ -19,12 +20,15 @@ class Event:
         self.location = location
         self.name = str(payload["hook_event_name"])
         self.conversation = str(payload.get("session_id") or "")
+        # A subagent shares its parent's session, and sees nothing of what the parent was told.
+        self.listener = self.conversation + str(payload.get("agent_id") or "")
         self.transcript = str(payload.get("transcript_path") or "")
         self.prompt = str(payload.get("prompt") or "")
         self.tool = str(payload.get("tool_name") or "")
         given = payload.get("tool_input")
         self.input: dict[str, Any] = given if isinstance(given, dict) else {"command": given}
         self._payload = payload
+        self._folder = str(payload.get("cwd") or "")
 
     @property
     def command(self) -> str:
@@ -44,6 +48,13 @@ class Event:
         return list(dict.fromkeys(filter(None, (self.relative(str(path)) for path in named if path))))
 
     @property
+    def files_in_command(self) -> list[str]:
+        """The files in this repository that a shell command names, which is how Codex reads them."""
+        words = self.command.partition("<<")[0].translate(dict.fromkeys(b"'\";|&<>()\0", " ")).split()
+        files = (word for word in words[:_MAX_ARGUMENTS] if os.path.isfile(os.path.join(self._folder, word)))
+        return list(dict.fromkeys(filter(None, map(self.relative, files))))
+
+    @property
     def output(self) -> str:
         printed = self._payload.get("error") or self._payload.get("tool_response") or ""
         if isinstance(printed, dict):
@@ -51,16 +62,18 @@ class Event:
         return str(printed)
 
     @property
-    def failed(self) -> bool:
-        """Codex has no event for a failure, and reports the exit code in the output."""
+    def failed(self) -> bool | None:
+        """Codex has no event for a failure. It may report the exit code; None if it gives the output alone."""
         if self.name == "PostToolUseFailure":
             return not self._payload.get("is_interrupt")
         response = self._payload.get("tool_response")
-        code = response.get("exit_code") if isinstance(response, dict) else None
-        return bool(code or re.search(r"(?m)^(?:Exit code:?|Process exited with code) [1-9]", self.output[:300]))
+        if isinstance(response, dict):
+            return bool(response.get("exit_code"))
+        code = re.search(r"(?m)^(?:Exit code:?|Process exited with code) (-?\d+)", self.output[:300])
+        return code[1] != "0" if code else None
 
     def relative(self, path: str) -> str | None:
-        return self.location.relative(os.path.join(str(self._payload.get("cwd") or ""), path))
+        return self.location.relative(os.path.join(self._folder, path))
 
     def _command_text(self) -> str:
         given = (

@@ -11,6 +11,6 @@ def command() -> int:
 
     \b
     Example:
-      echo '{"hook_event_name": "UserPromptSubmit", "prompt": "the tests lock up"}' | kb hook
+      echo '{"hook_event_name": "UserPromptSubmit", "session_id": "1", "prompt": "the tests lock up"}' | kb hook
     """
     return hook.main()

@@ -35,10 +35,10 @@ def search(index: Index, query: str, kinds: Sequence[str], limit: int) -> list[d
             continue
         live, text = index.rows("select live, text from kinds join texts using (id) where id = ?", key)[0]
         fields = index.fields(key)
-        result = {name: fields[name] for name in ("path", "kind", "title", "status")} | {"score": score}
+        result = {name: fields[name] for name in ("path", "kind", "title", "status")}
         # One line of a memory file is all title, and the agent has loaded it anyway.
-        result["score"] *= _DISCOUNT if not live or "#" in result["path"] else 1
-        result["score"] = round(result["score"] * advice.standing(fields, usage), 3)
+        discount = _DISCOUNT if not live or "#" in result["path"] else 1
+        result["score"] = round(score * discount * advice.standing(fields, usage), 3)
         same_line_in_two_files = "#" in result["path"] and result["title"]
         results.setdefault(same_line_in_two_files or result["path"], result | {"text": text})
     best = sorted(results.values(), key=lambda result: -result["score"])[:limit]

@@ -18,9 +18,10 @@ if TYPE_CHECKING:
 
 FILE = "usage.db"
 TOLD, READ, EXPOSED, RECURRED, CAUGHT = "told", "read", "exposed", "recurred", "caught"
+MENTIONED = "mentioned"  # of something that waits for an answer, so it is no hit
 _HALF_LIFE_DAYS = 30  # of one hit; each further hit lengthens it
 _COLD_AFTER_DAYS = 90
-_HOT = 2
+_HOT = 2.5
 _SCHEMA = """
 pragma synchronous = off;
 create table if not exists events (path text, event text,
@@ -54,12 +55,12 @@ class Usage:
 
     def heat(self, path: str) -> float:
         """Hits, fading with the time since the last. A record that was read counts double."""
-        days = [*self.events(path, TOLD).values(), *[*self.events(path, READ).values()] * 2]
-        return (
-            len(days) * math.pow(0.5, max(clock.days_since(max(days)), 0) / (_HALF_LIFE_DAYS * len(days)))
-            if days
-            else 0
-        )
+        # Reads count once a day, since the hook and the harvest both see the same one.
+        hits = [*self.events(path, TOLD).values(), *list(set(self.events(path, READ).values())) * 2]
+        if not hits:
+            return 0
+        idle_days = max(clock.days_since(max(hits)), 0)
+        return len(hits) * math.pow(0.5, idle_days / (_HALF_LIFE_DAYS * len(hits)))
 
     def tier(self, path: str, written: str) -> str:
         heat = self.heat(path)
