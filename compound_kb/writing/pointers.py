@@ -2,24 +2,23 @@
 
 It depends on the git index and the plan alone, so every clone writes the same block. Entries are sorted and set
 apart by blank lines, with no counts or dates, so that two branches seldom change the same spot.
-Past the budget, detail goes before any record does: first symptoms, then titles, and only then file names.
+Past the budget, detail goes before any record does: first whole paths, then hints, and only then file names.
 """
 
 import posixpath
 import re
-import shlex
-from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable
+from collections import defaultdict
+from collections.abc import Callable, Iterator
 from functools import partial
+from itertools import product
 
-from compound_kb.records import markup, memory
+from compound_kb.records import memory
 from compound_kb.records.catalog import Catalog
 from compound_kb.records.document import Document
 from compound_kb.records.record import Record
 from compound_kb.repo.layout import Layout
-from compound_kb.search.terms import STOP_WORDS, terms
 from compound_kb.search.views import GitView
-from compound_kb.text import printable, shorten
+from compound_kb.writing import pointer_forms as forms
 from compound_kb.writing.workspace import Workspace
 
 OWN_SKILL = "kb-retro"
@@ -27,20 +26,15 @@ _INTRODUCTION = (
     "## What this repository has learned\n\n"
     "Read the file whose line fits your task or error before you act. `kb sync` writes this list; do not edit it."
 )
-_WHEN_LENGTH = 120
-_SYMPTOM_LENGTH = 70
-_CUT_NAME_LENGTH = 34
+_CUT_NOTE = "A name that ends in `*` is cut short; use it as a glob."
+_CUT_NAME_LENGTHS = (40, 34, 28)
 _SHORTEST_LINE = 12
 _SHORTEST_TOPIC = 40
-_TOO_GENERAL = frozenset(
-    terms("use add fix make new support issue pattern critical best practice via adopt keep adr decision")
-)
 _PATH_ON_A_LINE = re.compile(r"→ (`+)(?!`) ?((?:(?!→ `).)+?) ?\1\s*$")
-_FOLDER_OF_NAMES = re.compile(r"\*\*.*\*\* in (`+) ?(.+/) ?\1")
-_WHOLE_NAME = re.compile(r"- ([\w./-]+\.mdc?)(?: \(\w+\))?\s*")
+_FOLDER_OF_NAMES = re.compile(r"In (`+) ?(.+/) ?\1:")
+_WHOLE_NAME = re.compile(r"- (?:([\w./-]+\.mdc?)|`([^`]+\.mdc?)`)(?: \(\w+\))?(?::|\s*$)", re.I)
 
 Topics = dict[str, list[Record]]
-Form = Callable[[str, list[Record]], str]
 
 
 def update(workspace: Workspace) -> None:
@@ -82,120 +76,82 @@ def render(catalog: Catalog, layout: Layout, memory_file: str, budget: int) -> s
         return (record.kind == "solution" and below) or by_kind(record)
 
     def by_topic(record: Record) -> str:
-        return (record.kind in ("solution", "checklist") and _topic(record)) or by_folder(record)
+        return forms.topic_of(record) or by_folder(record)
 
-    titled: list[Form] = [partial(_lines, symptoms=True), partial(_lines, symptoms=False)]
-    named: list[Form] = [*titled, partial(_names, length=None), partial(_names, length=_CUT_NAME_LENGTH)]
-    attempts = [(by_topic, titled), (by_folder, named)] if len(records) * _SHORTEST_LINE <= room else []
-    attempts += [(grouping, []) for grouping in (by_topic, by_folder, by_kind)]
-    for grouping, forms in attempts:
-        topics = defaultdict(list)
-        for record in records:
-            topics[grouping(record)].append(record)
-        if len(topics) * _SHORTEST_TOPIC > room:
-            continue
-        collapsed = partial(_collapsed, share=room // max(len(topics), 1))
-        if (parts := _fitted(topics, forms or [titled[-1], collapsed], room)) is not None:
+    def attempts() -> Iterator[list[str] | None]:
+        if len(records) * _SHORTEST_LINE <= room:
+            topics = _grouped(records, by_topic)
+            yield [forms.with_paths(topic, topics[topic]) for topic in topics]
+            solutions = [record for record in records if record.kind == "solution"]
+            if sum(forms.folder_of(record) == folders["solution"] for record in solutions) * 2 > len(solutions):
+                yield _by_name(records, room, forms.topic_of, cuts=())
+            yield _by_name(records, room, lambda _: "", _CUT_NAME_LENGTHS)
+        for grouping in (by_topic, by_folder, by_kind):
+            yield _collapsing(_grouped(records, grouping), room)
+
+    for parts in attempts():
+        if parts is not None and _size(*parts) <= room:
             return "\n\n".join([_INTRODUCTION, *parts])
     places = sorted({folders.get(r.kind) or posixpath.dirname(r.path) for r in records})
-    return f"Lessons and decisions: {_grep('-ril WORD', *places)}" if records else ""
+    return f"Lessons and decisions: {forms.grep('-ril WORD', *places)}" if records else ""
 
 
-def _topic(record: Record) -> str:
-    """Without a remark in brackets. A topic with no letter or digit is none."""
-    topic = (record.topic.partition(" (")[0] or record.topic).lower()
-    return topic if any(map(str.isalnum, topic)) else ""
-
-
-def _fitted(topics: Topics, forms: list[Form], room: int) -> list[str] | None:
-    """Shorten the largest topics, one form after another, until all fit."""
-    parts = dict.fromkeys(topics, "")
-    sizes = dict.fromkeys(topics, room + 1)
-    largest_first = sorted(topics, key=lambda topic: (-len(topics[topic]), topic))
-    for form in forms:
-        for topic in largest_first:
-            hopeless = form is not forms[-1] and len(topics[topic]) * _SHORTEST_LINE > room
-            if sum(sizes.values()) > room and not hopeless:
-                part = form(topic, topics[topic])
-                if (size := len(part.encode()) + 2) < sizes[topic]:
-                    parts[topic], sizes[topic] = part, size
-    return [parts[topic] for topic in sorted(parts)] if sum(sizes.values()) <= room else None
-
-
-def _lines(topic: str, records: list[Record], symptoms: bool) -> str:
-    return "\n\n".join([_bold(topic), *(_line(record, symptoms) for record in records)])
-
-
-def _line(record: Record, symptoms: bool) -> str:
-    title = markup.prose(record.title)
-    when = shorten(record.when if record.kind != "decision" and record.when else title, _WHEN_LENGTH)
-    if record.kind == "rule" and record.paths:
-        when = f"Editing {', '.join(map(_code, record.paths[:3]))}: {when}"
-    if symptoms and record.symptoms and record.symptoms[0].lower() not in when.lower():
-        when += f" (“{shorten(printable(record.symptoms[0]), _SYMPTOM_LENGTH)}”)"
-    return f"- {markup.list_item(markup.memory_line(when + _caution(record)))} → {_code(record.path)}"
-
-
-def _names(topic: str, records: list[Record], length: int | None) -> str:
-    """File names alone, which say much of what titles do. One that is cut ends in `*`, and works as a glob."""
-    folder, lines = _folder(records), []
+def _grouped(records: list[Record], key: Callable[[Record], str]) -> Topics:
+    groups = defaultdict(list)
     for record in records:
-        name = record.path.removeprefix(f"{folder}/")
-        if length and len(name) > length:
-            start = name.rfind("/") + 1
-            name = name[:start] + re.sub(r"[-_][^-_]*$", "", name[start : start + length]) + "*"
-        plain = re.fullmatch(r"[^\W_][\w./-]*\*?", name)
-        lines.append(f"- {name if plain else _code(name)}{_caution(record)}")
-    return "\n".join([f"{_bold(topic)} in {_code(f'{folder}/')}", "", *lines])
+        groups[key(record)].append(record)
+    return dict(sorted(groups.items()))
 
 
-def _collapsed(topic: str, records: list[Record], share: int) -> str:
-    """What the topic is about, and a command that finds its files."""
-    # The count of words moves in steps, so that one more record seldom changes the line.
-    words = _keywords(records, min(8 if len(records) < 30 else 120, max(share // 160 * 8, 4)))
-    if all(_topic(record) == topic for record in records):
-        # Signs may be quoted or escaped in the file, so only letters and digits are sought.
-        spelled = re.sub(r"^\W+|\W+$", "", records[0].topic.partition(" (")[0] or topic)
-        pattern = re.sub(r"[^\w/-]+", ".*", spelled)
-        how = _grep(f"-rilE '^\\W*(area|module)?\\W*{pattern}'", _folder(records))
-    else:
-        how = _grep("-ril WORD", _folder(records))
-    caution = "; check a file's status before you follow it" if records[0].kind == "decision" else ""
-    return f"{_bold(topic)} ({markup.memory_line(', '.join(sorted(words)))}): {how}{caution}"
+def _size(*parts: str) -> int:
+    return sum(len(part.encode()) + 2 for part in parts)
 
 
-def _bold(topic: str) -> str:
-    return f"**{markup.memory_line(topic)}**"
+def _by_name(records: list[Record], room: int, topic_of: Callable[[Record], str], cuts: tuple[int, ...]) -> list[str]:
+    """Each folder once, and its files' names. Lines gain or lose detail singly, so a new record moves few others."""
+    lines = {record.path: forms.named(record) for record in records}
+
+    def parts() -> list[str]:
+        found = []
+        for folder, held in _grouped(records, forms.folder_of).items():
+            found.append(f"In {forms.code(f'{folder}/')}:")
+            for topic, alike in _grouped(held, topic_of).items():
+                found += [forms.bold(topic)] * bool(topic) + [lines[each.path] for each in forms.in_order(alike)]
+        return found
+
+    spare = room - _size(*parts())
+    if spare >= 0:
+        for record in sorted(records, key=forms.need_of_cue):
+            line = forms.with_cue(record)
+            spare -= _size(line) - _size(lines[record.path])
+            if spare < 0:
+                break
+            lines[record.path] = line
+        return parts()
+    spare -= _size(_CUT_NOTE)
+    for length, record in product(cuts, sorted(records, key=lambda record: -len(lines[record.path]))):
+        line = forms.named(record, length)
+        if spare < 0 and (saved := _size(lines[record.path]) - _size(line)) > 0:
+            lines[record.path], spare = line, spare + saved
+    return [_CUT_NOTE, *parts()]
 
 
-def _caution(record: Record) -> str:
-    return f" ({record.status})" if record.status in ("proposed", "stale") else ""
-
-
-def _folder(records: list[Record]) -> str:
-    return posixpath.commonpath({record.path.rpartition("/")[0] for record in records}) or "."
-
-
-def _grep(arguments: str, *folders: str) -> str:
-    return _code(f"grep {arguments} {shlex.join(re.sub('^-', './-', folder) for folder in folders)}")
-
-
-def _keywords(records: Iterable[Record], count: int) -> list[str]:
-    """The words that most titles and tags share, commonest first."""
-    tally: Counter[str] = Counter()
-    for record in records:
-        tally.update(set(re.findall(r"[^\W\d_][\w-]{2,24}", " ".join(record.tags or [record.title]).lower())))
-    chosen: dict[str, str] = {}
-    for word in sorted(tally.keys() - STOP_WORDS, key=lambda word: (-tally[word], -len(word), word)):
-        if len(chosen) < count and not _TOO_GENERAL.issuperset(terms(word)):
-            chosen.setdefault(" ".join(terms(word)), word)
-    return list(chosen.values())
-
-
-def _code(text: str) -> str:
-    text = re.sub(r"<(?=!--)", "&lt;", text)
-    fence = "`" * (max(map(len, re.findall("`+", text)), default=0) + 1)
-    return f"`{text}`" if fence == "`" else f"{fence} {text} {fence}"
+def _collapsing(topics: Topics, room: int) -> list[str] | None:
+    """The largest topics give way first, each to one line."""
+    if len(topics) * _SHORTEST_TOPIC > room:
+        return None
+    parts = {
+        topic: forms.with_paths(topic, held, symptoms=False)
+        for topic, held in topics.items()
+        if len(held) * _SHORTEST_LINE <= room
+    }
+    sizes = {topic: _size(parts[topic]) if topic in parts else room + 1 for topic in topics}
+    for topic in sorted(topics, key=lambda topic: -len(topics[topic])):
+        if sum(sizes.values()) > room:
+            line = forms.collapsed(topic, topics[topic], room // len(topics))
+            if _size(line) < sizes[topic]:
+                parts[topic], sizes[topic] = line, _size(line)
+    return [parts[topic] for topic in topics] if sum(sizes.values()) <= room else None
 
 
 def targets(block: str) -> dict[str, int]:
@@ -204,10 +160,10 @@ def targets(block: str) -> dict[str, int]:
     for offset, line in enumerate(block.split("\n")):
         if heading := _FOLDER_OF_NAMES.match(line[:1000]):
             folder = heading[2]
-        elif path := _PATH_ON_A_LINE.search(line[-1000:]):
+        elif folder and (name := _WHOLE_NAME.match(line[:1000])):
+            found[posixpath.normpath(folder + (name[1] or name[2]))] = offset
+        elif not folder and (path := _PATH_ON_A_LINE.search(line[-1000:])):
             found[path[2]] = offset
-        elif folder and (name := _WHOLE_NAME.fullmatch(line)):
-            found[posixpath.normpath(folder + name[1])] = offset
     return found
 
 
