@@ -76,7 +76,8 @@ def test_a_token_is_in_nothing_written_staged_cached_or_sent(repo):
         edit("scripts/publish"),
         bash(f"./publish --token {TOKEN}", "done"),
     )
-    shown = [repo.kb("harvest", *flags, path) for flags in (["--show-prompt"], ["--json"], ["--json", "--yes"])]
+    prompt = ["--show-prompt", "--extractor", "anthropic"]
+    shown = [repo.kb("harvest", *flags, path) for flags in (prompt, ["--json"], ["--json", "--yes"])]
     assert any(name.startswith("docs/solutions/") for name in repo.staged())
     kept = [file.read_bytes().decode("latin-1") for file in repo.root.rglob("*") if file.is_file()]
     for text in [*kept, repo.git("diff", "--cached"), *(done.stdout + done.stderr for done in shown)]:

@@ -3,7 +3,7 @@
 import click
 
 from compound_kb.cli import output
-from compound_kb.repo import arrivals
+from compound_kb.harvest import arrivals
 from compound_kb.repo.repository import Repo
 from compound_kb.text import counted
 from compound_kb.upkeep import check

@@ -78,7 +78,7 @@ def command(
         else gathering.select(repo, transcripts, first_day)
     )
     if show_prompt:
-        _show_prompts(repo, selection, as_json)
+        _show_prompts(repo, selection, extractor, as_json)
         return 0
     handed_in = history.mine(repo, from_git) if from_git else []
     if candidates:
@@ -151,7 +151,10 @@ def _in_background(repo: Repo, extractor: str | None, also: tuple[Path, ...], si
     return 2 if gathered.failures else 0
 
 
-def _show_prompts(repo: Repo, selection: Selection, as_json: bool) -> None:
+def _show_prompts(repo: Repo, selection: Selection, extractor: str | None, as_json: bool) -> None:
+    if sources.chosen(repo, extractor) == sources.OFFLINE:
+        selection = Selection([])
+        output.note("The offline extractor uses no model. To see what one would get, add `--extractor anthropic`.")
     steering = Inbox(repo).steering()
     texts = [
         text

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 from compound_kb import clock
 from compound_kb.errors import KbError
-from compound_kb.harvest import cursors, quality
+from compound_kb.harvest import cursors, quality, unrecorded
 from compound_kb.harvest.cursors import Cursors
 from compound_kb.harvest.extractor import Extractor
 from compound_kb.loop.observation import Observation, observe
@@ -92,12 +92,16 @@ def gather(repo: Repo, selection: Selection, extract: Extractor, progress: Calla
                 gathered.failures |= dict.fromkeys(selection.paths[position:], str(error))
                 break
             continue
+        if not selection.named:  # a named file may be about another project, whose documents are not here
+            found = [*found, *unrecorded.decisions(repo, transcript, start, found)]
         for candidate in found:
             try:
                 clean, _ = intake.parse(candidate.filled(), str(path), repo.root)
             except KbError:
                 continue  # past a limit on size, so a log rather than a lesson
             sighting = Sighting(_day_of(transcript), transcript.conversation)
+            if clean.kind == "failure":
+                clean.time = sighting.date
             submission = Submission(clean, [sighting], str(path), transcript.format, objection=quality.objection(clean))
             gathered.submissions.append(submission)
             gathered.branches[submission.id] = transcript.branch

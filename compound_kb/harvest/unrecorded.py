@@ -17,11 +17,12 @@ _CHOICE = re.compile(
     r"(?:because|since) (?P<reason>.{15,300}?)(?:\.(?:\s|$)|$)"
 )
 _MAX_PER_CONVERSATION = 3
+_DOCUMENTS = ("*.md", "*.mdx", "*.rst", "*.adoc", ":!.specstory")  # a saved chat is still a chat
 
 
 def decisions(repo: Repo, transcript: Transcript, start: int, extracted: Sequence[Candidate]) -> list[Candidate]:
     """The choices that the agent made and explained, which no document holds and no candidate covers."""
-    found = []
+    found: list[Candidate] = []
     lines = (line for event in transcript.events[start:] if event.role == "agent" for line in event.text.splitlines())
     for line in lines:
         choice = _CHOICE.search(prose(line)) if " because " in line or " since " in line else None
@@ -47,6 +48,5 @@ def decisions(repo: Repo, transcript: Transcript, start: int, extracted: Sequenc
 def _in_a_document(repo: Repo, *options: str) -> bool:
     names = [next(filter(terms, re.findall(r"[\w.+-]+", option)), option) for option in options]
     patterns = [part for name in names for part in ("-e", name)]
-    return bool(
-        repo.git.value("--no-literal-pathspecs", "grep", "--untracked", "-ilwF", "--all-match", *patterns, "--", "*.md")
-    )
+    search = ("--no-literal-pathspecs", "grep", "--untracked", "-ilwF", "--all-match")
+    return bool(repo.git.value(*search, *patterns, "--", *_DOCUMENTS))

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 from compound_kb import templates
 from compound_kb.errors import KbError
 from compound_kb.install import json_text
+from compound_kb.repo import files
 from compound_kb.repo.repository import Repo
 from compound_kb.writing.draft import Draft
 from compound_kb.writing.pointers import OWN_SKILL
@@ -16,6 +17,8 @@ from compound_kb.writing.pointers import OWN_SKILL
 # Harmless on a teammate's machine that has no kb.
 _HOOK = {"type": "command", "command": "command -v kb >/dev/null 2>&1 && kb hook || true", "timeout": 20}
 _OURS = re.compile(r"\bkb[\"']? hook\b")
+# What was empty in a settings file before init. The file alone cannot tell that from what init made.
+_BLANKS = "blank-settings.json"
 
 
 class Agent(NamedTuple):
@@ -36,15 +39,25 @@ AGENTS = {
 
 def in_use(repo: Repo) -> list[str]:
     signs_of_codex = any(repo.path(name).exists() for name in ("AGENTS.md", ".codex", ".agents"))
-    return ["claude", "codex"] if signs_of_codex else ["claude"]
+    names = ["claude", "codex"] if signs_of_codex else ["claude"]
+    return [name for name in names if is_inside(repo, AGENTS[name])]
+
+
+def is_inside(repo: Repo, agent: Agent) -> bool:
+    """Not so where its folder is a link to the user's own dotfiles."""
+    return bool(repo.relative(agent.settings) and repo.relative(_skill(agent)))
 
 
 def hooked(repo: Repo) -> list[str]:
-    return [name for name, agent in AGENTS.items() if _OURS.search(repo.read(agent.settings))]
+    return [name for name, agent in AGENTS.items() if _has_hooks(repo.read(agent.settings), agent)]
 
 
 def plan_hooks(draft: Draft, agent: Agent) -> None:
-    draft.edit(agent.settings, partial(_with_hooks, agent=agent), stands_alone=True)
+    before = (draft.read(agent.settings) or "").removeprefix("\ufeff").strip()
+    draft.edit(agent.settings, partial(_with_hooks, agent=agent))
+    if not _has_hooks(before, agent):
+        state = draft.repo.shared_state(_BLANKS)
+        files.save_state(state, files.load_state(state) | {agent.settings: json_text.blanks(before) if before else {}})
 
 
 def plan_skill(draft: Draft, agent: Agent) -> None:
@@ -57,8 +70,9 @@ def plan_removal(draft: Draft, agent: Agent) -> None:
     if (draft.read(_skill(agent)) or "").replace("\r\n", "\n") == templates.load("retro.md"):
         draft.delete(_skill(agent))
     if _OURS.search(text := draft.read(agent.settings) or ""):
-        if _loaded(_without_hooks(text, agent), agent):
-            draft.edit(agent.settings, partial(_without_hooks, agent=agent))
+        blanks = files.load_state(draft.repo.shared_state(_BLANKS)).get(agent.settings, {})
+        if blanks or _loaded(_without_hooks(text, agent, blanks), agent):
+            draft.edit(agent.settings, partial(_without_hooks, agent=agent, blanks=blanks))
         else:
             draft.delete(agent.settings)
 
@@ -67,26 +81,36 @@ def _skill(agent: Agent) -> str:
     return f"{agent.skills}/{OWN_SKILL}/SKILL.md"
 
 
+def _has_hooks(text: str, agent: Agent) -> bool:
+    try:
+        return any(_our_hooks(_loaded(text, agent)))
+    except KbError:
+        return False  # an agent ignores such a file
+
+
 def _loaded(text: str, agent: Agent) -> dict[str, Any]:
     try:
         settings: dict[str, Any] = json.loads(text.removeprefix("\ufeff") or "{}")
         list(_our_hooks(settings))
     except (ValueError, AttributeError, TypeError) as error:
         why = f"is not valid JSON ({error})" if isinstance(error, ValueError) else "has `hooks` in an unknown shape"
-        raise KbError(f"{agent.settings} {why}. Correct it, or run `kb init --no-hooks`.") from None
+        raise KbError(f"{agent.settings} {why}. Correct it, and run the command again.") from None
     return settings
 
 
 def _our_hooks(settings: dict[str, Any]) -> Iterator[list[json_text.Step]]:
     for event, groups in settings.get("hooks", {}).items():
-        for number, group in enumerate([] + groups):  # noqa: RUF005 (fails for what is no list)
+        if not isinstance(groups, list):
+            raise TypeError
+        for number, group in enumerate(groups):
             for position, hook in enumerate(group.get("hooks", [])):
                 if _OURS.search(hook.get("command", "")):
-                    yield ["hooks", event, number, *(["hooks", position] if len(group["hooks"]) > 1 else [])]
+                    path: list[json_text.Step] = ["hooks", event, number, "hooks", position]
+                    yield path if len(group["hooks"]) > 1 else path[:3]
 
 
 def _with_hooks(text: str, agent: Agent) -> str:
-    text = text if text.strip() else "{}\n"
+    text = text if text.removeprefix("\ufeff").strip() else "{}\n"
     settings = _loaded(text, agent)
     present = {path[1] for path in _our_hooks(settings)}
     if "hooks" not in settings:
@@ -100,7 +124,7 @@ def _with_hooks(text: str, agent: Agent) -> str:
     return text
 
 
-def _without_hooks(text: str, agent: Agent) -> str:
+def _without_hooks(text: str, agent: Agent, blanks: dict[str, str]) -> str:
     while path := next(_our_hooks(_loaded(text, agent)), None):
-        text = json_text.removed(text, path)
+        text = json_text.removed(text, path, blanks)
     return text

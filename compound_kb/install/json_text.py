@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
 _GAP = re.compile(r"[\s,:\ufeff]*")
@@ -54,12 +54,27 @@ def added(text: str, path: Sequence[Step], key: str | None, value: Any) -> str:
     return f"{text[: opening + 1]}{written}{newline}{unit * len(path)}{text[_past_gap(text, opening + 1) :]}"
 
 
-def removed(text: str, path: Sequence[Step]) -> str:
-    """Without the member at `path`, and without each object or list that it leaves empty."""
+def blanks(text: str, path: Sequence[Step] = (), depth: int = 2) -> dict[str, str]:
+    """The empty objects and lists near the top, each with the white space inside it."""
+    opening = _opening(text, path)
+    if text[opening] not in "{[":
+        return {}
+    members = _members(text, opening)
+    if not members:
+        return {json.dumps(path): text[opening + 1 : _past_gap(text, opening + 1)]}
+    inner = (blanks(text, [*path, member.key], depth - 1) for member in members if depth)
+    return {where: gap for found in inner for where, gap in found.items()}
+
+
+def removed(text: str, path: Sequence[Step], kept: Mapping[str, str]) -> str:
+    """Without the member at `path`, or any object or list that it leaves empty, unless that is in `kept` blanks."""
     opening = _opening(text, path[:-1])
     members = _members(text, opening)
     if len(members) == 1:
-        return removed(text, path[:-1]) if path[:-1] else text[: opening + 1] + text[_past_gap(text, members[0].end) :]
+        gap = kept.get(json.dumps(path[:-1]))
+        if gap is None and path[:-1]:
+            return removed(text, path[:-1], kept)
+        return text[: opening + 1] + (gap or "") + text[_past_gap(text, members[0].end) :]
     at = [member.key for member in members].index(path[-1])
     start, end = (members[at - 1].end, members[at].end) if at else (members[0].start, members[1].start)
     return text[:start] + text[end:]

@@ -50,6 +50,7 @@ def remove(repo: Repo) -> list[str]:
             draft.delete(settings.FILE)
         git_hook.plan_removal(repo, draft)
         for agent in agent_setup.AGENTS.values():
-            agent_setup.plan_removal(draft, agent)
+            if agent_setup.is_inside(repo, agent):
+                agent_setup.plan_removal(draft, agent)
         apply(repo, draft.edits)
         return [edit.path for edit in draft.edits] + ["the pre-commit hook"] * git_hook.remove_local(repo)

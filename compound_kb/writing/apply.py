@@ -9,6 +9,7 @@ import stat
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from itertools import takewhile
 from pathlib import Path
 from typing import Any
 
@@ -72,7 +73,18 @@ def apply(repo: Repo, edits: list[Edit]) -> list[str]:
             raise KbError(f"{error}\nNothing was changed.") from None
         raise
     os.remove(repo.worktree_state(_JOURNAL))
+    for edit in edits:
+        if edit.after is None and not edit.is_personal:
+            _remove_emptied_folders(repo, edit.path)
     return list(entries)
+
+
+def _remove_emptied_folders(repo: Repo, path: str) -> None:
+    """As git does, but a store's folder stays: its existence may be what keeps the store on."""
+    stores = {Path(store.folder) for store in repo.layout.stores.values()}
+    with suppress(OSError):  # the first folder that holds anything
+        for folder in takewhile(lambda each: each not in stores, Path(path).parents[:-1]):
+            repo.path(str(folder)).rmdir()
 
 
 def _encoded(text: str | None) -> bytes | None:
@@ -100,8 +112,6 @@ def _stored(repo: Repo, edit: Edit) -> Entry | None:
 def _put(path: Path, text: str | None, mode: int | None = None) -> None:
     if text is None:
         path.unlink(missing_ok=True)
-        with suppress(OSError):
-            os.removedirs(path.parent)  # as git does; it stops at the first folder that holds anything
     else:
         files.replace(path, text.encode(), mode)
 
