@@ -54,7 +54,16 @@ def parse_date(text: str) -> str:
 
 def parse_since(text: str) -> str:
     """The first day of a period such as `7d`, `2w` or `2027-03-01`."""
-    if period := re.fullmatch(r"(\d{1,4}) ?([dw])[a-z]*", text.strip().lower()):
-        days = int(period[1]) * (7 if period[2] == "w" else 1)
-        return date.fromordinal(now().date().toordinal() - days).isoformat()
+    return _day_or_period(text, -1)
+
+
+def parse_until(text: str) -> str:
+    """The last day of a period that starts today."""
+    return _day_or_period(text, 1)
+
+
+def _day_or_period(text: str, direction: int) -> str:
+    if period := re.fullmatch(r"(\d{1,4}) ?(d|days?|w|weeks?)", text.strip().lower()):
+        days = int(period[1]) * (7 if period[2][0] == "w" else 1)
+        return date.fromordinal(now().date().toordinal() + days * direction).isoformat()
     return parse_date(text)

@@ -6,16 +6,18 @@ from typing import Any
 from compound_kb.records.record import Facets
 from compound_kb.text import plain_words, short_hash
 
-KINDS = ("solution", "decision", "checklist", "convention", "term", "rule", "skill", "personal")
+# What a conversation can yield. The others are set on purpose, so no model is asked for them.
+HARVESTED_KINDS = ("solution", "decision", "checklist", "convention", "term", "rule", "skill", "personal", "failure")
+KINDS = (*HARVESTED_KINDS, "guard", "hold", "prediction", "conflict")
 BASES = ("observed", "inferred", "assumed")
 
 
-def _text(meaning: str) -> Any:
-    return field(default="", metadata={"help": meaning})
+def _text(meaning: str, harvested: bool = True) -> Any:
+    return field(default="", metadata={"help": meaning, "harvested": harvested})
 
 
-def _items(meaning: str) -> Any:
-    return field(default_factory=list, metadata={"help": meaning, "many": True})
+def _items(meaning: str, harvested: bool = True) -> Any:
+    return field(default_factory=list, metadata={"help": meaning, "many": True, "harvested": harvested})
 
 
 @dataclass
@@ -23,7 +25,7 @@ class Candidate:
     """Its fields are the JSON that `--candidates` reads, the flags of `kb add`, and the schema given to a model."""
 
     kind: str
-    title: str = field(metadata={"help": "One line that stands alone; for a term, the word."})
+    title: str = field(metadata={"help": "One line that stands alone; for a term, the word.", "harvested": True})
     text: str = _text("More words for a convention, rule, checklist or skill; a term's meaning.")
     problem: str = _text("Solution: what went wrong, as it looked.")
     root_cause: str = _text("Solution: why it happened.")
@@ -40,6 +42,18 @@ class Candidate:
     consequences: str = _text("Decision: what follows from it.")
     reverses: str = _text("Decision: the earlier decision that it replaces, in words.")
     steps: list[str] = _items("Checklist or skill: one step.")
+    scene: str = _text("Failure: the work that was being done.")
+    error_type: str = _text("Failure: the kind of mistake.")
+    tool_calls: list[str] = _items("Failure: a command or an edit that led there.")
+    fix_rule: str = _text("Failure: what to do from now on.")
+    time: str = _text("Failure: when it happened. Default: now.", harvested=False)
+    lesson: str = _text("Failure or guard: the record that it repeats or enforces.", harvested=False)
+    expires: str = _text("Hold: its last day, or a period such as 14d.", harvested=False)
+    release_when: str = _text("Hold: what ends it early.", harvested=False)
+    mode: str = _text("Hold: `creative` asks agents for alternatives and holds back precedent.", harvested=False)
+    confidence: str = _text("Prediction: 0.8, 80%, or low, medium or high.", harvested=False)
+    due: str = _text("Prediction: the day on which it can be judged, or a period such as 30d.", harvested=False)
+    sides: list[str] = _items("Conflict: a stored instruction that takes part, as a REF.", harvested=False)
     area: str = _text("The topic to file it under.")
     tags: list[str] = _items("A keyword.")
     paths: list[str] = _items("A file or glob that it is about.")
@@ -57,9 +71,9 @@ class Candidate:
     def facets(self) -> Facets:
         return Facets(
             title=self.title,
-            head="\n".join([*self.tags, self.area, *self.applies_when, self.error_class]),
+            head="\n".join([*self.tags, self.area, *self.applies_when, self.error_class, self.error_type, self.scene]),
             problem="\n".join([*self.symptoms, self.problem, self.context]),
-            remedy="\n".join([self.root_cause, self.fix, self.decision, self.text, *self.steps]),
+            remedy="\n".join([self.root_cause, self.fix, self.fix_rule, self.decision, self.text, *self.steps]),
             rest="\n".join([self.verify, self.consequences, *self.failed_attempts, *self.prevention]),
         )
 
@@ -76,6 +90,10 @@ USUAL_FIELDS = {
     "term": ("text",),
     "rule": ("text", "paths"),
     "skill": ("text", "steps", "applies_when"),
+    "failure": ("scene", "error_type", "problem", "tool_calls", "root_cause", "fix_rule", "lesson"),
+    "hold": ("text", "expires", "release_when"),
+    "prediction": ("text", "confidence", "due", "area"),
+    "conflict": ("sides",),
 }
 
 

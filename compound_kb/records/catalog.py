@@ -68,6 +68,11 @@ class Catalog:
             found += [other for other in named if other is not record]
         return found
 
+    def lesson_of(self, record: Record) -> Record | None:
+        """A line is found by its slug too, since it may lie in either memory file."""
+        written = [record.lesson, record.lesson.partition("#")[2]] if record.lesson else []
+        return next((found for ref in filter(None, written) for found in self.linked(record, [ref])), None)
+
     def told_apart(self, one: Record, other: Record) -> bool:
         """Whether either says, with `distinct_from`, that it is not a duplicate of the other."""
         pairs = ((one, other), (other, one))
@@ -99,7 +104,7 @@ class Catalog:
             for record in self.of_kind(*{record.kind for record in self}):
                 for alias in _aliases(record):
                     self._aliases[alias].append(record)
-        number = re.fullmatch(r"(?i)(?:[a-z]+[- _]?){0,3}?#?0*(\d{1,6})", ref)
+        number = re.fullmatch(r"(?i)(?:[a-z]++[- _]?){0,3}?#?0*(\d{1,6})", ref)
         by_name = self._aliases.get(ref.lower().removesuffix(".md"), [])
         is_number = number and re.match(r"(?i)[#\d]|.*(dr|decision|rfc)", ref)
         return by_name or (self._aliases.get(f"#{number[1]}", []) if number and is_number else [])

@@ -23,7 +23,17 @@ _NOT_A_RECORD = re.compile(
 )
 _CITED_FILE = re.compile(r"(?<![\w/.:@~-])(?:\./)?((?:[\w.@-]{1,80}/){1,12}[\w.-]{1,80}\.[A-Za-z]\w{0,5})(?![\w/])")
 _HEAD_KEYS = ("tags", "keywords", "area", "module", "component", "components", "applies_when", "error_class")
-_BOOKKEEPING_KEYS = {"recurred", "source", "basis", "status", "severity", "title", "distinct_from", "checklist"}
+_BOOKKEEPING_KEYS = {
+    "recurred",
+    "source",
+    "basis",
+    "status",
+    "severity",
+    "title",
+    "distinct_from",
+    "checklist",
+    "lesson",
+}
 _MIN_WORDS_OF_A_COPY = 6
 
 
@@ -89,6 +99,8 @@ def parse(path: str, kind: str, document: Document, parts: dict[str, str], title
         symptoms=document.values(*SYMPTOM_KEYS),
         paths=comma_separated(document.values(*PATH_KEYS)),
         cited=sorted(set(_CITED_FILE.findall(document.text)))[:200],
+        facts={"spec": specs} if (specs := document.values("spec")) else {},
+        lesson=document.value("lesson"),
         supersedes=document.values("supersedes"),
         superseded_by=document.values("superseded_by"),
         distinct_from=document.values("distinct_from"),

@@ -7,6 +7,7 @@ from typing import Any
 
 from compound_kb import clock
 from compound_kb.errors import KbError
+from compound_kb.records import loops
 from compound_kb.records.candidate import BASES, FIELDS, KINDS, Answer, Candidate, Sighting, Submission
 from compound_kb.records.document import normal_key
 from compound_kb.redact import redact
@@ -18,7 +19,7 @@ MAX_CANDIDATE_CHARACTERS = 100_000
 MAX_TITLE = 1000
 
 _ANSWERS = tuple(vars(Answer()))
-_ONE_LINE = ("title", "area", "error_class", "basis", "tags", "paths", "applies_when")
+_ONE_LINE = ("title", "area", "error_class", "basis", "tags", "paths", "applies_when", "scene", "error_type", "lesson")
 
 
 def read_batch(content: bytes, name: str, root: str) -> list[Submission]:
@@ -74,6 +75,10 @@ def parse(raw: object, where: str, root: str) -> tuple[Candidate, Answer]:
     values["basis"] = values.get("basis", "").lower()
     if values["basis"] not in ("", *BASES):
         raise KbError(f"{where} has the unknown basis `{values['basis']}`. Use one of: {', '.join(BASES)}.")
+    try:
+        values |= loops.checked(kind, values)
+    except KbError as error:
+        raise KbError(f"{where}: {error}") from None
     return Candidate(kind, **values), answer_from({**strings, "new": given.get("new", False)}, where)
 
 
@@ -82,9 +87,11 @@ def changed(candidate: Candidate, changes: dict[str, Any], root: str) -> Candida
     values = candidate.filled()
     kind = changes.get("kind", candidate.kind)
     if kind != candidate.kind:
-        advice = candidate.text or candidate.fix or candidate.decision
+        advice = candidate.text or candidate.fix or candidate.decision or candidate.fix_rule
         if kind == "solution":
             values |= {"fix": advice or candidate.title, "problem": candidate.problem or candidate.context, "text": ""}
+        elif kind == "failure":
+            values |= {"fix_rule": advice or candidate.title, "text": ""}
         elif kind == "decision":
             values |= {"decision": advice, "context": candidate.context or candidate.root_cause or candidate.problem}
         else:

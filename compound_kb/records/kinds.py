@@ -4,7 +4,7 @@ import posixpath
 from collections.abc import Callable
 from functools import partial
 
-from compound_kb.records import common, memory, roles
+from compound_kb.records import common, loops, memory, roles
 from compound_kb.records.decisions import reader as decisions
 from compound_kb.records.decisions import status
 from compound_kb.records.document import MAX_BYTES, Document, Flaw
@@ -43,6 +43,8 @@ READERS: dict[str, Reader] = {
     "decision": decisions.read,
     "skill": _skill,
     "memory": memory.read,
+    "guard": partial(_lesson, "guard"),
+    **{kind: partial(loops.read, kind) for kind in ("failure", "hold", "prediction", "conflict")},
 }
 
 

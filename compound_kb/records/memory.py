@@ -15,11 +15,14 @@ CODEX_LIMIT = 32 * 1024
 
 # A line under any other heading is an `instruction`: the gate knows it, and lists leave it out.
 _KIND_BY_HEADING = {
+    "regression": r"^(known )?regressions$",
     "term": r"glossary|^(domain |key )?(terms|terminology|vocabulary|concepts)$",
     "convention": r"conventions?|preferences|style|\brules\b|guidelines|gotchas|pitfalls",
 }
 _ITEM = re.compile(r"\s*([-*+]|\d+[.)])\s+(?:\[[ xX]\]\s+)?")
 _TERM = re.compile(r"\*\*(.+?):?\*\*\s*[:–—-]?\s*(.+)|([^:]{1,60}?)(?::|\s[–—-])\s+(.+)")
+
+_DATED = re.compile(r"(?:(\d{4}-\d\d-\d\d): )?(.*?)(?: → `([^`]+)`)?")
 
 
 class Statement(NamedTuple):
@@ -94,15 +97,23 @@ def statements(document: Document) -> Iterator[Statement]:
 def read(path: str, name_in_store: str, document: Document) -> list[Parsed]:
     found: dict[str, Parsed] = {}
     for statement in statements(document):
-        title, gist = markup.prose(statement.text), ""
+        dated = _DATED.fullmatch(statement.text)
+        # Only a line that the ladder wrote loses its date and its link; anyone else's is all title.
+        day, said, lesson = dated.groups("") if dated and dated[1] else ("", statement.text, "")
+        title, gist = markup.prose(said), ""
         if statement.kind == "term" and (term := _TERM.fullmatch(statement.text)):
             title, gist = markup.prose(term[1] or term[3]), markup.prose(term[2] or term[4])
         ref = f"{path}#{slugify(title)}"
         if ref in found and plain_words(found[ref].record.title) != plain_words(title):
             ref = f"{ref}-{sum(known.startswith(ref) for known in found) + 1}"
-        record = Record(ref, statement.kind, title, line=statement.first.number, gist=gist)
+        record = Record(ref, statement.kind, title, line=statement.first.number, gist=gist, date=day, lesson=lesson)
         found.setdefault(ref, Parsed(record, Facets(title=title, remedy=gist)))
     return list(found.values())
+
+
+def dated_line(day: str, words: str, lesson: str) -> str:
+    """A promoted lesson as one line, in a memory file or a spec."""
+    return f"{day}: {markup.memory_line(words)}" + (f" → `{lesson}`" if lesson else "")
 
 
 def add_line(text: str, heading: str, line: str) -> str:

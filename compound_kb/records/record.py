@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-RETIRED = ("superseded", "deprecated", "rejected")
+RETIRED = ("superseded", "deprecated", "rejected", "retired")
 
 
 @dataclass
@@ -25,13 +25,18 @@ class Record:
     symptoms: list[str] = field(default_factory=list)
     paths: list[str] = field(default_factory=list)  # globs that it declares
     cited: list[str] = field(default_factory=list)  # files that its text names
-    # The next three hold references as they are written; `Catalog.linked` resolves them.
+    facts: dict[str, list[str]] = field(default_factory=dict)  # the keys that only its kind has
+    # The next four hold references as they are written; `Catalog.linked` resolves them.
+    lesson: str = ""  # what a failure repeats, or what a rule, a boot line or a guard enforces
     supersedes: list[str] = field(default_factory=list)
     superseded_by: list[str] = field(default_factory=list)
     distinct_from: list[str] = field(default_factory=list)
     fingerprint: str = ""  # equal for copies
     flaw: str = ""  # why it could be read only in part
     flaw_line: int = 1
+
+    def fact(self, key: str) -> str:
+        return next(iter(self.facts.get(key, ())), "")
 
     @property
     def file(self) -> str:

@@ -24,6 +24,7 @@ USUAL_ADR_FOLDERS = tuple(
     for parent in ("docs/", "doc/", "docs/architecture/", "doc/architecture/", "")
     for name in ("adr", "adrs", "decisions")
 )
+LOOP_KINDS = ("failure", "guard", "hold", "prediction", "conflict")
 STORE_TABLES = {"solution": "solutions", "decision": "decisions", "checklist": "checklists"}
 
 
@@ -43,7 +44,12 @@ class Layout:
             "checklist": ("docs/strategies", ""),
         }
         self.stores = {kind: self._store(STORE_TABLES[kind], *where) for kind, where in usual.items()}
-        self.folders = [(store.folder, kind) for kind, store in self.stores.items()]
+        loops = self._store("loops", "docs/kb", "")
+        # Nobody has this folder before kb, so it is on wherever lessons are, unless it is switched off by name.
+        if not self.stores["solution"].off and not chosen.speaks_of("loops"):
+            loops = loops._replace(off="")
+        self.loops = {kind: loops._replace(folder=f"{loops.folder}/{kind}s") for kind in LOOP_KINDS}
+        self.folders = [(store.folder, kind) for kind, store in (self.stores | self.loops).items()]
         self.folders += [(folder, "rule") for folder in self._real(RULE_FOLDERS)]
         self.folders += [(folder, "skill") for folder in self._real(SKILL_FOLDERS)]
         self.folders.sort(key=lambda entry: -len(entry[0]))  # a store inside another wins

@@ -13,7 +13,9 @@ DEFAULTS: dict[str, dict[str, Any]] = {
     "solutions": _STORE,
     "decisions": _STORE,
     "checklists": _STORE,
+    "loops": _STORE,
     "pointers": {"budget": 6000},
+    "ladder": {"boot_lines": 12},
     "harvest": {"model": "claude-haiku-4-5", "recent_days": 7},
 }
 _EXPECTED = {bool: "true or false", int: "a whole number above 0", str: "text in quotes"}

@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     from collections.abc import Iterable, Sequence
     from typing import Any
 
-VERSION = f"{__version__}/2"
+VERSION = f"{__version__}/3"
 FACETS = ("title", "head", "problem", "remedy", "rest")
 _WAIT_SECONDS = 120
 _SCHEMA = f"""

@@ -7,9 +7,10 @@ from compound_kb.errors import KbError
 from compound_kb.records.candidate import Submission
 from compound_kb.repo.repository import Repo
 from compound_kb.writing.apply import apply, exclusive
+from compound_kb.writing.homes import failures
 from compound_kb.writing.inbox import Inbox
-from compound_kb.writing.plan import Proposal
-from compound_kb.writing.planner import make_plan
+from compound_kb.writing.plan import Plan, Proposal
+from compound_kb.writing.planner import Revise, make_plan
 
 
 @dataclass
@@ -49,9 +50,27 @@ def write(repo: Repo, submissions: Sequence[Submission], outside: bool, seen: Se
         staged = apply(repo, edits)
         for proposal in plan.proposals:
             proposal.written = proposal.writes and (outside or not proposal.personal)
+        failures.note_teachers(repo, plan.proposals)
         inbox.settle(plan.proposals)
         inbox.save()
     return Outcome(plan.proposals, staged, [edit.path for edit in edits if not edit.stage and not edit.is_personal])
+
+
+def carry_out(
+    repo: Repo, revise: Revise | None, submissions: Sequence[Submission], seen: str | None
+) -> tuple[Plan, list[str]]:
+    """Plan again under the lock, and write only what the user saw, if they saw a diff. Returns the staged paths too."""
+    with exclusive(repo):
+        plan = make_plan(repo, submissions, revise)
+        if seen is not None and plan.diff != seen:
+            raise KbError("The files changed while you were choosing. Nothing was written; run the command again.")
+        staged = apply(repo, plan.edits)
+        for proposal in plan.proposals:
+            proposal.written = proposal.writes
+        inbox = Inbox(repo)
+        inbox.settle(plan.proposals)
+        inbox.save()
+    return plan, staged
 
 
 def drop(repo: Repo, submissions: Sequence[Submission]) -> None:

@@ -10,12 +10,12 @@ from compound_kb.search.similarity import Space
 from compound_kb.writing.gate import decisions as decision_gate
 from compound_kb.writing.gate import named, solutions, statements
 from compound_kb.writing.gate.verdict import Verdict
-from compound_kb.writing.homes import decisions, folding, lessons, lines, rules, skills
+from compound_kb.writing.homes import conflicts, decisions, failures, folding, lessons, lines, notes, rules, skills
 from compound_kb.writing.homes.order import Order
 from compound_kb.writing.workspace import Workspace
 
 Fold = Callable[[Workspace, Submission, Record], None]
-_ADVICE = ("convention", "rule", "instruction")
+_ADVICE = failures.INSTRUCTIONS
 
 
 class Kind(NamedTuple):
@@ -37,6 +37,10 @@ KINDS = {
     "rule": Kind(_ADVICE, statements.judge, rules.create),
     "skill": Kind(("skill",), named.judge_procedure, skills.create),
     "personal": Kind(("personal", *_ADVICE), statements.judge, _personal),
+    "failure": Kind(("failure",), named.judge_failure, failures.create),
+    "hold": Kind(("hold",), named.judge_note, notes.create_hold),
+    "prediction": Kind(("prediction",), named.judge_note, notes.create_prediction),
+    "conflict": Kind(("conflict",), named.judge_note, conflicts.create),
 }
 # By the kind of the stored record. Other kinds take nothing in, so a repeat of them is `known`.
 FOLDS: dict[str, Fold] = {

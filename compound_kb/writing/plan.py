@@ -82,6 +82,10 @@ class Plan:
     proposals: list[Proposal]
     edits: list[Edit]
 
+    @property
+    def diff(self) -> str:
+        return "".join(unified_diff(edit.path, edit.before, edit.after) for edit in self.edits)
+
 
 def shown(path: str) -> str:
     """A personal file's path without the user's name in it."""

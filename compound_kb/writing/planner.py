@@ -1,6 +1,6 @@
 """From candidates to a plan: route, gate, and draft the edits. Nothing is written here."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 from compound_kb.errors import KbError
@@ -13,21 +13,28 @@ from compound_kb.repo.repository import Repo
 from compound_kb.search.similarity import Neighbour
 from compound_kb.writing import pointers
 from compound_kb.writing.gate.verdict import Verdict
-from compound_kb.writing.homes import lessons, lines
+from compound_kb.writing.homes import conflicts, derived, failures, lessons, lines
 from compound_kb.writing.homes.order import Order
 from compound_kb.writing.kinds import FOLDS, KINDS, routed
 from compound_kb.writing.plan import Match, Plan, Proposal, shown
 from compound_kb.writing.workspace import Workspace
 
+Revise = Callable[[Workspace], None]
 _MATCHES = 3
 
 
-def make_plan(repo: Repo, submissions: Sequence[Submission]) -> Plan:
-    if not submissions:
+def make_plan(repo: Repo, submissions: Sequence[Submission], revise: Revise | None = None) -> Plan:
+    """`revise` drafts the edits that come from no candidate, such as a promotion or a merge."""
+    if not submissions and not revise:
         return Plan([], [])
     workspace = Workspace(repo)
     proposals = [_propose(workspace, submission) for submission in submissions]
+    if revise:
+        earlier = dict(workspace.draft.state)
+        revise(workspace)
+        workspace.absorb(earlier)
     if any(not edit.is_personal for edit in workspace.draft.edits):
+        failures.restate(workspace)
         pointers.update(workspace)
     return Plan(proposals, workspace.draft.edits)
 
@@ -64,7 +71,7 @@ def _judged(workspace: Workspace, submission: Submission) -> Verdict:
 
 def _decide(workspace: Workspace, proposal: Proposal, verdict: Verdict) -> None:
     submission = proposal.submission
-    store = workspace.repo.layout.stores.get(submission.candidate.kind)
+    store = (workspace.repo.layout.stores | workspace.repo.layout.loops).get(submission.candidate.kind)
     if store and store.off:
         raise KbError(f"{store.off}.")
     answer, proposal.rationale = _answer(submission, verdict)
@@ -93,8 +100,12 @@ def _decide(workspace: Workspace, proposal: Proposal, verdict: Verdict) -> None:
         order.distinct_from = [neighbour.record for neighbour in verdict.neighbours[:1]]
     proposal.path = KINDS[submission.candidate.kind].create(workspace, order)
     proposal.action = "supersede" if order.supersedes else "create"
+    if verdict.answer == "opposite" and not targets and submission.candidate.kind in ("convention", "rule"):
+        conflicts.between_stored(workspace, submission, verdict.neighbours[0].record, proposal.path)
+        proposal.rationale += " Both now stand, so a conflict is opened."
     for old in order.supersedes:
-        if old.kind in ("solution", "checklist"):
+        derived.retire(workspace, old)
+        if old.kind in ("solution", "checklist", "hold", "prediction", "conflict", "guard"):
             lessons.retire(workspace, old, proposal.path)
 
 
@@ -157,6 +168,9 @@ def _fold(workspace: Workspace, proposal: Proposal, target: Record) -> None:
         FOLDS[target.kind](workspace, proposal.submission, target)
     changed = before is not None and workspace.draft.read(target.path) != before
     proposal.action, proposal.path = "fold" if changed else "known", target.path
+    if not changed and (failure := failures.count_repeat(workspace, proposal.submission, target)):
+        proposal.action, proposal.path = "fold", failure
+        proposal.rationale += " It had to be said again, which counts as a failure."
 
 
 def _match(record: Record, neighbours: Sequence[Neighbour]) -> Match:

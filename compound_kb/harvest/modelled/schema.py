@@ -3,7 +3,7 @@
 from typing import Any
 
 from compound_kb.errors import KbError
-from compound_kb.records.candidate import BASES, FIELDS, KINDS
+from compound_kb.records.candidate import BASES, FIELDS, HARVESTED_KINDS
 
 Schema = dict[str, Any]
 
@@ -26,8 +26,10 @@ def items_in(reply: dict[str, Any], key: str) -> list[object]:
 
 def candidates_schema() -> Schema:
     # Properties are written in this order, so the model quotes before it concludes.
-    properties: dict[str, Schema] = {"evidence": {}, "kind": {"type": "string", "enum": list(KINDS)}}
+    properties: dict[str, Schema] = {"evidence": {}, "kind": {"type": "string", "enum": list(HARVESTED_KINDS)}}
     for name, about in FIELDS.items():
+        if not about["harvested"]:
+            continue
         shape: Schema = {"type": "array", "items": {"type": "string"}} if about.get("many") else {"type": "string"}
         properties[name] = shape | {"description": about["help"]}
     properties["basis"]["enum"] = [*BASES, ""]

@@ -1,12 +1,13 @@
-"""Terms, checklists and skills are known by their names."""
+"""The kinds that are known by their names."""
 
 from rapidfuzz import fuzz
 
+from compound_kb import clock
 from compound_kb.records.candidate import Candidate
 from compound_kb.search.similarity import Neighbour, Space, Words
 from compound_kb.search.terms import terms
 from compound_kb.text import plain_words, shorten
-from compound_kb.writing.gate.verdict import NOTHING_LIKE_IT, Verdict, contradiction, first, shared_words
+from compound_kb.writing.gate.verdict import NOTHING_LIKE_IT, Verdict, contradiction, first, is_copy, shared_words
 
 _SAME_NAME = 95
 _LIKE_NAME = 80
@@ -49,3 +50,33 @@ def judge_procedure(space: Space, candidate: Candidate) -> Verdict:
         common = shared_words(space, words.everything, best.words.everything, candidate)
         return Verdict("unsure", f"{path} may be the same procedure (shared: {common}).", ranked)
     return Verdict("new", NOTHING_LIKE_IT, neighbours)
+
+
+def judge_note(space: Space, candidate: Candidate) -> Verdict:
+    """A hold, a prediction or a conflict repeats only one of its name that is still running."""
+    neighbours = space.nearest(Words.of(candidate.facets))
+    for other in neighbours:
+        record = other.record
+        running = record.status == "open" or (record.kind == "hold" and record.fact("expires") >= clock.today())
+        if running and plain_words(record.title) == plain_words(candidate.title):
+            changed = [key for key in ("expires", "due", "confidence") if record.fact(key) != getattr(candidate, key)]
+            if changed:
+                reason = f"{record.path} says the same, with `{changed[0]}: {record.fact(changed[0])}`."
+                return Verdict("unsure", reason, first(other, neighbours))
+            return Verdict("same", f"{record.path} records it.", first(other, neighbours), certain=True)
+    return Verdict("new", NOTHING_LIKE_IT, neighbours)
+
+
+def judge_failure(space: Space, candidate: Candidate) -> Verdict:
+    """The same mistake on another day is another failure: that is how it is counted."""
+    words = Words.of(candidate.facets)
+    neighbours = space.nearest(words)
+    for other in neighbours:
+        same_time = other.record.fact("time").startswith(candidate.time or clock.today())
+        if (
+            same_time
+            and plain_words(other.record.title) == plain_words(candidate.title)
+            and is_copy(space, words, other)
+        ):
+            return Verdict("same", f"{other.record.path} records it.", first(other, neighbours), certain=True)
+    return Verdict("new", "It is a failure of its own.", neighbours)

@@ -1,0 +1,1 @@
+"""Guards as files: reading them, matching them, and proving them on their examples."""
