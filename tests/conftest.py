@@ -6,7 +6,10 @@ import pytest
 from sandbox import Sandbox
 
 SHARED_DATA = Path(__file__).parents[2] / "shared" / "data"
-OPT_IN = {"installs": "install kb and its dependencies from a package index"}
+OPT_IN = {
+    "installs": "install kb and its dependencies from a package index",
+    "client": "run the real Claude Code client, installed from npm",
+}
 
 
 def pytest_addoption(parser):
