@@ -1,8 +1,11 @@
+import json
 import os
+import re
 
+import pexpect
 import pytest
-from lessons import BROKEN, decision
-from sandbox import SCRIPTS
+from lessons import BROKEN, LOCKED, LOCKED_AGAIN, LOCKED_PATH, decision
+from sandbox import KB, SCRIPTS
 
 FAILING_HOOKS = {
     "shell": "#!/usr/bin/env bash\nset -e\necho theirs >&2\nexec false",
@@ -119,3 +122,132 @@ def test_an_agents_file_alone_is_not_hidden_by_a_new_claude_file(bare):
     bare.kb("init")
 
     assert "kb:begin" in bare.read("AGENTS.md") and not (bare.root / "CLAUDE.md").exists()
+
+
+SETTINGS = (".claude/settings.json", ".codex/hooks.json")
+THEIR_HOOK = {"matcher": "Bash", "hooks": [{"type": "command", "command": "./lint.sh"}]}
+THEIRS = {"env": {"NOTE": "é, {]"}, "hooks": {"PreToolUse": [THEIR_HOOK], "Stop": [THEIR_HOOK]}, "model": "opus"}
+SAVED_AS = {
+    "indented": json.dumps(THEIRS, indent=4, ensure_ascii=False) + "\n",
+    "one line": json.dumps(THEIRS, separators=(",", ":")),
+    "windows": "\ufeff" + json.dumps(THEIRS, indent="\t").replace("\n", "\r\n"),
+    "no hooks": '{\n  "permissions": {"allow": ["Bash(kb hook:*)"], "deny": []}\n}\n',
+    "empty": "{\n}\n",
+    "empty hooks": '{"hooks": { }}',
+    "empty event": '{"hooks": {"SessionEnd": []}}',
+}
+
+
+def hook_commands(repo, name):
+    events = json.loads(repo.read(name).removeprefix("\ufeff"))["hooks"]
+    return {event: [hook["command"] for each in groups for hook in each["hooks"]] for event, groups in events.items()}
+
+
+@pytest.mark.parametrize("form", SAVED_AS)
+def test_agent_hooks_are_merged_and_removed_byte_for_byte(repo, form):
+    for name in SETTINGS:
+        repo.write(name, SAVED_AS[form])
+    repo.commit()
+
+    done = repo.json("init", "--yes")
+
+    assert done["agent_hooks"] == ["claude", "codex"] and set(SETTINGS) <= set(done["staged"])
+    for name, on_failure in zip(SETTINGS, ("PostToolUseFailure", "PostToolUse"), strict=True):
+        commands = hook_commands(repo, name)
+        for event in ("SessionStart", "UserPromptSubmit", "PreToolUse", on_failure, "PreCompact", "SessionEnd"):
+            assert sum("kb hook" in command for command in commands[event]) == 1
+        assert repo.read(name).count("./lint.sh") == SAVED_AS[form].count("./lint.sh")
+    assert repo.json("init", "--yes")["staged"] == []
+    repo.kb("init", "--remove")
+    assert [repo.read(name) for name in SETTINGS] == [SAVED_AS[form]] * 2 and repo.status() == ""
+    assert not (repo.root / ".agents").exists()
+
+
+def test_untracked_settings_stay_untracked_and_later_edits_survive(repo):
+    repo.write(SETTINGS[0], '{"model": "opus"}')
+    assert SETTINGS[0] not in repo.json("init", "--yes")["staged"]
+    settings = json.loads(repo.read(SETTINGS[0]))
+    settings["hooks"]["SessionEnd"][0]["hooks"] += THEIR_HOOK["hooks"]
+    repo.write(SETTINGS[0], json.dumps(settings))
+    repo.write(".claude/skills/kb-retro/SKILL.md", "Our own retro.\n")
+
+    repo.kb("init", "--remove")
+
+    assert hook_commands(repo, SETTINGS[0]) == {"SessionEnd": ["./lint.sh"]} and SETTINGS[0] not in repo.staged()
+    assert repo.read(".claude/skills/kb-retro/SKILL.md") == "Our own retro.\n"
+
+
+@pytest.mark.parametrize("text", ['{"model": "opus",}', "[]", '{"hooks": {"Stop": {}}}'])
+def test_unreadable_settings_stop_init_before_any_write(repo, text):
+    repo.write(SETTINGS[0], text)
+    repo.commit()
+
+    assert SETTINGS[0] in repo.kb("init", "--yes", code=2).stderr and repo.status() == ""
+    assert repo.json("init", "--yes", "--no-hooks")["agent_hooks"] == []
+
+
+def test_an_agent_folder_that_links_outside_is_left_alone(repo):
+    (repo.home / "dotfiles").mkdir()
+    (repo.root / ".claude").symlink_to(repo.home / "dotfiles")
+
+    assert repo.json("init", "--yes")["agent_hooks"] == []
+    repo.kb("init", "--remove")
+
+    assert os.listdir(repo.home / "dotfiles") == []
+
+
+def test_the_installed_command_delivers_and_spares_a_teammate_without_kb(repo):
+    repo.store(LOCKED)
+    repo.kb("init", "--yes")
+    (command,) = hook_commands(repo, SETTINGS[0])["UserPromptSubmit"]
+    event = json.dumps({"hook_event_name": "UserPromptSubmit", "session_id": "1", "prompt": LOCKED["symptoms"][0]})
+
+    without = repo.run("sh", "-c", command, stdin=event, PATH="/usr/bin:/bin")
+
+    assert without.stdout + without.stderr == ""
+    assert LOCKED_PATH in repo.run("sh", "-c", command, stdin=event).stdout
+    assert "not on PATH" in repo.kb("status", PATH="/usr/bin:/bin").stdout
+
+
+def test_a_terminal_is_asked_about_each_agent_and_the_extractor(repo):
+    repo.write("AGENTS.md", "# Agents\n")
+    with pexpect.spawn(KB, ["init"], cwd=repo.root, env=repo.env, encoding="utf-8", timeout=120) as terminal:
+        for question, answer in (("Let Claude Code", "n"), ("Let Codex", ""), (r"Extractor \[", "claude")):
+            terminal.expect(question)
+            terminal.sendline(answer)
+        terminal.expect("/hooks there")
+        terminal.expect(pexpect.EOF)
+
+    status = repo.json("status")
+    assert (status["agent_hooks"], status["extractor"]) == (["codex"], "claude")
+
+
+def test_the_skills_commands_work_as_written(repo):
+    repo.store(LOCKED)
+    repo.kb("init", "--yes")
+    repo.commit()
+    gate, answers = re.findall(r"(?s)```sh\n(.*?)```", repo.read(".claude/skills/kb-retro/SKILL.md"))
+    accept, drop = answers.splitlines()
+
+    (convention,) = json.loads(repo.run("sh", "-c", gate).stdout)["proposals"]
+    more = json.dumps({"candidates": [LOCKED_AGAIN]})
+    (again,) = json.loads(repo.run("sh", "-c", re.sub(r"(?m)^\{.*", more, gate)).stdout)["proposals"]
+
+    assert repo.status() == "" and "+- Use pnpm" in convention["diff"]
+    assert LOCKED["fix"] in repo.kb("show", again["matches"][0]["path"]).stdout
+    repo.run("sh", "-c", drop.replace("ID", convention["id"]))
+    assert "--into PATH" in accept
+    repo.run("sh", "-c", re.sub(r"ID \[.*", f"{again['id']} --into {LOCKED_PATH}", accept))
+    assert "worker gw2 crashed" in repo.read(LOCKED_PATH) and repo.json("inbox")["proposals"] == []
+    repo.kb("check")
+
+
+def test_an_empty_store_folder_outlasts_a_write_that_is_undone(bare):
+    bare.write("CLAUDE.md", "# Notes\n")
+    bare.commit()
+    (bare.root / "docs/adr").mkdir(parents=True)
+    bare.write(".git/index.lock", "")
+
+    assert "Nothing was changed" in bare.kb("add", "decision", "Deploy weekly", code=2).stderr
+
+    assert os.listdir(bare.root / "docs/adr") == []

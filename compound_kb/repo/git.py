@@ -9,7 +9,8 @@ from typing import NamedTuple
 from compound_kb.errors import KbError
 
 SYMLINK_MODE = "120000"
-_PROGRAM = ("git", "--literal-pathspecs", "-c", "core.quotePath=false")
+# Without optional locks, a lookup in the background cannot get in the way of the user's own commit.
+_PROGRAM = ("git", "--no-optional-locks", "--literal-pathspecs", "-c", "core.quotePath=false")
 _NO_GIT = "git was not found. Install it, and put it on PATH."
 
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import re
 
 from compound_kb.search import recall
@@ -21,14 +22,18 @@ _NAMED_PATHS = 5
 
 def chosen(index: Index, text: str, paths: Sequence[str] = (), limit: int = recall.LIMIT) -> list[dict[str, Any]]:
     """Fit decides whether a record is given at all. Trust and use decide only the order."""
-    named = [word for word in re.split(r"[\s'\"`,;:()@]+", text[:2000]) if "/" in word and "." in word[1:]]
-    found = recall.recall(
-        index, text, [*paths, *(word.removeprefix("./").rstrip(".") for word in named[:_NAMED_PATHS])]
-    )
+    found = recall.recall(index, text, [*paths, *_files_named(text, index.location.root)])
     if len(found) > 1:
         usage = Usage(index.location)
         found.sort(key=lambda each: -each["score"] * standing(each, usage))
     return found[:limit]
+
+
+def _files_named(text: str, root: str) -> list[str]:
+    """A name without a folder must exist, or `Node.js` would pass for a file."""
+    words = (word.removeprefix("./").rstrip(".?!") for word in re.split(r"[\s'\"`,;:()@]+", text[:2000]))
+    named = [word for word in words if "." in word[1:] and ("/" in word or os.path.isfile(f"{root}/{word}"))]
+    return named[:_NAMED_PATHS]
 
 
 def standing(record: dict[str, Any], usage: Usage) -> float:
