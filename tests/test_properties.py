@@ -87,7 +87,26 @@ def test_any_file_is_read_and_can_be_amended_and_superseded_or_is_refused():
     assert flipped > 3000
 
 
-HOSTILE = [" ", "\n", "`", "[", "[a](", "|", "*", "a", "a ", "1", "a/", "-", "~~", "<!--", "a, ", "→ `", "# a\n", "a|b\n"]
+HOSTILE = [
+    " ",
+    "\n",
+    "`",
+    "[",
+    "[a](",
+    "|",
+    "*",
+    "a",
+    "a ",
+    "1",
+    "a/",
+    "-",
+    "~~",
+    "<!--",
+    "a, ",
+    "→ `",
+    "# a\n",
+    "a|b\n",
+]
 HOSTILE += ["Supersedes 1\n", "superseded by\n", "Status: x | ", "- [1](0001-a.md)\n", "Accepted\n"]  # fmt: skip
 
 

@@ -16,7 +16,7 @@ _OPENING = re.compile(r"\ufeff?\s*?^\ufeff?---[ \t]*\r?\n", re.M)
 _CLOSING = re.compile(r"^(?:---|\.\.\.)[ \t]*(?:\r?\n|\Z)", re.M)
 _KEY_LINE = re.compile(r"^[\"']?([A-Za-z_][\w-]*)[\"']?[ \t]*:(.*)", re.M)
 _FENCE = re.compile(r"\s*(?:[-*+>]\s+|\d+\.\s+)?(`{3,}(?=[^`]*$)|~{3,})")
-_HEADING = re.compile(r" {0,3}(#{1,6})[ \t]+(.*)")
+_HEADING = re.compile(r" {0,3}(#{1,6})[ \t\xa0]+(.*)")
 _UNDERLINE = re.compile(r"(={3,}|-{3,})\s*")
 # Keeps `no`, `0012` and `1.10` as the text that was typed.
 _LOADER = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
@@ -64,6 +64,8 @@ class Document:
         self.flaw: Flaw | None = None
         self.unclosed = ""  # what would close a fence or comment left open; known once `lines` is read
         self._read_header()
+        if "\n" not in text.rstrip() and "\r" in text.rstrip():
+            self.flaw = Flaw(1, "its lines end in CR alone, not in LF or CRLF")
 
     def value(self, *keys: str) -> str:
         """The first of these keys that has a value; of a list, its first item."""

@@ -61,7 +61,7 @@ def bullets(items: Iterable[str], marker: str = "-") -> str:
 
 
 def list_item(line: str) -> str:
-    return re.sub(r"^(?=#+\s|```[^`]*$|~~~)", r"\\", line)
+    return re.sub(r"^(?=#+\s|`{3,}[^`]*$|~~~)", r"\\", line)
 
 
 def link(text: str, target: str) -> str:

@@ -37,7 +37,8 @@ def render(repo: Repo, kind: str, values: dict[str, str], usual_headings: dict[s
         if position and wanted and not any(values[word] for word in wanted):
             continue
         if position and wanted and not own and wanted[0] in usual_headings:
-            part = f"## {usual_headings[wanted[0]].replace('$', '$$')}\n{part.partition(chr(10))[2]}"
+            heading = usual_headings[wanted[0]].replace("$", "$$")
+            part = (heading if heading.startswith("#") else f"## {heading}") + part[part.index("\n") :]
         paragraphs = (Template(paragraph).safe_substitute(values).strip() for paragraph in part.split("\n\n"))
         parts.append("\n\n".join(filter(None, paragraphs)))
     return Body(document.meta, parts[0], "\n\n".join(parts[1:]))

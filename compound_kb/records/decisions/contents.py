@@ -2,6 +2,8 @@
 
 import posixpath
 import re
+from bisect import bisect
+from collections import defaultdict
 from collections.abc import Callable
 from urllib.parse import unquote
 
@@ -35,14 +37,23 @@ def _columns(document: Document, row: Line) -> list[str]:
     return []
 
 
+def _status_cell(text: str, columns: list[str], spans: list[tuple[int, int]]) -> tuple[int, int] | None:
+    """A `|` left unescaped in an earlier cell shifts the status to the right, where its word gives it away."""
+    column = next((index for index, name in enumerate(columns) if name in ("status", "state")), len(spans))
+    possible = spans[column : column + 1 + max(len(spans) - len(columns), 0)]
+    if len(possible) > 1:
+        possible = [span for span in possible if status.opens_with_status(text[slice(*span)])]
+    return next(iter(possible), None)
+
+
 def flip(text: str, page: str, path: str, successor: Mention, word: str) -> str:
     document = Document(text)
     for line, target, link in reversed(_entries(document, page)):
         if target != path:
             continue
-        spans = dict(zip(_columns(document, line), cells(line), strict=False))
-        span = spans.get("status") or spans.get("state")
-        if not spans and (found := status.word_in(tail := line.text[link.end() :])):
+        columns = _columns(document, line)
+        span = _status_cell(text, columns, cells(line))
+        if not columns and (found := status.word_in(tail := line.text[link.end() :])):
             set_apart = re.search(r"[(\[*_`:|–—-]\s*$", tail[: found.start()]) and not re.search(
                 r"\w", tail[found.end() :]
             )
@@ -63,6 +74,14 @@ def add(
     entries = [(line, record, link) for line, target, link in _entries(document, page) if (record := known(target))]
     if len(entries) < 2 or any(record.path == new.path for _, record, _ in entries):
         return text
+    starts = [section.heading_line.start for section in document.sections if section.heading_line]
+    lists = defaultdict(list)
+    for entry in entries:
+        lists[bisect(starts, entry[0].start)].append(entry)
+    main = max(lists.values(), key=lambda held: sum(record.live for _, record, _ in held))
+    if len({record.path for _, record, _ in main}) * 2 <= len({r.path for _, r, _ in entries if r.live}):
+        return text  # sorted by subject, which only its keeper can judge
+    entries = main
     line, model, link = max(reversed(entries), key=lambda entry: entry[1].path)
     target = ("./" if link[2].startswith("./") else "") + posixpath.relpath(new.path, posixpath.dirname(page))
     own_link = markup.link(_label(link[1], model, new), target)

@@ -29,6 +29,9 @@ class Dialect:
         documents = [document for _, document in neighbours]
         self._neighbours = neighbours
         self.headings = roles.usual_headings(documents)
+        told = [section for document in documents if (section := roles.find_section(document, "consequences"))]
+        if sum(section.level == 3 for section in told) * 2 > len(told):
+            self.headings["consequences"] = "### Consequences"  # MADR keeps them under the outcome
         self.newline = _commonest((document.newline for document in documents), "\n")
         self._prefixes = [(path, title_prefix(_heading(document), path)) for path, document in neighbours]
         self._titled_twice = sum("title" in document.meta for document in documents) * 2 > len(documents)
@@ -62,9 +65,7 @@ class Dialect:
         numbered = [(other, prefix) for other, prefix in self._prefixes if prefix]
         if not name or name.number is None or len(numbered) * 2 <= len(self._prefixes):
             return title
-        digits = re.findall(r"\d+", numbered[0][1])[-1]
-        before, _, after = numbered[0][1].rpartition(digits)
-        return f"{before}{str(name.number).zfill(len(digits) if digits[0] == '0' else 0)}{after}{title}"
+        return _continued([prefix for _, prefix in numbered], name.number) + title
 
     def compose(
         self, path: str, body: Body, heading: str, today: str, extra: dict[str, Any], links: dict[str, list[Mention]]
@@ -97,9 +98,14 @@ class Dialect:
             if values.count(usual := _commonest(values, "")) * 2 > len(values):
                 found[key] = usual
         for key in _ORDER_KEYS:
-            counting = sum(document.value(key) == str(number_of(other)) for other, document in self._neighbours)
-            if counting * 2 > len(self._neighbours):
-                found[key] = number_of(path)
+            counting = [
+                document.value(key)
+                for other, document in self._neighbours
+                if re.fullmatch(rf"\D*0*{number_of(other)}", document.value(key))
+            ]
+            if len(counting) * 2 > len(self._neighbours) and (number := number_of(path)) is not None:
+                written = _continued(counting, number)
+                found[key] = number if written == str(number) else written
         return found
 
     def _facts(self, places: list[Field], today: str, linked: dict[str, list[str]]) -> list[str]:
@@ -161,6 +167,13 @@ class Dialect:
         assert field.line
         written = re.search(field.label.replace("_", r"[\s_-]+"), field.line.text, re.I)
         return written[0] if written else field.label.capitalize()
+
+
+def _continued(labels: list[str], number: int) -> str:
+    """A number in the commonest form of these labels, such as `ADR-007: `. The newest gives the width."""
+    form = _commonest((re.sub(r"\d+", "0", label) for label in labels), "")
+    digits = re.findall(r"\d+", labels[0])[-1]
+    return form.replace("0", str(number).zfill(len(digits) if digits[0] == "0" else 0))
 
 
 def _heading(document: Document) -> str:

@@ -4,6 +4,7 @@ import posixpath
 import re
 from typing import NamedTuple
 
+from compound_kb.errors import KbError
 from compound_kb.records import header, markup
 from compound_kb.records.decisions import status
 from compound_kb.records.decisions.fields import Field, read_fields
@@ -24,8 +25,14 @@ class Mention(NamedTuple):
 
 def supersede(text: str, path: str, successor: Mention, word: str) -> str:
     """Flip the status in every place that keeps it. `word` is the log's spelling of "Superseded"."""
-    document = Document(text)
-    fields = read_fields(document)
+    changed = Document(_with_flipped_status(text, path, successor, word))
+    if status.status_of(changed, read_fields(changed)) != "superseded":
+        raise KbError(f"{path} keeps its status in a form that kb cannot change. Give it a `Status:` line first.")
+    return changed.text
+
+
+def _with_flipped_status(text: str, path: str, successor: Mention, word: str) -> str:
+    fields = read_fields(Document(text))
     places = status.places(fields)
     if not places:
         return add_field(text, path, "Status", f"{word} by ", [successor])
@@ -36,12 +43,19 @@ def supersede(text: str, path: str, successor: Mention, word: str) -> str:
     for field, value in sorted(changes, key=lambda change: -change[0].start):
         if field.form != "frontmatter":
             padding = " " if text[field.start - 1] == ":" else ""
-            text = text[: field.start] + padding + value + text[field.end :]
+            text = text[: field.start] + padding + value + _realigned(text[field.end :], field, value)
         elif field in blanks:
             text = header.set_value(text, field.label, successor.short)
         else:
             text = header.set_value(text, field.label, flipped(field.value, word, successor.short))
     return text
+
+
+def _realigned(rest: str, field: Field, value: str) -> str:
+    """What follows a value. In a table, a longer value takes up its cell's padding."""
+    if field.form not in ("table", "columns") or not (padding := re.match(r" +(?=\|)", rest)):
+        return rest
+    return " " * max(len(field.value) + padding.end() - len(value), 1) + rest[padding.end() :]
 
 
 def is_blank(field: Field) -> bool:
@@ -51,8 +65,9 @@ def is_blank(field: Field) -> bool:
 def flipped(old: str, word: str, successor: str) -> str:
     """The new status in the old one's letter case. Whatever the old one said beyond its word is kept."""
     found = status.word_in(old)
-    sample = found[0] if found else old.strip() or word
-    new = f"{word.upper() if sample.isupper() else word.lower() if sample.islower() else word} by {successor}"
+    sample = next(iter(re.findall("[A-Za-z]+", old)), word)
+    cased = word.upper() if found and found[0].isupper() else word.lower() if sample.islower() else word
+    new = f"{cased} by {successor}"
     remainder = old[: found.start()] + old[found.end() :] if found else "" if len(old.split()) < 3 else old
     return f"{new}{status.KEPT_WORDS}{old}" if re.search(r"[^\W_]", remainder) else new
 
@@ -97,7 +112,7 @@ def like(model: Field, label: str, value: str) -> str:
         opening = re.findall(r"[*_]*$", opening)[0]
     if model.form == "table":
         padded = f"{opening}{label}{closing.partition('|')[0].rstrip()} ".ljust(before.rindex("|"))
-        return f"{padded}| {value}{' |' if '|' in after else ''}"
+        return f"{padded}| {value}{_realigned(after, model, value) if re.match(' +[|]', after) else after.strip()}"
     ending = re.match(r"\*\*|\s*<br\s*/?>|\s*\\$|  +$|", after)
     assert ending
     return f"{opening}{label}{closing if closing.endswith(' ') else closing + ' '}{value}{ending[0]}"

@@ -9,7 +9,7 @@ from compound_kb.records.roles import role_of
 
 _LABEL = r"(?P<label>[A-Za-z][A-Za-z /_-]{1,24}?)"
 _EMPHASIS = r"[*_]{0,2}"
-_LABELLED_LINE = re.compile(rf"[ \t>]*(?:[-*+][ \t]+)?{_EMPHASIS}{_LABEL}{_EMPHASIS}[ \t]*:{_EMPHASIS}[ \t]*")
+_LABELLED_LINE = re.compile(rf"[\s>]*(?:[-*+]\s+)?{_EMPHASIS}{_LABEL}{_EMPHASIS}\s*:{_EMPHASIS}\s*")
 _NEXT_FIELD = re.compile(r"\s*(?:[|·•]\s*[*_]{0,2}[A-Z][\w ]{1,20}[*_]{0,2}:|<br\s*/?>|<!--|\\$|$)")
 _LABELLED_CELL = re.compile(rf"{_EMPHASIS}{_LABEL}:?{_EMPHASIS}:?")
 TABLE_RULE = re.compile(r"\s*\|?\s*:?-+:?\s*\|[-:|\s]*")
@@ -93,10 +93,10 @@ def _status_section(document: Document) -> Iterator[Field]:
                 said = re.match(
                     r"[\s>]*(?:[-*+]\s+)?(?:\[[xX]\]\s+)?(?!\[ \]|[-*+]\s|<!--|---)(\S.*)", line.text.rstrip()
                 )
-                if said and line.prose:
-                    yield Field(
-                        "section", "status", said[1], line.start + said.start(1), line.start + said.end(1), line
-                    )
+                if said and line.prose and not TABLE_RULE.fullmatch(line.text):
+                    whole = [(line.start + said.start(1), line.start + said.end(1))]
+                    for start, end in cells(line) if said[1].startswith("|") else whole:
+                        yield Field("section", "status", document.text[start:end], start, end, line)
             return
 
 

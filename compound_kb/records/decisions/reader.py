@@ -19,7 +19,7 @@ def title_prefix(heading: str, path: str) -> str:
     name = name_of(path)
     if not name or name.number is None:
         return ""
-    found = re.match(rf"(?i)\[?(?:[a-z]+[-_ #]*){{0,3}}?(?<!\d)0*{name.number}(?!\d)\]?(?:\s*[:.–—-]\s+|\s+)", heading)
+    found = re.match(rf"(?i)\[?(?:[a-z]++[-_ #]*){{0,3}}?(?<!\d)0*{name.number}(?!\d)\]?(?:\s*[:.–—-]\s+|\s+)", heading)
     plain_words_first = (
         found and re.match(r"[A-Za-z]", found[0]) and not re.search(r"(?i)dr|decision|rfc|record", found[0])
     )

@@ -25,7 +25,7 @@ _SUPERSEDES = re.compile(rf"(?i){_LINE_OPENING}(?:this \w+ )?(?:super[sc]edes|re
 _SUPERSEDED_BY = re.compile(
     r"(?i)(?:super[sc]e+ded|replaced|deprecated|obsoleted)(?:[\s*_-]+(?:on )?[\d-]{8,10})?[\s*_-]*by\b[\s:*_|]*"
 )
-_NUMBER_OR_NAME = re.compile(r"(?i)[\s,&\[*`]*(?:and\s+)?#?((?:[a-z]+[- _]?){0,3}?\d+[\w.-]*|[\w./-]+\.md)[\]*`]*")
+_NUMBER_OR_NAME = re.compile(r"(?i)[\s,&\[*`]*(?:and\s+)?#?((?:[a-z]++[- _]?){0,3}?\d+[\w.-]*|[\w./-]+\.md)[\]*`]*")
 _ONLY_A_LINK = re.compile(
     r"(?i)\W*(super[sc]edes|replaces|amends|amended by|extend|clarif|relate|see\b|depends|refine)"
 )
@@ -65,11 +65,11 @@ def places(fields: list[Field]) -> list[Field]:
             if not earlier or (field.form == "section" and _overrides(field, earlier)):
                 chosen[field.form] = field
     return (
-        list(chosen.values()) or [field for field in stated if not field.at_top and _opens_with_status(field.value)][:1]
+        list(chosen.values()) or [field for field in stated if not field.at_top and opens_with_status(field.value)][:1]
     )
 
 
-def _opens_with_status(value: str) -> bool:
+def opens_with_status(value: str) -> bool:
     found = word_in(value)
     return bool(found and not re.search(r"[A-Za-z]{3}", value[: found.start()]))
 
@@ -80,7 +80,7 @@ def _overrides(later: Field, earlier: Field) -> bool:
     wrapped = later.line and earlier.line and later.line.number == earlier.line.number + 1 and len(earlier.value) > 60
     moved_on = stages.index(meaning(later.value)) > stages.index(meaning(earlier.value))
     partial = _PARTIAL.search(later.value) and meaning(later.value) == "superseded"
-    return moved_on and _opens_with_status(later.value) and not wrapped and not partial
+    return moved_on and opens_with_status(later.value) and not wrapped and not partial
 
 
 def status_of(document: Document, fields: list[Field]) -> str:

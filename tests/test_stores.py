@@ -1,0 +1,133 @@
+"""Whole stores: the public ones as they are, and the pointer block as a store grows."""
+
+import difflib
+import random
+import re
+import shutil
+from fnmatch import fnmatch
+from itertools import product
+
+import pytest
+from lessons import POSTGRES, codes, decision
+
+from compound_kb.records import memory
+from compound_kb.records.catalog import Catalog
+from compound_kb.records.record import Record
+from compound_kb.repo.repository import Repo
+from compound_kb.writing import pointers
+
+SUBJECTS = ["auth", "billing", "cache", "deploy", "export", "fonts", "grafana", "hooks", "images", "jobs", "kafka"]
+FAULTS = ["leaks-memory", "drops-events", "hangs-on-start", "loses-its-lock", "retries-forever", "skips-the-last-page"]
+
+
+def opened(bare, source, name):
+    """A repository that holds a copy of a public store, after `kb init`, and what that printed."""
+    repo = bare.at(f"../{name}")
+    shutil.copytree(source, repo.root, copy_function=shutil.copyfile)
+    repo.git("init", "-q")
+    repo.commit()
+    said = repo.kb("init", "--yes", "--no-hooks").stdout
+    repo.commit()
+    return repo, said
+
+
+def changed_lines(before, after):
+    diff = list(difflib.unified_diff(before.splitlines(True), after.splitlines(True), n=0))[2:]
+    return [[line[1:] for line in diff if line[0] == sign and line[1:].strip()] for sign in "-+"]
+
+
+def test_every_public_decision_can_be_superseded_and_only_its_status_changes(bare, data):
+    for source in sorted((data / "adr/corpus").iterdir()):
+        repo, said = opened(bare, source, source.name)
+        records = repo.json("list", "--kind", "decision")["records"]
+        assert re.search(rf"Decisions +{len(records)} in ", said) and len(records) > 8
+        live = [each["path"] for each in records if each["status"] in ("accepted", "proposed", "unknown")]
+        before = {path: repo.read(path) for path in live}
+
+        (proposal,) = repo.store({**POSTGRES, "supersedes": live})
+
+        assert proposal["action"] == "supersede", proposal["rationale"]
+        after = {each["path"]: each for each in repo.json("list")["records"]}
+        for path in live:
+            assert (after[path]["status"], after[path]["superseded_by"]) == ("superseded", [proposal["path"]]), path
+            removed, added = changed_lines(before[path], repo.read(path))
+            assert len(removed) <= len(added) <= 2 and all(re.search("(?i)super[sc]eded", line) for line in added)
+        for page in set(repo.staged()) - {*live, proposal["path"], "CLAUDE.md"}:
+            removed, added = changed_lines(repo.git("show", f"HEAD:{page}"), repo.read(page))
+            assert len(added) - len(removed) in (0, 1)
+            assert all(re.search(r"(?i)\| superseded by \[", line) for line in added[:-1]), page
+        assert codes(repo, "--staged") == []
+
+
+def test_the_block_names_every_live_record_of_a_public_store_within_its_budget(bare, data):
+    for source in [*sorted((data / "solutions/corpus").iterdir()), data / "adr/corpus/ADORSYS-GIS+ai-helm"]:
+        repo, _ = opened(bare, source, source.name)
+        block = repo.read("CLAUDE.md").strip()
+        globs = [*pointers.targets(block), *(f"*/{name}" for name in re.findall(r"(?m)^- (\S+\*)", block))]
+
+        assert len(block.encode()) <= 6000
+        for each in repo.json("list")["records"]:
+            wanted = each["kind"] != "skill" and each["status"] not in ("superseded", "deprecated", "rejected")
+            assert sum(fnmatch(each["path"], glob) for glob in globs) == wanted, each["path"]
+
+
+def lessons(count):
+    pairs = [(*pair, n) for n in range(count // 66 + 1) for pair in product(SUBJECTS, FAULTS)]
+    return [
+        Record(
+            f"docs/solutions/{subject}-{fault}-in-region-{n}.md",
+            "solution",
+            f"{subject} {fault} in region {n}".replace("-", " "),
+            topic=subject,
+            symptoms=["It felt slow", f"TimeoutError: no reply from the {subject} worker"],
+        )
+        for subject, fault, n in random.Random(1).sample(pairs, count)
+    ]
+
+
+def block_of(repo, records, budget=6000):
+    return pointers.render(Catalog(records), Repo(str(repo.root)).layout, "CLAUDE.md", budget)
+
+
+@pytest.mark.parametrize(
+    ("count", "line"),
+    [
+        (10, r"- [\w ]+ \(“TimeoutError: .*”\) → `docs/solutions/.*\.md`"),
+        (50, r"- [\w-]+\.md: “TimeoutError: .*”"),
+        (150, r"- [\w-]+\*"),
+        (1000, r"\*\*billing\*\* \(.*\): `grep -rilE .*billing' docs/solutions`"),
+    ],
+)
+def test_detail_goes_before_any_record_does(repo, count, line):
+    records = lessons(count)
+
+    assert re.search(f"(?m)^{line}$", block_of(repo, records))
+    for budget in (200, 700, 2000, 6000):
+        block = block_of(repo, records, budget)
+        assert len(f"{memory.BEGIN}\n{block}\n{memory.END}".encode()) <= budget
+        assert block == block_of(repo, records[::-1], budget)
+        assert pointers.targets(block).keys() <= {record.path for record in records}
+
+
+def test_branches_that_each_add_a_decision_merge_and_a_clash_is_regenerated(repo):
+    def add_on(branch, number, title):
+        repo.git("switch", "-qc", branch, "main")
+        repo.write(f"docs/adr/000{number}-{title.lower().replace(' ', '-')}.md", decision(title))
+        repo.git("add", "-A")
+        repo.kb("sync")
+        repo.commit()
+
+    repo.write("docs/adr/0001-log-as-json.md", decision("Log as JSON"))
+    repo.commit()
+    repo.kb("sync")
+    repo.commit()
+    add_on("one", 2, "Adopt uv")
+    add_on("two", 3, "Use cron")
+    add_on("three", 4, "Vendor fonts")
+
+    repo.git("merge", "-q", "one")
+    assert codes(repo) == []
+    repo.git("merge", "two", code=1)
+    repo.git("add", "CLAUDE.md")
+    repo.kb("sync")
+    assert len(pointers.targets(repo.read("CLAUDE.md"))) == 4 and codes(repo, "--staged") == []
