@@ -68,9 +68,36 @@ def test_chatter_bug_reports_and_orders_for_the_moment_give_nothing(repo):
         "let's switch to main",
         "let's go with option 2",
         "Should we migrate to Postgres?",
+        "Let's also migrate to AudioWorklet",
+        "we don't handle nulls in the parser",
+        "we never close the connection",
+        "we keep hitting rate limits",
+        "whenever we deploy the cache is cold",
+        "the sidebar should always be visible",
+        "all tests should pass now",
+        "remember to remove the debug line",
+        "don't delete files, just list them",
+        "you keep forgetting to save. add the import",
         "The banner says: never share passwords",
     ]
     assert proposed(repo, [user(each) for each in said]) == []
+
+
+@pytest.mark.parametrize(
+    ("said", "title"),
+    [
+        ("allways run make fmt before you commit", "Always run make fmt before you commit."),
+        ("Please, not use print for logging.", "Do not use print for logging."),
+        ("I told you already, no default exports.", "Avoid default exports."),
+        ("every new route needs a schema, add one for this too", "Every new route needs a schema."),
+        ("Secrets belong in the vault. Move it.", "Secrets belong in the vault."),
+        ("any time you add a flag, add it to the manual", "Any time you add a flag, add it to the manual."),
+        ("the stubs are generated, never edit them", "The stubs are generated, never edit them."),
+        ("remeber that CI is on 3.9 so no match statements", "CI is on 3.9 so no match statements."),
+    ],
+)
+def test_hasty_words_keep_their_rule_and_lose_the_task(lessons, said, title):
+    assert [(lesson.title, lesson.evidence[0] in said) for lesson in lessons(user(said))] == [(title, True)]
 
 
 def test_an_echoed_memory_file_a_pasted_plan_and_kbs_own_output_give_nothing(repo):

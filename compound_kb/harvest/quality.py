@@ -18,7 +18,8 @@ _SLIP = re.compile(
 _PLATITUDE = frozenset(
     terms(
         "write good clean better best quality readable code careful carefully think make sure follow practices "
-        "bugs mistakes errors avoid things work properly correctly right well try harder double check remember"
+        "bugs mistakes errors avoid things work properly correctly right well try harder double check remember "
+        "making changes assumptions guess"
     )
 )
 

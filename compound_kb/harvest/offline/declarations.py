@@ -68,7 +68,7 @@ def decision(sentence: str, offer: str) -> Candidate | None:
     """`offer` is what the agent said last, which may have named the options."""
     if not _DECIDERS.search(sentence.lower()) or sentence.endswith("?"):
         return None
-    if frames.FOR_THE_MOMENT.search(sentence.replace("anymore", "")):
+    if frames.FOR_THE_MOMENT.search(sentence):
         return None
     found = next(filter(None, (pattern.search(sentence) for pattern in _DECISIONS)), None)
     if found and not _SUPPOSING.search(sentence, 0, found.start()):
@@ -79,7 +79,9 @@ def decision(sentence: str, offer: str) -> Candidate | None:
         # Choosing one thing over another replaces nothing; moving off it does.
         moved = old and re.search(r"(?i)switch|migrat|mov|replac|drop|ditch|abandon|no longer|stop|revers", sentence)
         reverses = f"Use {old}{purpose[0] if purpose else ''}" if moved else ""
-        return _decided(title, sentence, reverses=reverses)
+        decided = _decided(title, sentence, _case_for(found["new"], offer), reverses)
+        # A bare name, with no purpose, rival or reason, tells a later reader nothing.
+        return decided if purpose or old or decided.context else None
     if declared := _DECLARED.match(prose.without_filler(sentence)):
         return _decided(prose.as_sentence(_WHY.sub("", declared["what"])).rstrip("."), sentence)
     if pick := _PICK.search(sentence):

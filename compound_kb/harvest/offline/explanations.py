@@ -95,7 +95,7 @@ def remedy_in(sentence: str) -> str:
     vague = re.match(r"(?i)(?:fix|update)\w* (?!.*(?:\b(?:to|by|so|with)\b|`))|.*\b(?:edits|again)\b", action)
     if vague or _LOOKING.match(action) or len(prose.content_words(action)) < 3:
         return ""
-    return prose.as_sentence(re.sub(r"(?i)^fix (?:this|that|it) by ", "", action))
+    return prose.as_sentence(re.sub(r"(?i)^fix [\w ]{2,40}? by ", "", action))
 
 
 def is_typo(text: str) -> bool:

@@ -21,9 +21,20 @@ _NOT_PROSE = re.compile(
 _BOUNDARY = re.compile(r"`[^`]*`|\"[^\"]*\"|“[^”]*”|\b(?:e\.g|i\.e|vs|etc)\.|(?P<end>(?<=\S)[.!?]+[)*]*\s+)")
 _FILLER = re.compile(
     r"(?i)(?:(?:no+(?= ?[,.!:;—–-]| (?:man|dude|we|i|use|do|don|never|always)\b)"
-    r"|nope|nah|yes|yeah|yep|ok(?:ay)?|well|hm+|u+[hm]+|oh|ah|wait|actually|also|and|but|so|then|please|pls"
+    r"|nope|nah|yes|yeah|yep|ok(?:ay)?|well|hm+|u+[hm]+|oh|ah|wait|actually|also|and|but|so|then|please(?: to)?|pl[sz]|hey|ugh"
     r"|just|dude|man|again|btw|fyi|plus)\b(?!-)[\s,.!:;—–-]*)+"
 )
+# The few words that the patterns turn on, as they are contracted and mistyped.
+_SPELLINGS = {
+    "always": r"al+wa?[ys]{1,2}a?s?",
+    "remember": r"rem+em?ber|rember",
+    "should": r"sho(?:udl|ud|ld)",
+    "should not": r"shouldn'?t",
+    "must not": r"mustn'?t",
+    "do not": r"don'?t|dn'?ot|not(?<=please not)(?= use)|not(?<=please, not)(?= use)",
+    "we are": r"we're",
+}
+_MISSPELT = re.compile(rf"(?i)`[^`]*`|\"[^\"]*\"|\b(?:{'|'.join(f'({each})' for each in _SPELLINGS.values())})\b")
 _FUNCTION_WORDS = frozenset(
     re.findall(
         r"\w+",
@@ -33,17 +44,18 @@ _FUNCTION_WORDS = frozenset(
         "what why how",
     )
 )
-_COMMON_VERBS = (
+COMMON_VERBS = (
     "use|run|keep|put|add|write|make|check|ask|tell|show|explain|commit|push|name|prefer|avoid|follow|call|update"
     "|include|store|log|return|wrap|import|read|format|create|start|treat|pin|rebase|squash|open|validate|verify"
     "|document|set|pass|handle|install|deploy|answer|reply|respond|give|wait|stop|leave|let|raise|throw|be|look|remove"
-    "|delete|replace|switch|move|skip|ignore|ensure|drop|retry|convert|disable|enable"
+    "|delete|replace|switch|move|skip|ignore|ensure|drop|retry|convert|disable|enable|test|lint|place|prefix"
+    "|mock|sign|sort|bump|mention|regenerate|restart|alert|review"
 )
 _ARTICLE = r"(?:the|an?|all|every|each|any|it|them|its|their|your|our|both)\b"
 _FINITE = r"(?:is|are|was|were|has|have|had|does|did|can|could|will|would|should|must|fails?|\w+n't|\w{2,}[^e]ed)\b"
 # Any other verb is known by its place: an uninflected word that opens the sentence and takes an object.
 _ORDER = re.compile(
-    rf"(?i)(?:(?:always|never|only|also|do not|don'?t|\w+ly) )?(?:(?:{_COMMON_VERBS}) (?!of\b|(?:\w+ )?{_FINITE})"
+    rf"(?i)(?:(?:always|never|only|also|do not|don'?t|\w+ly) )?(?:(?:{COMMON_VERBS}) (?!of\b|(?:\w+ )?{_FINITE})"
     r"|(?!(?:when\w*|where|while|since|after|before|once|until|unless|with\w*|under|over|inside|although|though|because"
     rf"|however|otherwise|now|today|sometimes|half|\w+(?:ed|ing|ly|[^s]s))\b)(?P<verb>[a-z-]{{3,}}) {_ARTICLE})"
 )
@@ -79,6 +91,10 @@ def without_marker(line: str) -> str:
 def without_filler(sentence: str) -> str:
     filler = _FILLER.match(sentence)
     return sentence[filler.end() :] if filler else sentence
+
+
+def respelled(sentence: str) -> str:
+    return _MISSPELT.sub(lambda word: list(_SPELLINGS)[word.lastindex - 1] if word.lastindex else word[0], sentence)
 
 
 def content_words(text: str) -> set[str]:

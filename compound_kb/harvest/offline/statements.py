@@ -81,7 +81,7 @@ def _pointed_at(said: list[str], earlier: Sequence[Event]) -> Candidate | None:
         cited = frames.CITES_A_RULE.search(sentence)
         if not (marker := request or cited):
             continue
-        nearby = [sentence[: marker.start()] if cited else "", *reversed(said[max(0, position - 2) : position])]
+        nearby = [sentence if cited else "", *reversed(said[max(0, position - 2) : position])]
         nearby += said[position + 1 : position + 2] if sentence.endswith(":") or cited else []
         for other in nearby:
             if instruction := instruction_in(other, backed=True):
