@@ -22,14 +22,20 @@ LOGS = {
         "---\nparent: Decisions\nnav_order: {n}\nstatus: accepted\ndate: {date}\n---\n\n# {title}\n\n" + MADR,
     ),
     "log4brains": ("docs/adr/{digits}-{slug}.md", "# {title}\n\n- Status: accepted\n- Date: {date}\n\n" + MADR),
-    "bold": ("design/adr/adr-00{n}-{slug}.md", "# ADR-00{n}: {title}\n\n**Status:** Approved\n**Date:** {date}\n\n" + NYGARD),
+    "bold": (
+        "design/adr/adr-00{n}-{slug}.md",
+        "# ADR-00{n}: {title}\n\n**Status:** Approved\n**Date:** {date}\n\n" + NYGARD,
+    ),
     "table": (
         "records/ADR-000{n}-{slug}.md",
-        "# {title}\n\n|        |            |\n| ------ | ---------- |\n| Date   | {date} |\n| Status | Accepted   |\n\n"
-        + NYGARD,
+        "# {title}\n\n|        |            |\n| ------ | ---------- |\n"
+        "| Date   | {date} |\n| Status | Accepted   |\n\n" + NYGARD,
     ),
-    "titled": ("adrs/{n}-{slug}.md", "---\ntitle: {title}\nid: ADR-0{n}\nstatus: Accepted\ndate: {date}\n---\n\n" + NYGARD),
-}  # fmt: skip
+    "titled": (
+        "adrs/{n}-{slug}.md",
+        "---\ntitle: {title}\nid: ADR-0{n}\nstatus: Accepted\ndate: {date}\n---\n\n" + NYGARD,
+    ),
+}
 TITLES = ["Use cron", "Use celery", "Log as JSON", "Queue jobs in Postgres", "Move jobs to SQS"]
 SUCCESSOR = Mention("docs/adr/0009-b.md", "9. B", "0009")
 LINK = "[9. B](0009-b.md)"
@@ -76,7 +82,7 @@ FLIPS = [
     ("# A\n\nStatus: ", "Partly superseded", f"Superseded by {LINK}; was: Partly superseded", "  \nDate: 2026-01-01\n"),
     ("# A\n\n| | |\n|-|-|\n| Status | ", "TBD    ", f"Superseded by {LINK}", " |\n"),
     ("# A\n\n| Date | Status | By |\n|-|-|-|\n| 2026-01-01 | ", "Draft", f"Superseded by {LINK}", " | us |\n"),
-    ("# A\n\n## Status\n\n| On | Was |\n|-|-|\n| 2025 | Draft |\n| 2026 | ", "Accepted", f"Superseded by {LINK}", " |\n"),
+    ("# A\n## Status\n| On | Was |\n|-|-|\n| 2025 | Draft |\n| 2026 | ", "Accepted", f"Superseded by {LINK}", " |\n"),
     ("# A\n\n## Status\n\n- [ ] Proposed\n- [x] ", "Accepted", f"Superseded by {LINK}", "\n- [ ] Rejected\n"),
     ("# A", "", f"\n\nStatus: Superseded by {LINK}", "\n\nWords.\n"),
 ]  # fmt: skip

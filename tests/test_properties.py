@@ -10,20 +10,23 @@ from lessons import LOCKED, LOCKED_PATH
 
 from compound_kb.errors import KbError
 from compound_kb.records import header, markup, memory
+from compound_kb.records.catalog import Catalog
 from compound_kb.records.decisions import contents, editing, reader
 from compound_kb.records.decisions.editing import Mention
 from compound_kb.records.document import MAX_BYTES, Document
 from compound_kb.records.kinds import READERS
-from compound_kb.text import one_line
+from compound_kb.records.record import Record
+from compound_kb.repo.repository import Repo
+from compound_kb.text import one_line, printable
 from compound_kb.writing import pointers
+from compound_kb.writing.homes import folding
 
 SIGNS = [*"`*@#|>&!%\"'\\[]{}(),:-_~<=? ", ": ", " #", "---", "...", "```", "~~~", "<!--", "-->", "&lt;", "![", "**"]
 WORDS = ["no", "null", "0012", "1.10", "12:30", "2027-02-30", "é", "数据", "🙂", "word", "a b", "$title", "<b>", "## "]
-STRUCTURE = [
-    *("\n", "\n", "\n\n", "\r\n", "\t", "\ufeff", "---\n", "\n## Status\n", "\n# Title\n", "\n===\n", "\n| --- | --- |\n"),
-    *("\nstatus: ", "\n- Status: ", "\n**Status:** ", "\n| Status | ", "\nSuperseded by: ", "\nSupersedes ", "Accepted"),
-    *("[1](0001-a.md)", "&a ", "*a", "\n  - ", f"\n{memory.BEGIN}\n", f"\n{memory.END}\n", " → `a.md`"),
-]  # fmt: skip
+STRUCTURE = ["\n", "\n", "\n\n", "\r\n", "\t", "\ufeff", "---\n", "\n## Status\n", "\n# Title\n", "\n===\n", "Accepted"]
+STRUCTURE += ["\nstatus: ", "\n- Status: ", "\n**Status:** ", "\n| Status | ", "\nSuperseded by: ", "\nSupersedes "]
+STRUCTURE += ["\n| --- | --- |\n", "[1](0001-a.md)", "&a ", "*a", "\n  - ", " → `a.md`", "\nIn `a/`:\n"]
+STRUCTURE += [f"\n{memory.BEGIN}\n", f"\n{memory.END}\n"]
 OLD, NEW = "docs/adr/0001-a.md", Mention("docs/adr/0002-b.md", "2. B", "0002")
 
 
@@ -87,30 +90,47 @@ def test_any_file_is_read_and_can_be_amended_and_superseded_or_is_refused():
     assert flipped > 3000
 
 
-HOSTILE = [
-    " ",
-    "\n",
-    "`",
-    "[",
-    "[a](",
-    "|",
-    "*",
-    "a",
-    "a ",
-    "1",
-    "a/",
-    "-",
-    "~~",
-    "<!--",
-    "a, ",
-    "→ `",
-    "# a\n",
-    "a|b\n",
-]
-HOSTILE += ["Supersedes 1\n", "superseded by\n", "Status: x | ", "- [1](0001-a.md)\n", "Accepted\n"]  # fmt: skip
+def test_a_fold_only_inserts():
+    for text in texts(1500, [*SIGNS, *WORDS, *STRUCTURE, "\n## Seen again\n", "\n## Fix\n", "\n1. ", "\n- [x] "], 14):
+        changed = folding.add_items(text, "recurrences", "Seen again", ["Once more."], before=("fix",))
+        kept = next((n for n, sign in enumerate(text) if sign != changed[n]), len(text))
+        assert changed.endswith(text[kept:]), text
+        assert any(line.prose and line.text.endswith("Once more.") for line in Document(changed).lines), text
 
 
-@pytest.mark.parametrize("piece", HOSTILE)
+def test_a_block_goes_into_any_file_and_changes_only_itself():
+    placed = 0
+    for text in texts(2500, [*SIGNS, *WORDS, *STRUCTURE], 14):
+        with suppress(KbError):
+            first = memory.with_block(text, "CLAUDE.md", "One", 6000)
+            assert memory.with_block(first, "CLAUDE.md", "Two", 6000) == first.replace("One", "Two"), text
+            assert memory.BEGIN in text or memory.without_block(first, "CLAUDE.md").startswith(text), text
+            placed += 1
+    assert placed > 1500
+
+
+@pytest.mark.parametrize("count", [8, 50])
+def test_a_block_points_to_its_records_whatever_they_say(repo, count):
+    layout, said = Repo(str(repo.root)).layout, iter(texts(5000, [*SIGNS, *WORDS, *STRUCTURE], 12))
+    for _ in range(15):
+        records = [
+            Record(f"docs/solutions/a long name for lesson {n}.md", "solution", one_line(printable(next(said))))
+            for n in range(count)
+        ]
+        for record in records:
+            record.topic, record.when = (one_line(printable(next(said)))[:length] for length in (2, 99))
+            record.symptoms = [next(said)]
+        text = memory.with_block("", "CLAUDE.md", pointers.render(Catalog(records), layout, "CLAUDE.md", 6000), 6000)
+
+        block, _ = pointers.block_in(Document(text), "CLAUDE.md")
+        assert block == text.strip() and pointers.targets(block).keys() == {record.path for record in records}
+
+
+RUNS = [" ", "\n", "`", "[", "[a](", "|", "*", "a", "a ", "1", "a/", "-", "~~", "<!--", "a, ", "→ `", "# a\n", "a|b\n"]
+RUNS += ["Supersedes 1\n", "superseded by\n", "Status: x | ", "- [1](0001-a.md)\n", "Accepted\n"]
+
+
+@pytest.mark.parametrize("piece", RUNS)
 def test_a_long_run_of_one_piece_is_read(piece):
     run = piece * (MAX_BYTES // 50 // len(piece))
     for opening in ("", "# ", "---\ntitle: ", "Status: superseded by ", "## Status\n\n", "Supersedes "):

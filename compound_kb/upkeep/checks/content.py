@@ -11,6 +11,13 @@ from compound_kb.text import short_hash
 from compound_kb.upkeep.checks.scope import Scope
 from compound_kb.upkeep.findings import Finding
 
+_CURES = {
+    "YAML": "Put quotes around a value that holds `: ` or starts with a symbol.",
+    "UTF-8": "Save it as UTF-8.",
+    "CRLF": "Save it with one of those.",
+    "larger": "Split it.",
+}
+
 
 def frontmatter(scope: Scope) -> Iterator[Finding]:
     for path, document in scope.documents.items():
@@ -18,16 +25,7 @@ def frontmatter(scope: Scope) -> Iterator[Finding]:
         if record is None or (record.kind == "rule" and path.endswith(".mdc")):
             continue  # Cursor writes its globs unquoted, which is not YAML
         if record.flaw:
-            if "YAML" in record.flaw:
-                cure = "Put quotes around a value that holds `: ` or starts with a symbol."
-            else:
-                cure = (
-                    "Save it as UTF-8."
-                    if "UTF-8" in record.flaw
-                    else "Split it."
-                    if "larger" in record.flaw
-                    else "Close it."
-                )
+            cure = next((cure for sign, cure in _CURES.items() if sign in record.flaw), "Close it.")
             message = f"{record.flaw[0].upper()}{record.flaw[1:]}. {cure}"
             yield Finding("invalid-frontmatter", "error", path, record.flaw_line, message)
         elif record.kind == "solution" and not document.header:
