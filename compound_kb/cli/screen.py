@@ -52,9 +52,8 @@ def _answer(repo: Repo, approved: list[Proposal], proposal: Proposal, number: in
             return proposal, "approve"
         answers = ["approve"] if proposal.writes else []
         if proposal.matches and proposal.action != "create":
-            answers += (
-                ["new"] + ["fold"] * (proposal.action != "fold") + ["supersede"] * (proposal.action != "supersede")
-            )
+            changes = ("fold", "supersede") if any(not match.origin for match in proposal.matches) else ()
+            answers += ["new", *(verb for verb in changes if verb != proposal.action)]
         elif proposal.action == "blocked" and (proposal.submission.answer or proposal.submission.candidate.reverses):
             answers += ["new"]
         verb = _choose(
@@ -75,8 +74,8 @@ def _redirected(repo: Repo, proposal: Proposal, verb: str) -> Submission:
     if verb == "new":
         return replace(submission, answer=Answer(new=True))
     if verb in ("fold", "supersede"):
-        paths = [match.path for match in proposal.matches]
-        if len(paths) > 1 and proposal.action != "ask":
+        paths = [match.path for match in proposal.matches if not match.origin]
+        if len(paths) > 1 and (proposal.action != "ask" or len(paths) < len(proposal.matches)):
             output.say("\n".join(f"{number}. {path}" for number, path in enumerate(paths, 1)))
         chosen = click.prompt("Which?", 1, type=click.IntRange(1, len(paths)), prompt_suffix=" ") if paths[1:] else 1
         path = paths[chosen - 1]

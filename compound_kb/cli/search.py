@@ -34,6 +34,7 @@ def command(query: tuple[str, ...], kind: tuple[str, ...], limit: int, as_json: 
         return
     for result in results:
         status = "" if result["status"] in ("active", "accepted", "unknown") else f" ({result['status']})"
+        status += f" (shared: {result['origin']})" if result["origin"] else ""
         click.echo(
             f"{styled(result['title'], bold=True)}{styled(status, 'yellow')}\n  {styled(result['path'], 'cyan')}"
         )

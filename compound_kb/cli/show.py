@@ -22,6 +22,8 @@ def command(ref: str, as_json: bool) -> None:
     if as_json:
         output.emit(shown)
         return
+    if shown["origin"]:
+        output.note(f"From the shared store {shown['origin']}. The files that it names are not this repository's.")
     if shown["superseded_by"]:
         output.note(f"This is {shown['status']}. Read {', '.join(shown['superseded_by'])} instead.")
     output.say(shown["text"].rstrip())

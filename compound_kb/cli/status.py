@@ -11,6 +11,8 @@ from compound_kb.repo.repository import Repo
 from compound_kb.text import counted
 from compound_kb.upkeep.status import survey
 
+_DUE_SHOWN = 8
+
 
 @click.command("status")
 @output.json_option
@@ -33,6 +35,10 @@ def show(found: dict[str, Any]) -> None:
         _row(f"{kind.capitalize()}s", store["off"] or f"{found['records'].get(kind, 0)} in {store['path']}")
     if others := [counted(count, kind) for kind, count in found["records"].items() if kind not in found["stores"]]:
         _row("Also", ", ".join(others))
+    for store in found["shared"]:
+        fetched = store["fetched"] and f"{counted(store['records'], 'record')}, fetched {store['fetched'][:16]}"
+        state = fetched.replace("T", " ") if fetched else "not fetched"
+        _row("Shared", f"{store['name']} ({store['url']} at {store['ref']}): {state}")
     _row("Pointers", ", ".join(found["pointers"]) or "none; run `kb init`", warn=not found["pointers"])
     hook = found["git_hook"]
     _row(
@@ -53,7 +59,14 @@ def show(found: dict[str, Any]) -> None:
     waiting = [f"{counted(found['inbox'], 'lesson')} in the inbox"] * bool(found["inbox"])
     waiting += [f"{counted(found['unharvested'], 'conversation')} to harvest"] * bool(found["unharvested"])
     _row("Waiting", f"{' and '.join(waiting)}; run `kb harvest`" if waiting else "nothing")
-    for warning in found["warnings"]:
+    for hold in found["holds"]:
+        _row("Hold", hold["message"].removeprefix("Hold: "))
+    for item in found["due"][:_DUE_SHOWN]:
+        _row("Due", item["message"], warn=True)
+        _row("", item["command"])
+    if more := found["due"][_DUE_SHOWN:]:
+        _row("Due", f"{len(more)} more: kb status --json")
+    for warning in [*found["warnings"], *filter(None, (store["warning"] for store in found["shared"]))]:
         _row("Warning", warning, warn=True)
 
 

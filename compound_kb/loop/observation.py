@@ -30,7 +30,7 @@ def observe(index: Index, transcript: Transcript) -> set[Observation]:
         at_stake += [(usage.RECURRED, key) for key in keys if not _shows_the_lesson(failure, index.fields(key))]
     for event, key in at_stake:
         record = index.fields(key)
-        if record["source"] != transcript.conversation:
+        if record["source"] != transcript.conversation and not record["origin"]:
             found.add(Observation(event, record["path"]))
     return found
 

@@ -4,6 +4,8 @@ import os
 
 from compound_kb.errors import KbError
 
+SHARED_COPIES = "shared"  # the folder of our state that holds what was fetched from shared stores
+
 
 class Location:
     def __init__(self, start: str = ".") -> None:

@@ -4,6 +4,7 @@ import tomllib
 from typing import Any
 
 from compound_kb.errors import KbError
+from compound_kb.repo.shared import SharedStore
 
 FILE = ".kb.toml"
 FORMAT = 1
@@ -31,6 +32,7 @@ class Settings:
         if version != FORMAT:
             cure = "Upgrade kb." if type(version) is int and version > FORMAT else f"Write `format = {FORMAT}`."
             raise KbError(f"{FILE} has format {version!r}, and this kb reads format {FORMAT}. {cure}")
+        self.shared = _shared_stores(self._tables.pop("shared", {}))
         for table, values in self._tables.items():
             _validate(table, values)
 
@@ -43,13 +45,31 @@ class Settings:
 
 def _validate(table: str, values: object) -> None:
     if table not in DEFAULTS or not isinstance(values, dict):
-        raise _unknown(table, ", ".join(f"[{name}]" for name in DEFAULTS))
+        raise _unknown(table, ", ".join(f"[{name}]" for name in [*DEFAULTS, "shared.NAME"]))
     for key, value in values.items():
         if key not in DEFAULTS[table]:
             raise _unknown(f"{table}.{key}", ", ".join(DEFAULTS[table]))
         expected = type(DEFAULTS[table][key])
         if type(value) is not expected or (expected is int and value < 1):
             raise KbError(f"{FILE}: `{table}.{key}` is {value!r}. Make it {_EXPECTED[expected]}.")
+
+
+def _shared_stores(tables: object) -> dict[str, SharedStore]:
+    if not isinstance(tables, dict) or not all(isinstance(values, dict) for values in tables.values()):
+        raise KbError(f"{FILE}: a shared store needs a name. Write [shared.NAME], with `url` and `ref` under it.")
+    stores = {}
+    for name, values in tables.items():
+        for key, value in values.items():
+            if key not in ("url", "ref"):
+                raise _unknown(f"shared.{name}.{key}", "url, ref")
+            if not isinstance(value, str):
+                raise KbError(f"{FILE}: `shared.{name}.{key}` is {value!r}. Make it {_EXPECTED[str]}.")
+        if "url" not in values:
+            raise KbError(f"{FILE}: [shared.{name}] has no `url`. Add the address of its git repository.")
+        stores[name] = SharedStore(name, **values)
+        if objection := stores[name].objection():
+            raise KbError(f"{FILE}: [shared.{name}] {objection}.")
+    return stores
 
 
 def _unknown(name: str, known: str) -> KbError:

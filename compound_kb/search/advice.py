@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import re
 
-from compound_kb.search import recall
+from compound_kb.search import holds, recall
 from compound_kb.search.index import Index
 from compound_kb.search.usage import Usage
 from compound_kb.text import one_line, printable, shorten
@@ -18,10 +18,13 @@ if TYPE_CHECKING:
 _TRUST = {"observed": 1.1, "assumed": 0.85}
 _LABELS = {"solution": "Fix", "decision": "Decided", "checklist": "Steps"}
 _NAMED_PATHS = 5
+_SHARED = 0.9  # of two lessons that fit as well, this repository's own comes first
 
 
 def chosen(index: Index, text: str, paths: Sequence[str] = (), limit: int = recall.LIMIT) -> list[dict[str, Any]]:
     """Fit decides whether a record is given at all. Trust and use decide only the order."""
+    if holds.creative(index):
+        return []
     found = recall.recall(index, text, [*paths, *_files_named(text, index.location.root)])
     if len(found) > 1:
         usage = Usage(index.location)
@@ -38,11 +41,12 @@ def _files_named(text: str, root: str) -> list[str]:
 
 def standing(record: dict[str, Any], usage: Usage) -> float:
     """A lesson that was seen to work, or that agents use, outranks one that fits as well."""
-    return _TRUST.get(record["basis"], 1) * usage.weight(record["path"], record["date"])
+    trust = _TRUST.get(record["basis"], 1) * (_SHARED if record["origin"] else 1)
+    return trust * usage.weight(record["path"], record["date"])
 
 
 def described(record: dict[str, Any]) -> dict[str, Any]:
-    facts = {key: record[key] for key in ("path", "kind", "title", "status", "basis", "gist", "why")}
+    facts = {key: record[key] for key in ("path", "kind", "title", "status", "basis", "gist", "why", "origin")}
     return facts | {"score": round(record["score"], 2)}
 
 
@@ -51,9 +55,16 @@ def worded(records: Sequence[dict[str, Any]]) -> str:
     lines = []
     for record in records:
         status = "" if record["status"] in ("active", "accepted", "unknown") else record["status"]
-        remarks = ", ".join(filter(None, (record["kind"], status, record["basis"])))
+        origin = record["origin"] and f"from the shared store {record['origin']}"
+        remarks = ", ".join(filter(None, (record["kind"], status, record["basis"], origin)))
         lines.append(f"- {shorten(record['title'], 200)} ({remarks})")
         if record["gist"]:
             lines.append(f"  {_LABELS.get(record['kind'], 'Says')}: {one_line(record['gist'])}")
-        lines.append(f"  Read: {one_line(record['path'])}")
+        lines.append(f"  Read: {_command_to_show(record['path']) if origin else one_line(record['path'])}")
     return printable("\n".join(lines))
+
+
+def _command_to_show(ref: str) -> str:
+    """A shared record is no file here. An agent will run this, so a stranger's file name must stay one word."""
+    word = ref if re.fullmatch(r"[\w:./-]+", ref) else "'" + ref.replace("'", "'\\''") + "'"
+    return f"kb show {word}"

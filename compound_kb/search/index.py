@@ -10,24 +10,26 @@ import os
 import sqlite3
 
 from compound_kb import __version__
-from compound_kb.repo.location import Location
+from compound_kb.repo.location import SHARED_COPIES, Location
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterable, Sequence
     from typing import Any
 
-VERSION = f"{__version__}/3"
+VERSION = f"{__version__}/4"
 FACETS = ("title", "head", "problem", "remedy", "rest")
+# Whose records a query is about, as a condition on `records` or `kinds`.
+OWN, SHARED, ANY = "origin is null", "origin is not null", "true"
 _WAIT_SECONDS = 120
 _SCHEMA = f"""
 create table if not exists meta (key text primary key, value text);
 create table if not exists files (path text primary key, signature text);
 create table if not exists records (id integer primary key, path text unique, file text, kind text, live integer,
-                                    flaw text, fields text);
+                                    flaw text, fields text, origin text);
 create index if not exists records_by_file on records (file);
 create index if not exists flawed_records on records (flaw) where flaw != '';
-create table if not exists kinds (id integer primary key, kind text, live integer);
+create table if not exists kinds (id integer primary key, kind text, live integer, origin text);
 create table if not exists texts (id integer primary key, text text);
 create table if not exists errors (id integer, shape text);
 create index if not exists errors_by_record on errors (id);
@@ -60,7 +62,13 @@ class Index:
         return found
 
     def matching(
-        self, terms: Iterable[str], weights: Sequence[float], kinds: Sequence[str], limit: int, live_only: bool = True
+        self,
+        terms: Iterable[str],
+        weights: Sequence[float],
+        kinds: Sequence[str],
+        limit: int,
+        live_only: bool = True,
+        among: str = ANY,
     ) -> list[tuple[int, float]]:
         """The records that hold any of these terms, with their BM25 scores, best first."""
         query = " OR ".join(f'"{term}"' for term in terms)
@@ -69,7 +77,7 @@ class Index:
         return self.rows(
             f"""select words.rowid, -bm25(words, {", ".join(map(str, weights))}) as score
                 from words cross join kinds on kinds.id = words.rowid
-                where words match ? and kind in ({", ".join("?" * len(kinds))}) and live >= ?
+                where words match ? and kind in ({", ".join("?" * len(kinds))}) and live >= ? and {among}
                 order by score desc, words.rowid limit ?""",
             *(query, *kinds, live_only, limit),
         )
@@ -98,7 +106,7 @@ class Index:
         meta = dict(self.db.execute("select key, value from meta")) if has_tables else {}
         if meta and meta.get("version") != VERSION:
             raise sqlite3.DatabaseError("written by another version")
-        if meta and "\n".join(signatures(self.location.root, *json.loads(meta["watched"]))) == meta["signatures"]:
+        if meta and "\n".join(signatures(self.location, *json.loads(meta["watched"]))) == meta["signatures"]:
             return None
 
         from compound_kb.search.refresh import refresh
@@ -122,8 +130,13 @@ class Index:
             self._open(":memory:")  # a read-only checkout can still be searched
 
 
-def signatures(root: str, folders: list[str], files: list[str]) -> list[str]:
-    """A line for each watched file that changes whenever the file does. Links inside a store are not followed."""
+def signatures(location: Location, folders: list[str], files: list[str]) -> list[str]:
+    """A line for each watched file, and each copy of a shared store, that changes whenever the file does."""
+    return _signatures(location.root, folders, files) + _signatures(location.shared_state(""), [SHARED_COPIES], [])
+
+
+def _signatures(root: str, folders: list[str], files: list[str]) -> list[str]:
+    """Links inside a store are not followed."""
     found = []
     waiting = list(folders)
     while waiting:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 
-from compound_kb.search import advice, relevance
+from compound_kb.search import advice, holds, relevance
 from compound_kb.search.index import Index
 from compound_kb.search.recall import by_error
 from compound_kb.search.terms import terms
@@ -49,7 +49,8 @@ def search(index: Index, query: str, kinds: Sequence[str], limit: int) -> list[d
             continue
         live, text = index.rows("select live, text from kinds join texts using (id) where id = ?", key)[0]
         fields = index.fields(key)
-        result = {name: fields[name] for name in ("path", "kind", "title", "status")}
+        fields["status"] = holds.status(fields)
+        result = {name: fields[name] for name in ("path", "kind", "title", "status", "origin")}
         # One line of a memory file is all title, and the agent has loaded it anyway.
         discount = _DISCOUNT if not live or "#" in result["path"] else 1
         result["score"] = round(score * discount * advice.standing(fields, usage), 3)

@@ -6,7 +6,7 @@ import math
 import re
 
 from compound_kb.search import fitted, relevance
-from compound_kb.search.index import Index
+from compound_kb.search.index import ANY, OWN, Index
 from compound_kb.search.terms import error_shape, terms
 
 TYPE_CHECKING = False
@@ -32,7 +32,11 @@ def recall(index: Index, text: str, paths: Sequence[str] = ()) -> list[dict[str,
     if len(text) > _TEXT_LIMIT:
         text = f"{text[: _TEXT_LIMIT // 2]}\n{text[-_TEXT_LIMIT // 2 :]}"
     found: dict[int, tuple[float, str]] = {}
-    sources = (("error", by_error(index, text)), ("path", by_path(index, paths)), ("words", _by_words(index, text)))
+    sources = (
+        ("error", by_error(index, text)),
+        ("path", by_path(index, paths, ANY)),
+        ("words", _by_words(index, text)),
+    )
     for why, scored in sources:
         for key, score in scored:
             found[key] = (max(score, found[key][0]), found[key][1]) if key in found else (score, why)
@@ -49,14 +53,14 @@ def by_error(index: Index, text: str) -> list[tuple[int, float]]:
     return [(key, 1.0) for (key,) in index.rows(query, f" {shape} ")]
 
 
-def by_path(index: Index, paths: Sequence[str]) -> list[tuple[int, float]]:
+def by_path(index: Index, paths: Sequence[str], among: str = OWN) -> list[tuple[int, float]]:
     found = []
     for path in paths:
         parts = path.split("/")
         starts = ["/".join(parts[:length]) for length in range(len(parts) + 1)]
         rows = index.rows(
             f"""select id, pattern, declared, start from places join kinds using (id)
-                where start in ({", ".join("?" * len(starts))}) and live and kind in {KINDS}""",
+                where start in ({", ".join("?" * len(starts))}) and live and kind in {KINDS} and {among}""",
             *starts,
         )
         fitting = [

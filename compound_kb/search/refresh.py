@@ -10,7 +10,7 @@ from compound_kb.records.record import Parsed
 from compound_kb.repo import layout
 from compound_kb.repo.location import Location
 from compound_kb.repo.repository import Repo
-from compound_kb.search import index
+from compound_kb.search import index, shared
 from compound_kb.search.terms import error_shape, terms
 
 _MIN_WORDS_OF_AN_ERROR = 3
@@ -25,12 +25,14 @@ def refresh(db: sqlite3.Connection, location: Location) -> None:
         # A folder counts as a file here, so that a decision log which appears later is noticed.
         sorted({*layout.CONFIG_FILES, *layout.USUAL_ADR_FOLDERS, *repo.layout.line_files(), *in_packages}),
     )
-    signatures = index.signatures(repo.root, *watched)
+    signatures = index.signatures(repo, *watched)
     current = {
         path: f"{signature} {kind}"
         for path, _, signature in (line.rpartition("\t") for line in signatures)
         if (kind := repo.layout.kind_at(path))
     }
+    fetched = {ref: file for ref, file in shared.files(repo).items() if ref not in current}
+    current |= {ref: file.signature for ref, file in fetched.items()}
     stored = dict(db.execute("select path, signature from files"))
     for path in stored:
         if stored[path] != current.get(path):
@@ -38,8 +40,10 @@ def refresh(db: sqlite3.Connection, location: Location) -> None:
     for path in sorted(current):
         if stored.get(path) != current[path]:
             db.execute("insert into files values (?, ?)", (path, current[path]))
-            for parsed in _read(repo, path):
+            for parsed in fetched[path].read() if path in fetched else _read(repo, path):
                 _store(db, parsed)
+    if fetched:
+        _hide_shared_copies(db)
     meta = {"version": index.VERSION, "watched": json.dumps(watched), "signatures": "\n".join(signatures)}
     db.executemany("insert or replace into meta values (?, ?)", meta.items())
 
@@ -54,6 +58,16 @@ def _read(repo: Repo, path: str) -> list[Parsed]:
         return []
 
 
+def _hide_shared_copies(db: sqlite3.Connection) -> None:
+    """A lesson that was copied to or from a shared store is found once, as ours. Every search goes through `kinds`."""
+    fingerprint = "json_extract(fields, '$.fingerprint')"
+    db.execute(f"delete from kinds where {index.SHARED}")
+    db.execute(
+        f"""insert into kinds select id, kind, live, origin from records where {index.SHARED} and {fingerprint} not in
+            (select {fingerprint} from records where {index.OWN} and live and {fingerprint} != '')"""
+    )
+
+
 def _forget(db: sqlite3.Connection, path: str) -> None:
     ids = db.execute("select id from records where file = ?", (path,)).fetchall()
     db.executemany("delete from words where rowid = ?", ids)
@@ -64,9 +78,9 @@ def _forget(db: sqlite3.Connection, path: str) -> None:
 
 def _store(db: sqlite3.Connection, parsed: Parsed) -> None:
     record, facets = parsed
-    row = (record.path, record.file, record.kind, record.live, record.flaw, json.dumps(vars(record)))
-    key = db.execute("insert into records values (null, ?, ?, ?, ?, ?, ?)", row).lastrowid
-    db.execute("insert into kinds values (?, ?, ?)", (key, record.kind, record.live))
+    row = (record.path, record.file, record.kind, record.live, record.flaw, json.dumps(vars(record)), record.origin)
+    key = db.execute("insert into records values (null, ?, ?, ?, ?, ?, ?, ?)", row).lastrowid
+    db.execute("insert into kinds values (?, ?, ?, ?)", (key, record.kind, record.live, record.origin))
     db.execute("insert into texts values (?, ?)", (key, "\n".join([*facets[2:], *facets[:2]])))
     db.execute(
         f"insert into words (rowid, {', '.join(index.FACETS)}) values (?, ?, ?, ?, ?, ?)",

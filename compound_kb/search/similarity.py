@@ -10,7 +10,7 @@ from functools import cached_property
 from typing import Any, NamedTuple
 
 from compound_kb.records.record import Facets, Parsed, Record
-from compound_kb.search.index import Index
+from compound_kb.search.index import OWN, Index
 from compound_kb.search.terms import COMMON_WORDS, MIN_RECORDS, terms
 
 _SHORTLIST = 20  # records that full-text search hands over for a closer look
@@ -55,12 +55,14 @@ def _as_given(document: list[str]) -> list[str]:
 class Space:
     """The live records of some kinds, and those that a plan is about to add."""
 
-    def __init__(self, index: Index, kinds: Sequence[str]) -> None:
-        self._index, self._kinds = index, kinds
+    def __init__(self, index: Index, kinds: Sequence[str], among: str = OWN) -> None:
+        self._index, self._kinds, self._among = index, kinds, among
         marks = ", ".join("?" * len(kinds))
         self._ids = [
             row[0]
-            for row in index.rows(f"select id from records where live and kind in ({marks}) order by path", *kinds)
+            for row in index.rows(
+                f"select id from records where live and {among} and kind in ({marks}) order by path", *kinds
+            )
         ]
         self._planned: dict[str, list[tuple[Record, Words]]] = {}
 
@@ -87,7 +89,11 @@ class Space:
         clues = sorted(rarity, key=lambda term: (-rarity[term], term))
         held = self._index.holders(clues[:400]) if len(clues) > _SHORTLIST_TERMS else clues
         shortlist = self._index.matching(
-            [term for term in clues if term in held][:_SHORTLIST_TERMS], (3, 2, 1.5, 1.5, 1), self._kinds, _SHORTLIST
+            [term for term in clues if term in held][:_SHORTLIST_TERMS],
+            (3, 2, 1.5, 1.5, 1),
+            self._kinds,
+            _SHORTLIST,
+            among=self._among,
         )
         stored = [(Record(**self._index.fields(key)), Words(*self._index.terms_of(key))) for key, _ in shortlist]
         pool = [entry for entry in stored if entry[0].file not in self._planned] + planned

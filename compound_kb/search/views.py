@@ -9,7 +9,7 @@ from compound_kb.records.record import Record
 from compound_kb.repo import files
 from compound_kb.repo.git import SYMLINK_MODE, Entry
 from compound_kb.repo.repository import Repo
-from compound_kb.search.index import Index
+from compound_kb.search.index import OWN, Index
 
 
 class WorkingView:
@@ -19,7 +19,8 @@ class WorkingView:
 
     @cached_property
     def records(self) -> list[Record]:
-        fields = json.loads(f"[{','.join(row[0] for row in self.index.rows('select fields from records'))}]")
+        rows = self.index.rows(f"select fields from records where {OWN}")
+        fields = json.loads(f"[{','.join(row[0] for row in rows)}]")
         return [Record(**each) for each in fields]
 
     @cached_property

@@ -9,14 +9,16 @@ from typing import Any
 from compound_kb.harvest import background, gathering, sources
 from compound_kb.harvest.ledger import Ledger
 from compound_kb.install import agent_setup, git_hook
+from compound_kb.loop.due import due
 from compound_kb.records import memory
 from compound_kb.repo import log
 from compound_kb.repo.repository import Repo
-from compound_kb.search import recall
+from compound_kb.search import holds, recall
 from compound_kb.search.ranking import SEARCHED_KINDS
 from compound_kb.search.usage import Usage
 from compound_kb.search.views import WorkingView
 from compound_kb.text import counted
+from compound_kb.upkeep import shared
 from compound_kb.writing.apply import was_interrupted
 from compound_kb.writing.inbox import Inbox
 
@@ -24,7 +26,8 @@ _FAULTS_SHOWN_FOR = 3 * 24 * 3600  # seconds
 
 
 def survey(repo: Repo) -> dict[str, Any]:
-    records = WorkingView(repo).catalog.of_kind(*SEARCHED_KINDS)
+    view = WorkingView(repo)
+    records = view.catalog.of_kind(*SEARCHED_KINDS)
     problem = git_hook.problem(repo)
     warnings = []
     if flawed := sum(bool(record.flaw) and not record.path.endswith(".mdc") for record in records):
@@ -44,6 +47,7 @@ def survey(repo: Repo) -> dict[str, Any]:
     usage = Usage(repo)
     return {
         "stores": {kind: {"path": store.folder, "off": store.off} for kind, store in repo.layout.stores.items()},
+        "shared": shared.standing(repo),
         "records": dict(sorted(Counter(record.kind for record in records).items())),
         "pointers": [name for name in repo.layout.memory_files if memory.BEGIN in repo.read(name)],
         "git_hook": {"runs": not problem, "problem": problem},
@@ -59,5 +63,7 @@ def survey(repo: Repo) -> dict[str, Any]:
         "tiers": dict(Counter(usage.tier(r.path, r.date) for r in records if r.live and r.kind in recall.KINDS)),
         "inbox": len(Inbox(repo).waiting()),
         "unharvested": len(gathering.select(repo).paths),
+        "holds": [{"path": hold["path"], "message": holds.worded(hold)} for hold in holds.active(view.index)],
+        "due": [each._asdict() for each in due(repo, view.catalog)],
         "warnings": warnings,
     }

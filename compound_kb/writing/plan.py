@@ -35,6 +35,7 @@ class Match(NamedTuple):
     path: str
     title: str
     score: float
+    origin: str | None = None
 
 
 @dataclass

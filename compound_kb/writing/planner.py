@@ -10,8 +10,10 @@ from compound_kb.records.catalog import AmbiguousRef
 from compound_kb.records.document import Document
 from compound_kb.records.record import Record
 from compound_kb.repo.repository import Repo
+from compound_kb.search.shared import refuse_change
 from compound_kb.search.similarity import Neighbour
 from compound_kb.writing import pointers
+from compound_kb.writing.gate import shared
 from compound_kb.writing.gate.verdict import Verdict
 from compound_kb.writing.homes import conflicts, derived, failures, lessons, lines
 from compound_kb.writing.homes.order import Order
@@ -46,7 +48,7 @@ def _propose(workspace: Workspace, submission: Submission) -> Proposal:
     try:
         verdict = _judged(workspace, submission)
         proposal.matches = [_match(neighbour.record, verdict.neighbours) for neighbour in verdict.neighbours[:_MATCHES]]
-        if not submission.objection:
+        if not submission.objection and not _met_in_shared(workspace, proposal, verdict):
             _decide(workspace, proposal, verdict)
     except KbError as error:
         workspace.draft.state = earlier
@@ -67,6 +69,27 @@ def _judged(workspace: Workspace, submission: Submission) -> Verdict:
         space.replace_file(shown(file), own)
         workspace.catalog.replace_file(shown(file), [record for record, _ in own])
     return kind.judge(space, submission.candidate)
+
+
+def _met_in_shared(workspace: Workspace, proposal: Proposal, own: Verdict) -> bool:
+    """Whether a shared store settles the proposal, as known or as a question."""
+    candidate, given = proposal.submission.candidate, proposal.submission.answer
+    for ref in [given.into or "", *given.supersedes, *given.amends]:
+        refuse_change(workspace.repo, ref, ", or record this here with --new")
+    space = workspace.shared_space(candidate.kind)
+    if given or not len(space):
+        return False
+    verdict = KINDS[candidate.kind].judge(space, candidate)
+    theirs = [_match(neighbour.record, verdict.neighbours) for neighbour in verdict.neighbours[:_MATCHES]]
+    nearest = sorted([*proposal.matches, *theirs], key=lambda match: -match.score)
+    outcome = shared.outcome(candidate, own, verdict)
+    if outcome:
+        proposal.action, proposal.rationale = outcome
+        proposal.path = theirs[0].path if proposal.action == "known" else None
+        proposal.matches = list(dict.fromkeys([theirs[0], *nearest]))[:_MATCHES]
+    elif own.answer == "new":
+        proposal.matches = nearest[:_MATCHES]
+    return bool(outcome)
 
 
 def _decide(workspace: Workspace, proposal: Proposal, verdict: Verdict) -> None:
@@ -175,4 +198,4 @@ def _fold(workspace: Workspace, proposal: Proposal, target: Record) -> None:
 
 def _match(record: Record, neighbours: Sequence[Neighbour]) -> Match:
     score = next((neighbour.score for neighbour in neighbours if neighbour.record.path == record.path), 0)
-    return Match(record.path, record.title, round(score, 2))
+    return Match(record.path, record.title, round(score, 2), record.origin)

@@ -17,6 +17,7 @@ from compound_kb.records.record import Parsed, Record
 from compound_kb.records.template import Body
 from compound_kb.repo.git import SYMLINK_MODE
 from compound_kb.repo.repository import Repo
+from compound_kb.search.index import SHARED
 from compound_kb.search.similarity import Space
 from compound_kb.search.views import WorkingView
 from compound_kb.writing.draft import Draft
@@ -31,6 +32,7 @@ class Workspace:
         self.catalog = Catalog(self.view.records)
         self._planned: dict[str, list[Parsed]] = {}
         self._spaces: dict[tuple[str, ...], Space] = {}
+        self._shared_spaces: dict[str, Space] = {}
 
     def space(self, *record_kinds: str) -> Space:
         if record_kinds not in self._spaces:
@@ -38,6 +40,11 @@ class Workspace:
             for file, parsed in self._planned.items():
                 space.replace_file(file, parsed)
         return self._spaces[record_kinds]
+
+    def shared_space(self, kind: str) -> Space:
+        if kind not in self._shared_spaces:
+            self._shared_spaces[kind] = Space(self.view.index, (kind,), SHARED)
+        return self._shared_spaces[kind]
 
     def absorb(self, earlier: dict[str, Edit]) -> None:
         """Let later candidates see what the draft has gained since `earlier`."""
