@@ -25,6 +25,11 @@ class Finding:
         return f"::{self.severity} {place},title=kb {self.code}::{_data(self.message)}"
 
 
+def announcement(level: str, message: str) -> str:
+    """A GitHub workflow command about no file in particular."""
+    return f"::{level} title=kb::{_data(message)}"
+
+
 def _data(text: str) -> str:
     return text.replace("%", "%25").replace("\r", "%0D").replace("\n", "%0A")
 

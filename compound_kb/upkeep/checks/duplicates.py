@@ -4,13 +4,15 @@ from collections.abc import Iterator
 
 from compound_kb.records import kinds
 from compound_kb.records.candidate import Candidate
-from compound_kb.records.record import Parsed
+from compound_kb.records.catalog import Catalog
+from compound_kb.records.record import Parsed, Record
 from compound_kb.search.index import Index
 from compound_kb.search.similarity import Space
 from compound_kb.upkeep.checks.pairs import copy_finding
 from compound_kb.upkeep.checks.scope import Scope
 from compound_kb.upkeep.findings import Finding
 from compound_kb.writing.gate import solutions
+from compound_kb.writing.gate.verdict import Verdict
 
 MAX_GATED = 200
 _COPY = 0.9
@@ -33,6 +35,11 @@ def as_candidate(parsed: Parsed) -> Candidate:
 
 
 def among_new(scope: Scope, index: Index, added: list[str]) -> Iterator[Finding]:
+    found = (finding_for(scope.view.catalog, *judged) for judged in verdicts(scope, index, added))
+    return filter(None, found)
+
+
+def verdicts(scope: Scope, index: Index, added: list[str]) -> Iterator[tuple[Record, Verdict]]:
     """Judge each added lesson against those that were there before it."""
     catalog, layout = scope.view.catalog, scope.view.repo.layout
     new = [record for path in added if (record := catalog.get(path)) and record.kind == "solution" and record.live]
@@ -49,11 +56,16 @@ def among_new(scope: Scope, index: Index, added: list[str]) -> Iterator[Finding]
         (parsed,) = kinds.read_file(layout, record.path, scope.view.content(record.path) or b"")
         verdict = solutions.judge(space, as_candidate(parsed))
         space.replace_file(record.path, [parsed])
-        if verdict.answer == "new" or catalog.told_apart(record, (nearest := verdict.neighbours[0]).record):
-            continue
-        if verdict.certain and nearest.score >= _COPY:
-            yield copy_finding(record, nearest.record)
-        elif verdict.answer != "unsure" or nearest.score >= _LIKELY or "same error" in verdict.reason:
-            cure = f"Fold the two into one, or say `distinct_from: {nearest.record.path}` in the frontmatter."
-            code = "contradiction" if verdict.answer == "opposite" else "likely-duplicate"
-            yield Finding(code, "warning", record.path, 1, f"{verdict.reason} {cure}")
+        yield record, verdict
+
+
+def finding_for(catalog: Catalog, record: Record, verdict: Verdict) -> Finding | None:
+    if verdict.answer == "new" or catalog.told_apart(record, (nearest := verdict.neighbours[0]).record):
+        return None
+    if verdict.certain and nearest.score >= _COPY:
+        return copy_finding(record, nearest.record)
+    if verdict.answer == "unsure" and nearest.score < _LIKELY and "same error" not in verdict.reason:
+        return None
+    cure = f"Fold the two into one, or say `distinct_from: {nearest.record.path}` in the frontmatter."
+    code = "contradiction" if verdict.answer == "opposite" else "likely-duplicate"
+    return Finding(code, "warning", record.path, 1, f"{verdict.reason} {cure}")

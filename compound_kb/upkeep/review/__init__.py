@@ -1,0 +1,1 @@
+"""`kb review`: what a branch does to the repository's knowledge."""

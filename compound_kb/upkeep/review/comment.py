@@ -1,0 +1,160 @@
+"""A review as markdown: a dozen lines in view however large the branch, and the rest folded away."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from itertools import accumulate
+
+from compound_kb.records.decisions.names import name_of
+from compound_kb.records.record import Record
+from compound_kb.text import counted, plain_words
+from compound_kb.upkeep.findings import Finding
+from compound_kb.upkeep.review.model import Entry, Load, Review, clipped, file_name, quoted
+from compound_kb.upkeep.review.quoting import inert
+
+HEADING = "### Knowledge review"
+MAX_LINES = 12
+_MAX_IN_SECTION = 5  # once some must be folded away
+_ROOMY = 5  # with no more entries than this, each has its gist
+_MAX_CHARACTERS = 60_000  # GitHub refuses a comment of over 65,536
+_LINE_LIMIT = 420
+
+_WARNINGS = "Look at these"
+_SECTIONS = {
+    "Reversed or removed": ("reversed", "retired", "removed"),
+    "New": ("new",),
+    "Changed": ("fold", "edited"),
+    "This branch's code touches": ("touched",),
+}
+# What binds agents most comes first.
+_NOUNS = {
+    "decision": "decision",
+    "guard": "guard",
+    "hold": "hold",
+    "regression": "boot line",
+    "conflict": "conflict",
+    "convention": "convention",
+    "rule": "rule",
+    "solution": "lesson",
+    "skill": "skill",
+    "checklist": "checklist",
+    "failure": "failure",
+    "prediction": "prediction",
+    "term": "term",
+    "instruction": "instruction",
+}
+_BASES = ("assumed", "inferred", "", "observed")  # the least certain first
+_GAPS = {"no-cause": "cause", "no-check": "check"}
+
+
+def render(review: Review) -> str:
+    """Empty if there is nothing to say."""
+    roomy = len(review.entries) <= _ROOMY
+    repeats = {(finding.path, finding.about) for finding in review.findings}
+    sections = {_WARNINGS: list(_warnings(review.findings))}
+    for heading, changes in _SECTIONS.items():
+        entries = [entry for entry in review.entries if entry.change in changes]
+        ordered = entries if changes == ("touched",) else sorted(entries, key=_urgency)
+        sections[heading] = [_line(entry, roomy, repeats) for entry in ordered]
+    sections = {heading: lines for heading, lines in sections.items() if lines}
+    if not sections and not review.loads:
+        return ""
+    room = _shares({heading: len(lines) for heading, lines in sections.items()})
+    blocks = [HEADING, "" if roomy else _tally(review.entries)]
+    for heading, lines in sections.items():
+        share = f" ({room[heading]} of {len(lines)})" if lines[room[heading] :] else ""
+        blocks += [f"**{heading}**{share}", "\n".join(lines[: room[heading]])]
+    blocks += [_loads(review.loads), _folded({heading: lines[room[heading] :] for heading, lines in sections.items()})]
+    return "\n\n".join(filter(None, blocks))
+
+
+def _urgency(entry: Entry) -> tuple[bool, bool, int, int]:
+    record = entry.record
+    minor = record.kind == "instruction" or not record.live
+    return minor, entry.change != "reversed", list(_NOUNS).index(record.kind), _BASES.index(record.basis)
+
+
+def _shares(sizes: dict[str, int]) -> dict[str, int]:
+    """Deal out the lines in turn, so that no section crowds out another."""
+    if sum(sizes.values()) <= MAX_LINES:
+        return sizes
+    turns = [heading for turn in range(_MAX_IN_SECTION) for heading, size in sizes.items() if turn < size]
+    return Counter(turns[:MAX_LINES])
+
+
+def _tally(entries: Sequence[Entry]) -> str:
+    new = Counter(entry.record.kind for entry in entries if entry.change == "new")
+    bases = Counter(
+        entry.record.basis for entry in entries if entry.change == "new" and entry.record.kind == "solution"
+    )
+    by_basis = ", ".join(f"{bases[basis]} {basis}" for basis in _BASES if basis and bases[basis])
+    kinds = [
+        counted(new[kind], noun) + (f" ({by_basis})" if kind == "solution" and by_basis else "")
+        for kind, noun in _NOUNS.items()
+        if new[kind]
+    ]
+    changes = Counter(entry.change for entry in entries if entry.change != "new")
+    others = ", ".join(f"{number} {'seen again' if name == 'fold' else name}" for name, number in changes.items())
+    return " ".join(filter(None, [kinds and f"New: {', '.join(kinds)}.", others and f"Existing: {others}."]))
+
+
+def _warnings(findings: Sequence[Finding]) -> Iterator[str]:
+    """Lessons that lack the same part share a line, once there are several."""
+    alike = Counter(finding.code for finding in findings if finding.code in _GAPS)
+    for finding in findings:
+        if finding.severity == "error":
+            yield f"- **Error** {inert(clipped(f'in {file_name(finding.path)}: {finding.message}', _LINE_LIMIT))}"
+        elif alike[finding.code] <= 2:
+            yield f"- **Warning:** {inert(clipped(finding.message, _LINE_LIMIT))}"
+    for code, number in alike.items():
+        if number > 2:
+            first = next(finding.path.rpartition("/")[2] for finding in findings if finding.code == code)
+            yield f"- **Warning:** {number} new lessons give no {_GAPS[code]}, such as {inert(file_name(first))}."
+
+
+def _label(record: Record) -> str:
+    name = name_of(record.path) if record.kind == "decision" else None
+    return _NOUNS[record.kind].capitalize() + (f" {name.number}" if name and name.number is not None else "")
+
+
+def _line(entry: Entry, roomy: bool, repeats: set[tuple[str, str]]) -> str:
+    record, other = entry.record, entry.other
+    label, said = _label(record), clipped(record.title, 110).rstrip(".")
+    if entry.change in ("removed", "retired"):
+        label += f" {entry.change}"
+    elif entry.change == "reversed" and other:
+        label, said = f"{_label(other)} reversed", f"{clipped(other.title, 80).rstrip('.')} → {said}"
+    elif entry.change == "fold":
+        label += " seen again"
+    if record.kind == "solution" and (record.basis or entry.change == "new"):
+        label += f", {record.basis or 'no basis given'}"
+    has_gist = record.kind == "term" or (roomy and entry.change in ("new", "reversed", "touched"))
+    if has_gist and plain_words(record.gist) not in plain_words(record.title):
+        said += f" — {clipped(record.gist, 110).rstrip('.')}"
+    if entry.detail:
+        said += f" ({entry.detail})"
+    if entry.change == "touched":
+        said += f" · {file_name(record.path)}"
+    elif entry.change == "new" and other and (record.file, other.path) not in repeats:
+        said += f" · nearest: {quoted(other.title, 60)}"
+    return f"- **{label}:** {inert(clipped(said, _LINE_LIMIT))}"
+
+
+def _loads(loads: Sequence[Load]) -> str:
+    sizes: dict[str, list[str]] = {}
+    for agent, before, after in loads:
+        sizes.setdefault(f"{after - before:+,} bytes, to {after:,}", []).append(agent)
+    said = "; ".join(f"{size} ({' and '.join(agents)})" for size, agents in sizes.items())
+    return said and f"Loaded in every session: {said}."
+
+
+def _folded(rest: dict[str, list[str]]) -> str:
+    rest = {heading: lines for heading, lines in rest.items() if lines}
+    if not rest:
+        return ""
+    room = (_MAX_CHARACTERS - MAX_LINES * 2 * _LINE_LIMIT) // len(rest)
+    blocks = [f"<details><summary>{sum(map(len, rest.values()))} more</summary>"]
+    for heading, lines in rest.items():
+        fitting = sum(size <= room for size in accumulate(len(line.encode()) + 1 for line in lines))
+        unlisted = [f"- and {len(lines) - fitting} more, which `kb review --json` lists"] if lines[fitting:] else []
+        blocks += [f"**{heading}**", "\n".join([*lines[:fitting], *unlisted])]
+    return "\n\n".join([*blocks, "</details>"])
