@@ -8,7 +8,7 @@ import click
 from compound_kb.records.candidate import FIELDS
 
 Command = TypeVar("Command", bound=Callable[..., Any])
-_SINGULAR = {"symptoms", "failed_attempts", "steps", "tags", "paths", "tool_calls", "sides"}
+_SINGULAR = {"symptoms", "failed_attempts", "steps", "tags", "paths", "tool_calls", "sides", "tools"}
 
 
 def field_options(hidden: bool = False) -> Callable[[Command], Command]:

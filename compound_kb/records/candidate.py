@@ -9,6 +9,8 @@ from compound_kb.text import plain_words, short_hash
 # What a conversation can yield. The others are set on purpose, so no model is asked for them.
 HARVESTED_KINDS = ("solution", "decision", "checklist", "convention", "term", "rule", "skill", "personal", "failure")
 KINDS = (*HARVESTED_KINDS, "guard", "hold", "prediction", "conflict")
+# What a guard matches and is tested on: one changed character would change its meaning.
+VERBATIM = ("pattern", "unless", "requires", "bad", "good")
 BASES = ("observed", "inferred", "assumed")
 
 
@@ -54,6 +56,16 @@ class Candidate:
     confidence: str = _text("Prediction: 0.8, 80%, or low, medium or high.", harvested=False)
     due: str = _text("Prediction: the day on which it can be judged, or a period such as 30d.", harvested=False)
     sides: list[str] = _items("Conflict: a stored instruction that takes part, as a REF.", harvested=False)
+    type: str = _text("Guard: forbid, require, together, command, scene or script.", harvested=False)
+    action: str = _text("Guard: block (the default) or warn.", harvested=False)
+    pattern: str = _text("Guard: the RE2 pattern that a line or a command must not match.", harvested=False)
+    unless: str = _text("Guard: a pattern that excuses the same line or command.", harvested=False)
+    requires: list[str] = _items("Guard: a pattern that the file needs, or a glob that must change.", harvested=False)
+    tools: list[str] = _items("Guard: a tool that its scene allows.", harvested=False)
+    script: str = _text("Guard: the path of the script to run.", harvested=False)
+    time_limit: str = _text("Guard: the seconds that its script may take.", harvested=False)
+    bad: list[str] = _items("Guard: an example that it must fire on.", harvested=False)
+    good: list[str] = _items("Guard: an example that it must pass.", harvested=False)
     area: str = _text("The topic to file it under.")
     tags: list[str] = _items("A keyword.")
     paths: list[str] = _items("A file or glob that it is about.")
@@ -74,7 +86,7 @@ class Candidate:
             head="\n".join([*self.tags, self.area, *self.applies_when, self.error_class, self.error_type, self.scene]),
             problem="\n".join([*self.symptoms, self.problem, self.context]),
             remedy="\n".join([self.root_cause, self.fix, self.fix_rule, self.decision, self.text, *self.steps]),
-            rest="\n".join([self.verify, self.consequences, *self.failed_attempts, *self.prevention]),
+            rest="\n".join([self.verify, self.consequences, *self.failed_attempts, *self.prevention, self.pattern]),
         )
 
     def filled(self) -> dict[str, Any]:
@@ -91,6 +103,7 @@ USUAL_FIELDS = {
     "rule": ("text", "paths"),
     "skill": ("text", "steps", "applies_when"),
     "failure": ("scene", "error_type", "problem", "tool_calls", "root_cause", "fix_rule", "lesson"),
+    "guard": ("type", "pattern", "paths", "bad", "good", "text", "fix", "lesson"),
     "hold": ("text", "expires", "release_when"),
     "prediction": ("text", "confidence", "due", "area"),
     "conflict": ("sides",),
@@ -143,5 +156,5 @@ class Submission:
 
     def __post_init__(self) -> None:
         said = self.candidate
-        words = " ".join([said.kind, said.title, said.text, said.root_cause, said.fix, said.decision])
+        words = " ".join([said.kind, said.title, said.text, said.root_cause, said.fix, said.decision, said.pattern])
         self.id = self.id or short_hash(plain_words(words) + ("" if plain_words(said.title) else said.title))

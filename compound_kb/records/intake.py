@@ -8,9 +8,9 @@ from typing import Any
 from compound_kb import clock
 from compound_kb.errors import KbError
 from compound_kb.records import loops
-from compound_kb.records.candidate import BASES, FIELDS, KINDS, Answer, Candidate, Sighting, Submission
+from compound_kb.records.candidate import BASES, FIELDS, KINDS, VERBATIM, Answer, Candidate, Sighting, Submission
 from compound_kb.records.document import normal_key
-from compound_kb.redact import redact
+from compound_kb.redact import find_secrets, redact
 from compound_kb.text import one_line, printable, short_hash
 
 MAX_BATCH_BYTES = 20_000_000
@@ -64,6 +64,9 @@ def parse(raw: object, where: str, root: str) -> tuple[Candidate, Answer]:
     strings = {key: _strings(value, key, where) for key, value in given.items() if key not in ("kind", "new")}
     if sum(len(item) + 1 for items in strings.values() for item in items) > MAX_CANDIDATE_CHARACTERS:
         raise KbError(f"{where} is longer than {MAX_CANDIDATE_CHARACTERS:,} characters. Keep the lesson, not the log.")
+    for key in ("pattern", "unless"):
+        if len(strings.get(key, ())) > 1:
+            raise KbError(f"{where}: `{key}` is one pattern. Join several with `|`.")
     values: dict[str, Any] = {}
     for key in strings.keys() & FIELDS:
         items = [clean for item in strings[key] if (clean := _scrubbed(item, key, root))]
@@ -119,6 +122,10 @@ def _strings(value: object, key: str, where: str) -> list[str]:
 
 
 def _scrubbed(text: str, key: str, root: str) -> str:
+    if key in VERBATIM:
+        if secrets := find_secrets(text):
+            raise KbError(f"A guard's `{key}` holds what looks like a real {secrets[0].name}. Use a placeholder.")
+        return text.strip("\n")
     text = redact(text.replace(f"{root}/", "")).strip()
     if key == "paths":
         text = text.replace("\\", "/").removeprefix("./")

@@ -8,6 +8,7 @@ from compound_kb.records import common, loops, memory, roles
 from compound_kb.records.decisions import reader as decisions
 from compound_kb.records.decisions import status
 from compound_kb.records.document import MAX_BYTES, Document, Flaw
+from compound_kb.records.guards import reader as guards
 from compound_kb.records.record import RETIRED, Parsed
 from compound_kb.repo.layout import Layout
 
@@ -36,6 +37,13 @@ def _skill(path: str, name_in_store: str, document: Document) -> list[Parsed]:
     return [common.parse(path, "skill", document, roles.text_by_role(document), title)]
 
 
+def _guard(path: str, name_in_store: str, document: Document) -> list[Parsed]:
+    found = _lesson("guard", path, name_in_store, document)
+    for record, _ in found:
+        guards.complete(record, document)
+    return found
+
+
 READERS: dict[str, Reader] = {
     "solution": partial(_lesson, "solution"),
     "checklist": partial(_lesson, "checklist"),
@@ -43,7 +51,7 @@ READERS: dict[str, Reader] = {
     "decision": decisions.read,
     "skill": _skill,
     "memory": memory.read,
-    "guard": partial(_lesson, "guard"),
+    "guard": _guard,
     **{kind: partial(loops.read, kind) for kind in ("failure", "hold", "prediction", "conflict")},
 }
 

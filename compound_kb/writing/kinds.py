@@ -10,7 +10,18 @@ from compound_kb.search.similarity import Space
 from compound_kb.writing.gate import decisions as decision_gate
 from compound_kb.writing.gate import named, solutions, statements
 from compound_kb.writing.gate.verdict import Verdict
-from compound_kb.writing.homes import conflicts, decisions, failures, folding, lessons, lines, notes, rules, skills
+from compound_kb.writing.homes import (
+    conflicts,
+    decisions,
+    failures,
+    folding,
+    guards,
+    lessons,
+    lines,
+    notes,
+    rules,
+    skills,
+)
 from compound_kb.writing.homes.order import Order
 from compound_kb.writing.workspace import Workspace
 
@@ -38,6 +49,7 @@ KINDS = {
     "skill": Kind(("skill",), named.judge_procedure, skills.create),
     "personal": Kind(("personal", *_ADVICE), statements.judge, _personal),
     "failure": Kind(("failure",), named.judge_failure, failures.create),
+    "guard": Kind(("guard",), guards.judge, guards.create),
     "hold": Kind(("hold",), named.judge_note, notes.create_hold),
     "prediction": Kind(("prediction",), named.judge_note, notes.create_prediction),
     "conflict": Kind(("conflict",), named.judge_note, conflicts.create),
