@@ -92,7 +92,7 @@ FLIPS = [
 def test_a_flip_changes_only_the_status_however_the_file_was_saved(before, old, new, after):
     savings = (str, lambda text: text.replace("\n", "\r\n"), str.rstrip, lambda text: f"\ufeff{text}")
     for saved in savings:
-        flipped = editing.supersede(saved(before + old + after), "docs/adr/0002-a.md", SUCCESSOR, "Superseded")
+        flipped = editing.retire(saved(before + old + after), "docs/adr/0002-a.md", SUCCESSOR, "Superseded")
 
         assert flipped == saved(before + new + after)
         ((found, _),) = reader.read("docs/adr/0002-a.md", "0002-a.md", Document(flipped))

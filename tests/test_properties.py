@@ -84,7 +84,7 @@ def test_any_file_is_read_and_can_be_amended_and_superseded_or_is_refused():
         assert parse_every_way(text)
         with suppress(KbError):
             assert NEW.short in editing.add_field(text, OLD, "Amended by", "", [NEW])
-            changed = editing.supersede(text, OLD, NEW, "Superseded")
+            changed = editing.retire(text, OLD, NEW, "Superseded")
             assert not reader.read(OLD, "0001-a.md", Document(changed))[0].record.live, text
             flipped += 1
     assert flipped > 3000

@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 from compound_kb.agents.event import Event
-from compound_kb.search import advice, recall
+from compound_kb.search import advice, holds, recall
 from compound_kb.search.index import Index
-from compound_kb.search.usage import READ, TOLD, Usage
+from compound_kb.search.usage import MENTIONED, READ, TOLD, Usage
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -14,12 +14,15 @@ if TYPE_CHECKING:
 BUDGET = 2000  # characters in one answer
 MAX_PER_CONVERSATION = 15
 _MAX_PATHS = 200
+_MAX_HOLDS = 8
 _OUTPUT_TAIL = 10_000
 
 
 def respond(event: Event) -> dict[str, str]:
     if event.name == "UserPromptSubmit" and not event.prompt.startswith("<task-notification>"):
-        return {"additionalContext": tell(event, Index(event.location), "may bear on this request", event.prompt)}
+        index = Index(event.location)
+        told = (tell_of_holds(event, index), tell(event, index, "may bear on this request", event.prompt))
+        return {"additionalContext": "\n\n".join(filter(None, told))}
     if event.name == "PreToolUse":
         return _before_tool(event)
     if event.name in ("PostToolUseFailure", "PostToolUse") and event.command and event.failed is not False:
@@ -38,6 +41,13 @@ def _before_tool(event: Event) -> dict[str, str]:
     if event.tool == "Read" and index.rows("select 1 from records where path = ?", paths[0]):
         Usage(event.location).note(READ, paths, event.listener)
     return {"additionalContext": tell(event, index, "bears on this file", paths=paths)}
+
+
+def tell_of_holds(event: Event, index: Index, again: bool = False) -> str:
+    """Each once, unless the agent's context has been emptied since."""
+    active = {hold["path"]: hold for hold in holds.active(index)[:_MAX_HOLDS]}
+    fresh = Usage(event.location).note(MENTIONED, active, event.listener) if active else []
+    return "\n".join(f"kb: {holds.worded(active[path])}" for path in (active if again else fresh))
 
 
 def tell(event: Event, index: Index, occasion: str, text: str = "", paths: Sequence[str] = ()) -> str:

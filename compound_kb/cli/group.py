@@ -11,7 +11,8 @@ from compound_kb.cli import output
 from compound_kb.errors import KbError
 
 SECTIONS = {
-    "Every day": ("harvest", "inbox", "add", "search", "recall", "show", "list", "status"),
+    "Every day": ("harvest", "inbox", "add", "search", "recall", "show", "list", "status", "review"),
+    "Making mistakes stop": ("promote", "receipts", "resolve"),
     "Set-up and upkeep": ("init", "check", "sync"),
     "For agents": ("hook", "mcp"),
 }

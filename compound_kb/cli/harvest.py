@@ -112,9 +112,10 @@ def command(
             proposals.show(proposal, proposal.submission.id)
         output.say("Dry run: nothing was changed.")
     else:
-        proposals.report(
-            screen.review(repo, outcome.proposals) if interactive else outcome, list_waiting=not interactive
-        )
+        outcome = screen.review(repo, outcome.proposals) if interactive else outcome
+        proposals.report(outcome, list_waiting=not interactive)
+    if not dry_run:
+        proposals.propose_promotions(repo, outcome, gathered.recurred)
     _mention_gaps(gathered)
     return 2 if gathered.failures else 0
 

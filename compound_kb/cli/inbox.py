@@ -75,6 +75,7 @@ def command(verb: str | None, ids: tuple[str, ...], everything: bool, as_json: b
         proposals.report(outcome)
     else:
         output.say("The inbox is empty.")
+    proposals.propose_promotions(repo, outcome)
     if not verb and not everything and (elsewhere := inbox.count() - len(chosen)) > 0:
         output.note(f"{elsewhere} more on other branches: kb inbox --all")
     return int(verb == "accept" and any(each.waits for each in outcome.proposals))

@@ -8,6 +8,8 @@ import click
 
 from compound_kb.cli import output
 from compound_kb.cli.output import styled
+from compound_kb.loop import due
+from compound_kb.repo.repository import Repo
 from compound_kb.text import counted, shorten
 from compound_kb.writing.approval import Outcome
 from compound_kb.writing.plan import Proposal
@@ -16,6 +18,7 @@ _COLORS = {"create": "green", "fold": "cyan", "supersede": "magenta", "ask": "ye
 _DONE = {"create": "Created", "fold": "Folded into", "supersede": "Created"}
 _INDENT = "    "
 _QUOTES = 2
+_PROMOTIONS = 3
 
 
 def show(proposal: Proposal, label: str, diff: bool = True) -> None:
@@ -69,7 +72,9 @@ def report(outcome: Outcome, list_waiting: bool = True) -> None:
         if proposal.written:
             replaced = f", which supersedes {proposal.matches[0].path}" if proposal.action == "supersede" else ""
             is_line = proposal.diff and not proposal.diff.startswith("--- /dev/null") and proposal.action != "fold"
-            if is_line:
+            if proposal.action == "fold" and proposal.path != proposal.matches[0].path:
+                output.say(f"Said again: {shorten(proposal.matches[0].title, 80)} Counted in {proposal.path}")
+            elif is_line:
                 output.say(f"Added to {proposal.path}: {shorten(proposal.submission.candidate.title, 80)}")
             else:
                 output.say(f"{_DONE[proposal.action]} {proposal.path}{replaced}")
@@ -89,6 +94,16 @@ def report(outcome: Outcome, list_waiting: bool = True) -> None:
         _how_to_answer(waiting)
     elif waiting:
         output.say(f"{counted(len(waiting), 'lesson')} left in the inbox.")
+
+
+def propose_promotions(repo: Repo, outcome: Outcome, recurred: Sequence[str] = ()) -> None:
+    """For the lessons whose mistake this very command saw again."""
+    repeats = (
+        each for each in outcome.proposals if each.action == "fold" or each.submission.candidate.kind == "failure"
+    )
+    if paths := [*recurred, *(each.path for each in repeats if each.written and each.path)]:
+        for item in due.promotions_for(repo, paths)[:_PROMOTIONS]:
+            output.note(f"{item.message} Next rung: {item.command}")
 
 
 def _how_to_answer(waiting: list[Proposal]) -> None:

@@ -7,7 +7,7 @@ import click
 
 from compound_kb.cli import output
 from compound_kb.repo.location import Location
-from compound_kb.search import advice
+from compound_kb.search import advice, holds
 from compound_kb.search.index import Index
 
 
@@ -30,7 +30,10 @@ def command(text: tuple[str, ...], paths: tuple[str, ...], as_json: bool) -> Non
     said = sys.stdin.buffer.read().decode("utf-8", "replace") if text == ("-",) else " ".join(text)
     # A path is taken from the current folder if it is there, and otherwise from the root.
     inside = [location.relative(os.path.abspath(path) if os.path.exists(path) else path) for path in paths]
-    records = advice.chosen(Index(location), said, list(filter(None, inside)))
+    index = Index(location)
+    if creative := holds.creative(index):
+        output.note(holds.worded(creative))
+    records = advice.chosen(index, said, list(filter(None, inside)))
     if as_json:
         output.emit({"results": [advice.described(each) for each in records]})
     elif records:

@@ -16,7 +16,7 @@ from compound_kb.records import intake
 from compound_kb.records.candidate import Sighting, Submission
 from compound_kb.repo.repository import Repo
 from compound_kb.search.index import Index
-from compound_kb.search.usage import Usage
+from compound_kb.search.usage import RECURRED, Usage
 from compound_kb.transcripts import discovery, reading
 from compound_kb.transcripts.events import Transcript
 from compound_kb.writing.apply import exclusive
@@ -54,6 +54,11 @@ class Gathered:
     read: list[Read] = field(default_factory=list)
     failures: dict[Path, str] = field(default_factory=dict)
     branches: dict[str, str] = field(default_factory=dict)  # by submission id: where its conversation took place
+
+    @property
+    def recurred(self) -> list[str]:
+        """The stored lessons whose own error these conversations met."""
+        return sorted({path for read in self.read for event, path in read.observations if event == RECURRED})
 
 
 def select(repo: Repo, named: Sequence[Path] = (), since: str = "") -> Selection:

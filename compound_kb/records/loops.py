@@ -12,7 +12,6 @@ from compound_kb.records.document import Document
 from compound_kb.records.record import Parsed, Record
 from compound_kb.text import one_line, printable, slugify
 
-CREATIVE = "creative"
 _CONFIDENCE_WORDS = {"very low": 0.1, "low": 0.3, "medium": 0.6, "high": 0.8, "very high": 0.95}
 _OUTCOMES = {
     **dict.fromkeys(("true", "yes", "right", "correct", "hit"), "true"),
@@ -36,9 +35,9 @@ def outcome(text: str) -> str:
 
 
 def _mode(text: str) -> str:
-    if text.strip().lower() != CREATIVE:
-        raise KbError(f"`{text}` is not a mode. The only one is `{CREATIVE}`.")
-    return CREATIVE
+    if text.strip().lower() != "creative":
+        raise KbError(f"`{text}` is not a mode. The only one is `creative`.")
+    return "creative"
 
 
 def _moment(text: str) -> str:

@@ -50,6 +50,15 @@ class Usage:
         query = f"select conversation, day from events where path = ? and event in ({', '.join('?' * len(kinds))})"
         return dict(self._opened().execute(query, (path, *kinds)))
 
+    def all_of(self, event: str) -> dict[str, dict[str, str]]:
+        """`events` for every record at once."""
+        found: dict[str, dict[str, str]] = {}
+        if os.path.exists(self._path):
+            query = "select path, conversation, day from events where event = ?"
+            for path, conversation, day in self._opened().execute(query, (event,)):
+                found.setdefault(path, {})[conversation] = day
+        return found
+
     def seen_in(self, conversation: str) -> set[str]:
         query = "select path from events where conversation = ? and event in (?, ?)"
         return {path for (path,) in self._opened().execute(query, (conversation, TOLD, READ))}

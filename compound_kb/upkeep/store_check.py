@@ -3,10 +3,11 @@
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 
+from compound_kb.repo import changes as history
 from compound_kb.repo.changes import Change
 from compound_kb.repo.repository import Repo
 from compound_kb.search.views import GitView, WorkingView
-from compound_kb.upkeep.checks import content, duplicates, pairs, pointers
+from compound_kb.upkeep.checks import content, duplicates, loops, pairs, pointers
 from compound_kb.upkeep.checks.scope import Scope
 from compound_kb.upkeep.findings import Finding
 from compound_kb.writing.inbox import Inbox
@@ -16,12 +17,16 @@ CHECKS: tuple[Callable[[Scope], Iterable[Finding]], ...] = (
     content.secrets,
     content.conflict_markers,
     pairs.supersessions,
+    pairs.rival_successors,
     pairs.numbers,
     pairs.copies,
     pointers.block,
+    loops.facts,
+    loops.links,
 )
 # Either of two records may be blamed for a clash, so an old one is known by what clashes.
 _CLASHES = ("repeated-number", "copy")
+_OF_TWO_SIDES = ("copy", "superseded-twice", "half-pair")
 
 
 def staged(repo: Repo, changes: Sequence[Change], parents: Sequence[str]) -> list[Finding]:
@@ -31,9 +36,28 @@ def staged(repo: Repo, changes: Sequence[Change], parents: Sequence[str]) -> lis
     found = _run(scope)
     for parent in parents:
         if found:
-            old = _inherited(found, Scope(GitView(working, parent), {change.before for change in changes}), changes)
+            since = changes if parent == parents[0] else history.staged(repo.git, parent)
+            renamed = {change.path: change.before for change in since}
+            opened = {renamed.get(change.path, change.path) for change in changes}
+            old = _inherited(found, Scope(GitView(working, parent), opened), since)
             found = [finding for finding in found if finding not in old]
-    return _with_duplicates(found, scope, working, changes)
+    found = _with_duplicates(found, scope, working, changes)
+    return _excused(found, repo, parents) if len(parents) > 1 else found
+
+
+def _excused(found: list[Finding], repo: Repo, parents: Sequence[str]) -> list[Finding]:
+    """Whoever merges did not write the records, so what only their meeting spoils is a warning, to settle later.
+
+    A repeated number is the exception: `kb sync` cures it, and it must not be published.
+    """
+    paths = {finding.path for finding in found}
+    staged, sides = repo.git.entries(paths), [repo.git.entries(paths, parent) for parent in parents]
+
+    def is_excused(finding: Finding) -> bool:
+        untouched = any(side.get(finding.path) == staged.get(finding.path) for side in sides)
+        return finding.code in _OF_TWO_SIDES or (untouched and finding.code != "repeated-number")
+
+    return [replace(finding, severity="warning") if is_excused(finding) else finding for finding in found]
 
 
 def whole(repo: Repo, changes: Sequence[Change], baseline: str) -> list[Finding]:
@@ -47,7 +71,8 @@ def whole(repo: Repo, changes: Sequence[Change], baseline: str) -> list[Finding]
         earlier = Scope(GitView(working, baseline), {renamed.get(finding.path, finding.path) for finding in errors})
         old = _inherited(errors, earlier, changes)
         found = [replace(finding, severity="warning") if finding in old else finding for finding in found]
-    return _with_duplicates(found, scope, working, changes)
+    # With no baseline nothing that is committed counts as new, but what a merge or a rebase brought together does.
+    return _with_duplicates(found, scope, working, changes if baseline else [*changes, *history.lately_met(repo)])
 
 
 def _run(scope: Scope) -> list[Finding]:
@@ -71,6 +96,6 @@ def _with_duplicates(
     found: list[Finding], scope: Scope, working: WorkingView, changes: Sequence[Change]
 ) -> list[Finding]:
     gated = Inbox(working.repo).approved_files() | {finding.path for finding in found if finding.code == "copy"}
-    added = [change.path for change in changes if change.status == "A" and change.path not in gated]
+    added = sorted({change.path for change in changes if change.status == "A"} - gated)
     found = [*found, *duplicates.among_new(scope, working.index, added)]
     return sorted(found, key=lambda finding: (finding.severity, finding.path, finding.line))

@@ -46,7 +46,7 @@ def _status_cell(text: str, columns: list[str], spans: list[tuple[int, int]]) ->
     return next(iter(possible), None)
 
 
-def flip(text: str, page: str, path: str, successor: Mention, word: str) -> str:
+def flip(text: str, page: str, path: str, successor: Mention | None, word: str) -> str:
     document = Document(text)
     for line, target, link in reversed(_entries(document, page)):
         if target != path:
@@ -61,7 +61,8 @@ def flip(text: str, page: str, path: str, successor: Mention, word: str) -> str:
                 (line.start + link.end() + found.start(), line.start + link.end() + found.end()) if set_apart else None
             )
         if span:
-            new = editing.flipped(text[slice(*span)], word, successor._replace(label=successor.short).link_from(page))
+            named = successor._replace(label=successor.short).link_from(page) if successor else ""
+            new = editing.flipped(text[slice(*span)], word, named)
             text = text[: span[0]] + new + text[span[1] :]
     return text
 

@@ -23,21 +23,25 @@ class Mention(NamedTuple):
         return markup.link(self.label, posixpath.relpath(self.path, posixpath.dirname(path)))
 
 
-def supersede(text: str, path: str, successor: Mention, word: str) -> str:
-    """Flip the status in every place that keeps it. `word` is the log's spelling of "Superseded"."""
+def retire(text: str, path: str, successor: Mention | None, word: str) -> str:
+    """Flip the status in every place that keeps it. `word` is the log's "Superseded", or else "Deprecated"."""
     changed = Document(_with_flipped_status(text, path, successor, word))
-    if status.status_of(changed, read_fields(changed)) != "superseded":
+    if status.status_of(changed, read_fields(changed)) != ("superseded" if successor else "deprecated"):
         raise KbError(f"{path} keeps its status in a form that kb cannot change. Give it a `Status:` line first.")
     return changed.text
 
 
-def _with_flipped_status(text: str, path: str, successor: Mention, word: str) -> str:
+def _with_flipped_status(text: str, path: str, successor: Mention | None, word: str) -> str:
     fields = read_fields(Document(text))
     places = status.places(fields)
     if not places:
-        return add_field(text, path, "Status", f"{word} by ", [successor])
-    link = successor.link_from(path)
-    blanks = [field for field in fields if re.fullmatch(r"super[sc]eded_by", field.label) and is_blank(field)]
+        return (
+            add_field(text, path, "Status", f"{word} by ", [successor])
+            if successor
+            else header.set_value(text, "status", word.lower())
+        )
+    link, short = (successor.link_from(path), successor.short) if successor else ("", "")
+    blanks = [field for field in fields if link and re.fullmatch(r"super[sc]eded_by", field.label) and is_blank(field)]
     changes = [(field, link) for field in blanks]
     changes += [(field, flipped(field.value, word, link)) for field in places]
     for field, value in sorted(changes, key=lambda change: -change[0].start):
@@ -45,9 +49,9 @@ def _with_flipped_status(text: str, path: str, successor: Mention, word: str) ->
             padding = " " if text[field.start - 1] == ":" else ""
             text = text[: field.start] + padding + value + _realigned(text[field.end :], field, value)
         elif field in blanks:
-            text = header.set_value(text, field.label, successor.short)
+            text = header.set_value(text, field.label, short)
         else:
-            text = header.set_value(text, field.label, flipped(field.value, word, successor.short))
+            text = header.set_value(text, field.label, flipped(field.value, word, short))
     return text
 
 
@@ -67,7 +71,7 @@ def flipped(old: str, word: str, successor: str) -> str:
     found = status.word_in(old)
     sample = next(iter(re.findall("[A-Za-z]+", old)), word)
     cased = word.upper() if found and found[0].isupper() else word.lower() if sample.islower() else word
-    new = f"{cased} by {successor}"
+    new = f"{cased} by {successor}" if successor else cased
     remainder = old[: found.start()] + old[found.end() :] if found else "" if len(old.split()) < 3 else old
     return f"{new}{status.KEPT_WORDS}{old}" if re.search(r"[^\W_]", remainder) else new
 
@@ -107,7 +111,7 @@ def like(model: Field, label: str, value: str) -> str:
     assert model.line
     before = model.line.text[: model.start - model.line.start]
     after = model.line.text[model.end - model.line.start :]
-    opening, _, closing = re.findall(r"^(.*?)([A-Za-z][A-Za-z /_-]*[A-Za-z])([^A-Za-z]*)$", before)[0]
+    opening, _, closing = re.findall(r"^(.*?)([A-Za-z](?:[A-Za-z /_-]*[A-Za-z])?)([^A-Za-z]*)$", before)[0]
     if re.search(r"[A-Za-z]", opening):  # one of several fields on a line
         opening = re.findall(r"[*_]*$", opening)[0]
     if model.form == "table":

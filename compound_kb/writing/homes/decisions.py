@@ -43,7 +43,7 @@ def create(workspace: Workspace, order: Order) -> str:
 
     new, word = mention(workspace, dialect, path, candidate.title), f"{dialect.stem}d"
     for old in order.supersedes:
-        draft.edit(old.path, partial(editing.supersede, path=old.path, successor=new, word=word))
+        draft.edit(old.path, partial(editing.retire, path=old.path, successor=new, word=word))
     for old in order.amends:
         draft.edit(old.path, partial(editing.add_field, path=old.path, label="Amended by", lead="", others=[new]))
     record = Record(path, "decision", candidate.title, date=clock.today())
@@ -56,6 +56,15 @@ def create(workspace: Workspace, order: Order) -> str:
             partial(contents.add, page=page, new=record, accepted=dialect.accepted, replaced=replaced, known=known),
         )
     return path
+
+
+def deprecate(workspace: Workspace, record: Record) -> None:
+    """Retire a decision that nothing replaces."""
+    workspace.draft.edit(record.path, partial(editing.retire, path=record.path, successor=None, word="Deprecated"))
+    for page in index_pages(workspace, posixpath.dirname(record.path)):
+        workspace.draft.edit(
+            page, partial(contents.flip, page=page, path=record.path, successor=None, word="Deprecated")
+        )
 
 
 def mention(workspace: Workspace, dialect: Dialect, path: str, title: str) -> Mention:

@@ -25,6 +25,7 @@ INSTRUCTIONS = ("convention", "rule", "instruction", "regression")
 def create(workspace: Workspace, order: Order) -> str:
     candidate, sighting = order.candidate, order.submission.sightings[-1]
     lesson = workspace.catalog.find(candidate.lesson) if candidate.lesson else _lesson_for(workspace, candidate)
+    lesson = lesson and (workspace.catalog.lesson_of(lesson) or lesson)
     moment = candidate.time or (f"{clock.now():%Y-%m-%d %H:%M}" if sighting.date == clock.today() else sighting.date)
     path = workspace.free_name(workspace.repo.layout.loops["failure"].folder, _name(order, moment))
     meta = {
@@ -64,13 +65,12 @@ def _lesson_for(workspace: Workspace, candidate: Candidate) -> Record | None:
     for kind in ("solution", "failure"):
         for record in workspace.catalog.of_kind(kind):
             if named and record.live and plain_words(record.error_class) == named:
-                return workspace.catalog.lesson_of(record) or record
+                return record
     as_solution = replace(candidate, kind="solution", fix=candidate.fix or candidate.fix_rule, fix_rule="")
     verdicts = [solutions.judge(workspace.space("solution"), as_solution)]
     if candidate.fix_rule:
         verdicts.append(statements.judge(workspace.space(*INSTRUCTIONS), Candidate("convention", candidate.fix_rule)))
-    same = next((verdict.neighbours[0].record for verdict in verdicts if verdict.answer == "same"), None)
-    return same and (workspace.catalog.lesson_of(same) or same)
+    return next((verdict.neighbours[0].record for verdict in verdicts if verdict.answer == "same"), None)
 
 
 def count_repeat(workspace: Workspace, submission: Submission, instruction: Record) -> str:

@@ -1,0 +1,72 @@
+"""`kb promote`"""
+
+import os
+
+import click
+
+from compound_kb.cli import output, plans
+from compound_kb.errors import KbError
+from compound_kb.loop.ladder import Move
+from compound_kb.loop.standing import standing_of
+from compound_kb.repo.repository import Repo
+from compound_kb.search import lookup
+from compound_kb.search.views import WorkingView
+from compound_kb.text import shorten
+from compound_kb.writing.homes.derived import RUNGS
+
+
+@click.command("promote")
+@click.argument("ref")
+@click.option(
+    "--to", type=click.Choice(RUNGS, case_sensitive=False), help="Default: the next rung. A lower one demotes."
+)
+@click.option(
+    "--path", "paths", multiple=True, metavar="GLOB", help="Rule: where it applies. Default: the lesson's paths."
+)
+@click.option("--file", "spec", metavar="SPEC", help="Rule: write it in this markdown file instead.")
+@click.option("--text", default="", help="Rule or boot line: its words. Default: the lesson's own.")
+@click.option("--fix", default="", metavar="COMMIT", help="Guard: the commit that fixed it. Default: found in history.")
+@plans.options
+@output.json_option
+def command(
+    ref: str,
+    to: str | None,
+    paths: tuple[str, ...],
+    spec: str | None,
+    text: str,
+    fix: str,
+    yes: bool,
+    dry_run: bool,
+    as_json: bool,
+) -> None:
+    """Move a lesson along the ladder: lesson, rule, boot line, guard.
+
+    \b
+    Examples:
+      kb promote flaky-clock
+      kb promote flaky-clock --to guard --fix 3f9a2c1
+    """
+    repo = Repo()
+    view = WorkingView(repo)
+    standing = standing_of(repo, view.catalog, lookup.find(view, ref))
+    inside = repo.relative(os.path.abspath(spec) if os.path.exists(spec) else spec) if spec else ""
+    if inside is None:
+        raise KbError(f"{spec} lies outside the repository. Name a file in it.")
+    move = Move(standing, to or ("guard" if fix else ""), paths, inside, text)
+    if fix and move.to != "guard":
+        raise click.UsageError("--fix proves a guard, so it goes with --to guard.")
+    lesson = standing.lesson
+    summary = (
+        f"{'Promoting' if move.is_up else 'Demoting'} “{shorten(lesson.title, 80)}”: {standing.level} → {move.to}."
+    )
+    guards, proof = move.guard(fix) if move.to == "guard" else ([], "")
+    plans.settle(
+        repo,
+        f"{summary}\n{proof}".strip(),
+        move.draft,
+        guards,
+        yes=yes,
+        dry_run=dry_run,
+        as_json=as_json,
+        facts={"path": lesson.path, "from": standing.level, "to": move.to},
+    )

@@ -1,0 +1,194 @@
+"""Moving a lesson up the ladder, or down it."""
+
+import re
+from dataclasses import dataclass
+from functools import partial
+
+from compound_kb import clock
+from compound_kb.errors import KbError
+from compound_kb.loop.standing import LESSON_KINDS, Standing, standings
+from compound_kb.records import globs, header, intake, markup, memory, roles
+from compound_kb.records.candidate import Answer, Submission
+from compound_kb.records.common import summary
+from compound_kb.records.record import Record
+from compound_kb.redact import redact
+from compound_kb.repo import settings
+from compound_kb.text import one_line, plain_words, printable, shorten
+from compound_kb.writing.homes import derived, lines, rules
+from compound_kb.writing.homes.derived import RUNGS
+from compound_kb.writing.planner import make_plan
+from compound_kb.writing.workspace import Workspace
+
+_BOOT_LENGTH = 240
+_MAX_CITED = 5
+
+
+@dataclass
+class Move:
+    standing: Standing
+    to: str
+    paths: tuple[str, ...] = ()
+    spec: str = ""
+    words: str = ""
+
+    def __post_init__(self) -> None:
+        lesson, level = self.standing.lesson, self.standing.level
+        self.words = one_line(redact(printable(self.words)))
+        if lesson.kind not in LESSON_KINDS:
+            raise KbError(f"{lesson.path} is a {lesson.kind}, which is not on the ladder. Name a lesson.")
+        if not lesson.live:
+            raise KbError(f"{lesson.path} is {lesson.status}. Promote the record that replaced it.")
+        self.to = self.to or ("rule" if self.paths or self.spec else next_rung(self.standing))
+        if not self.to:
+            raise KbError(f"{lesson.path} has a guard already. To add another: kb promote {lesson.path} --to guard")
+        if self.to != "rule" and (self.paths or self.spec):
+            raise KbError("--path and --file say where a rule applies, so they go with --to rule.")
+        if self.to == level != "guard" and not (self.paths and lesson.is_line):
+            raise KbError(f"{lesson.path} is at `{level}` already. Name another rung with --to.")
+        if self.to == "lesson" and derived.rung_of(lesson) != "lesson":
+            raise KbError(f"{lesson.path} is an instruction, with no lesson below it. `kb resolve` removes it.")
+        if bad := [glob for glob in self.paths if not globs.pattern(glob)]:
+            raise KbError(f"`{bad[0]}` names no files. Write it as in .gitignore, such as src/billing/**.")
+
+    @property
+    def is_up(self) -> bool:
+        return RUNGS.index(self.to) >= RUNGS.index(self.standing.level)
+
+    def draft(self, workspace: Workspace) -> None:
+        """Everything but a guard itself, which is a candidate and takes their road."""
+        lesson = self.standing.lesson
+        if not lesson.is_line and workspace.draft.is_untracked(lesson.path):
+            raise KbError(f"{lesson.path} is not in git, so nothing can link to it. `git add` it first.")
+        held = {derived.rung_of(record) for record in self.standing.promotions}
+        if self.is_up:
+            self._share_recurrences(workspace)
+        else:
+            derived.retire(workspace, lesson, above=self.to)
+        if self.to == "rule" and "rule" not in held and lesson.kind != "rule":
+            self._write_rule(workspace)
+        elif self.to == "boot" and "boot" not in held:
+            self._write_boot_line(workspace)
+
+    def guard(self, fix: str) -> tuple[list[Submission], str]:
+        """A proven guard for the lesson, and the account of its proof."""
+        from compound_kb.harvest import ledger, sources
+        from compound_kb.loop.guards import drafting
+
+        repo = self.standing.repo
+        model = sources.model_for(repo, sources.chosen(repo))
+        try:
+            guard, proof = drafting.draft(repo, self.standing.lesson, fix, model)
+        finally:
+            if model:
+                ledger.enter(repo, model.tokens, [])
+        submissions = intake.as_batch([(guard, Answer())])
+        (proposal,) = make_plan(repo, submissions).proposals
+        if not proposal.writes:
+            raise KbError(f"The drafted guard adds nothing. {proposal.rationale} Write another with `kb add guard`.")
+        return submissions, proof
+
+    def _share_recurrences(self, workspace: Workspace) -> None:
+        """What only this clone saw is the reason for the promotion, so the reviewer should see it too."""
+        lesson = self.standing.lesson
+        local = [f"{each.day} {each.conversation}" for each in self.standing.recurrences if not each.file]
+        if local and not lesson.is_line and not lesson.flaw:
+            workspace.draft.edit(lesson.path, partial(header.extend_list, key="recurred", items=local))
+
+    def _write_rule(self, workspace: Workspace) -> None:
+        lesson = self.standing.lesson
+        paths = list(self.paths) or scope(self.standing)
+        if self.spec:
+            self._write_in_spec(workspace)
+        elif lesson.is_line:
+            lines.remove(workspace, lesson)
+            if paths:
+                rules.write_file(workspace, lesson.title, self.words, paths, {"date": header.day(clock.today())})
+            elif lesson.kind == "regression":
+                lines.write(workspace, workspace.memory_files, "Conventions", markup.memory_line(lesson.title), [])
+        elif paths:
+            text = f"{self.words or _advice(workspace, lesson)}\n\nWhy: `{lesson.path}`".strip()
+            rules.write_file(
+                workspace, lesson.title, text, paths, {"date": header.day(clock.today()), "lesson": lesson.path}
+            )
+        else:
+            raise KbError(f"{lesson.path} names no files. Say where the rule applies with --path GLOB or --file SPEC.")
+
+    def _write_in_spec(self, workspace: Workspace) -> None:
+        lesson, spec = self.standing.lesson, self.spec
+        if lesson.is_line:
+            raise KbError(f"{lesson.path} is one line already. Move it to {spec} by hand, or scope it with --path.")
+        if not spec.endswith(".md") or workspace.draft.read(spec) is None:
+            raise KbError(f"{spec} is not a markdown file in this repository. Create it, or name another.")
+        if spec in workspace.repo.layout.memory_files:
+            raise KbError(f"{spec} is always loaded, which is the next rung. Use --to boot.")
+        line = self._line(workspace)
+        workspace.draft.edit(spec, partial(memory.add_line, heading="Rules", line=line), stands_alone=True)
+        workspace.draft.edit(lesson.path, partial(header.extend_list, key="spec", items=[spec]))
+
+    def _write_boot_line(self, workspace: Workspace) -> None:
+        lesson = self.standing.lesson
+        _require_room(workspace)
+        if lesson.is_line:
+            # It is loaded already, so it moves. Its words stay, since failures link to them.
+            line = memory.dated_line(clock.today(), lesson.title, "")
+            lines.remove(workspace, lesson)
+        else:
+            line = self._line(workspace)
+        lines.write(workspace, workspace.memory_files, "Regressions", line, [])
+
+    def _line(self, workspace: Workspace) -> str:
+        lesson = self.standing.lesson
+        advice = re.split(r"(?<=[.!?])\s", _advice(workspace, lesson))[0]
+        own = f"{lesson.title.rstrip('.')}. {advice}" if advice else lesson.title
+        return memory.dated_line(clock.today(), self.words or shorten(own, _BOOT_LENGTH), lesson.path)
+
+
+def scope(standing: Standing) -> list[str]:
+    """The files that a lesson is about: those that it declares, or else those that it cites."""
+    lesson, repo = standing.lesson, standing.repo
+    declared = [path for record in [*standing.lessons, *standing.promotions] for path in record.paths]
+    cited = (path for path in lesson.cited if not repo.layout.kind_at(path) and repo.relative(path))
+    return list(dict.fromkeys(declared)) or [path for path in cited if repo.path(path).is_file()][:_MAX_CITED]
+
+
+def next_rung(standing: Standing) -> str:
+    """Empty at the top. A lesson about no files cannot be a rule, and a convention is loaded already."""
+    if standing.level == "lesson":
+        return "rule" if scope(standing) else "boot"
+    if standing.level == "rule":
+        return "guard" if standing.lesson.is_line else "boot"
+    return "guard" if standing.level == "boot" else ""
+
+
+def _advice(workspace: Workspace, lesson: Record) -> str:
+    """What to do, beyond what the title says. How to prevent it makes a better rule than how it was fixed."""
+    parts = roles.text_by_role(workspace.document(lesson))
+    advice = summary(parts.get("prevention", "")) or lesson.gist
+    advice = re.sub(r"(?<=[.!?] )Changed `.*", "", advice).strip()  # a list of files advises nothing
+    return "" if plain_words(advice) == plain_words(lesson.title) else advice
+
+
+def _require_room(workspace: Workspace) -> None:
+    repo = workspace.repo
+    budget = repo.settings.get("ladder", "boot_lines")
+    if len(workspace.catalog.of_kind("regression")) < budget:
+        return
+
+    def last_needed(standing: Standing) -> str:
+        return max([each.day for each in standing.recurrences] + [each.date for each in standing.promotions])
+
+    holders = [
+        each for each in standings(repo, workspace.catalog) if any(r.kind == "regression" for r in each.promotions)
+    ]
+    cure = "Remove one"
+    if spare := min(holders, key=lambda each: (each.level != "guard", last_needed(each)), default=None):
+        line = next(record for record in spare.promotions if record.kind == "regression")
+        if spare.level == "guard":
+            cure = f"A guard now does the work of one, so remove it: `kb resolve {line.path}`"
+        else:
+            rung = "rule" if spare.lesson.is_line or scope(spare) else "lesson"
+            cure = f"Demote the one that has been quiet longest: `kb promote {spare.lesson.path} --to {rung}`"
+    raise KbError(
+        f"The memory file has its {budget} always-loaded regression lines. {cure}; "
+        f"or raise `boot_lines` under [ladder] in {settings.FILE}."
+    )

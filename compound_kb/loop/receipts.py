@@ -1,0 +1,134 @@
+"""Did the mistake stop? Only exposure without recurrence says so."""
+
+import re
+from collections import defaultdict
+from functools import cache
+from typing import Any
+
+from compound_kb.loop import ladder
+from compound_kb.loop.standing import Standing, added_in, standings
+from compound_kb.records import globs
+from compound_kb.records.catalog import Catalog
+from compound_kb.records.record import Record
+from compound_kb.repo.repository import Repo
+from compound_kb.search.usage import CAUGHT, EXPOSED, Usage
+from compound_kb.writing.homes import derived
+
+MAX_COMMITS = 20_000
+_ORDER = ("recurring", "holding", "no evidence yet")
+
+
+class History:
+    """Which commits touched which files. A commit is known by its age: 0 is the newest."""
+
+    def __init__(self, repo: Repo) -> None:
+        self._repo = repo
+        self._ages: dict[str, int] = {}
+        self._days: list[str] = []
+        self._added: dict[str, int] = {}
+        self._touches: dict[str, set[int]] = defaultdict(set)
+        self._under: dict[str, list[str]] = defaultdict(list)
+        self.touching = cache(self._touching)
+        if repo.git.commit("HEAD"):
+            self._read()
+
+    def stored(self, record: Record) -> tuple[int, str]:
+        """How many commits came after the one that stored it, and that one's day."""
+        if record.is_line:
+            age = self._ages.get(added_in(self._repo, record).partition(" ")[0])
+        else:
+            age = self._added.get(record.path, len(self._days) - 1 if len(self._days) == MAX_COMMITS else None)
+        return (0, "") if age is None else (age, self._days[age])
+
+    def _touching(self, glob: str) -> set[int]:
+        files = self._under.get(globs.fixed_start(glob), ())
+        pattern = globs.pattern(glob) if files else ""
+        matches = re.compile(pattern).search
+        return {age for file in files if pattern and matches(file) for age in self._touches[file]}
+
+    def _read(self) -> None:
+        options = ("--date-order", "--find-renames", "--name-status", "-z", f"--max-count={MAX_COMMITS}")
+        renamed: dict[str, str] = {}
+        for age, commit in enumerate(self._repo.git.log(*options, "--format=%x01%H %cs").split("\x01")[1:]):
+            heading, *fields = commit.rstrip("\0\n").split("\0")
+            name, _, day = heading.partition(" ")
+            self._ages[name] = age
+            self._days.append(day)
+            remaining = iter(fields)
+            for status in map(str.strip, remaining):
+                path = next(remaining, "")
+                if status.startswith("R"):
+                    before, path = path, next(remaining, "")
+                    renamed[before] = renamed.get(path, path)
+                elif status == "A":
+                    self._added.setdefault(renamed.get(path, path), age)
+                self._touches[path].add(age)
+        # Work on the store itself gives the mistake no chance to happen.
+        for path in (path for path in self._touches if not self._repo.layout.kind_at(path)):
+            parts = path.split("/")
+            for length in range(len(parts) + 1):
+                self._under["/".join(parts[:length])].append(path)
+
+
+def receipts(repo: Repo, catalog: Catalog) -> list[dict[str, Any]]:
+    """Those that recur come first."""
+    everything = standings(repo, catalog)
+    if not everything:
+        return []
+    history, usage = History(repo), Usage(repo)
+    exposed, caught = usage.all_of(EXPOSED), usage.all_of(CAUGHT)
+    found = [_receipt(standing, history, exposed, caught) for standing in everything]
+    return sorted(found, key=lambda r: (_ORDER.index(r["verdict"]), -r["recurrences"], -r["exposures"], r["path"]))
+
+
+def _receipt(
+    standing: Standing, history: History, exposed: dict[str, dict[str, str]], caught: dict[str, dict[str, str]]
+) -> dict[str, Any]:
+    lesson, recurrences, latest = standing.lesson, standing.recurrences, standing.latest
+    age, committed_on = history.stored(lesson)
+    since = lesson.date or committed_on
+    commits = {each for glob in ladder.scope(standing) for each in history.touching(glob) if each < age}
+    conversations = {
+        conversation: day
+        for record in standing.lessons
+        for conversation, day in exposed.get(record.path, {}).items()
+        if day >= since
+    }
+    catches = [key for record in standing.promotions for key in caught.get(record.path, ())]
+    if latest:
+        newer = history.stored(latest)[0]
+        known = {each.conversation for each in recurrences}
+        tried = any(each < newer for each in commits) or any(
+            day >= latest.date and conversation not in known for conversation, day in conversations.items()
+        )
+    else:
+        tried = bool(commits or conversations)
+    return {
+        "path": lesson.path,
+        "title": lesson.title,
+        "error_class": standing.error_class,
+        "level": standing.level,
+        "since": since or None,
+        "exposures": len(commits) + len(conversations),
+        "recurrences": len(recurrences),
+        "caught": len(catches),
+        "verdict": "recurring" if standing.unanswered else "holding" if tried or catches else "no evidence yet",
+        "recurred_on": [each.day for each in recurrences],
+        "promotions": [_promotion(standing, record, history) for record in standing.promotions],
+        "local": {
+            "exposures": len(conversations),
+            "recurrences": sum(not each.file for each in recurrences),
+            "caught": len(catches),
+        },
+    }
+
+
+def _promotion(standing: Standing, record: Record, history: History) -> dict[str, Any]:
+    after = len(standing.after(record))
+    return {
+        "level": derived.rung_of(record),
+        "date": record.date or history.stored(record)[1] or None,
+        "path": record.file,
+        "recurrences_before": len(standing.recurrences) - after,
+        "recurrences_after": after,
+    }

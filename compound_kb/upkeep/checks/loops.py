@@ -1,0 +1,30 @@
+"""Faults in failures, holds and predictions. The clock plays no part, so a lapse never fails a commit."""
+
+from collections.abc import Iterator
+
+from compound_kb.records import loops
+from compound_kb.upkeep.checks.scope import Scope
+from compound_kb.upkeep.findings import Finding
+from compound_kb.writing.homes import failures
+
+
+def facts(scope: Scope) -> Iterator[Finding]:
+    for record in scope.view.catalog.of_kind("failure", "hold", "prediction"):
+        for key, complaint in () if record.flaw else loops.faults(record):
+            line = scope.line_of(record.path, f"{key}:")
+            yield Finding(f"invalid-{record.kind}", "error", record.path, line, complaint, key)
+
+
+def links(scope: Scope) -> Iterator[Finding]:
+    catalog = scope.view.catalog
+    for path, status in failures.true_statuses(scope.view.repo, catalog).items():
+        if (failure := catalog.get(path)) and failure.status == "embedded" and status != "embedded":
+            message = "It says `embedded`, and no proven guard covers it. Add or repair one, or run `kb sync`."
+            yield Finding("not-embedded", "error", path, scope.line_of(path, "status:"), message)
+    for record in catalog.of_kind("rule", "regression", "guard"):
+        lesson = catalog.lesson_of(record)
+        if record.live and record.lesson and not (lesson and lesson.live):
+            state = lesson.status if lesson else "not there"
+            message = f"Its lesson {record.lesson} is {state}. Correct the link, or run `kb resolve {record.path}`."
+            line = record.line if record.is_line else scope.line_of(record.path, "lesson:")
+            yield Finding("orphan", "warning", record.file, line, message, record.path)
