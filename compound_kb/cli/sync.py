@@ -8,7 +8,7 @@ from compound_kb.cli import output
 from compound_kb.repo.repository import Repo
 from compound_kb.text import counted
 from compound_kb.upkeep import shared
-from compound_kb.upkeep.sync import sync
+from compound_kb.upkeep.sync import Synced, sync
 
 
 @click.command("sync")
@@ -16,20 +16,43 @@ from compound_kb.upkeep.sync import sync
     "--trust", multiple=True, metavar="URL", help="Agree to fetch the shared store at this address. Repeatable."
 )
 @output.json_option
-def command(trust: tuple[str, ...], as_json: bool) -> None:
-    """Rebuild the pointers from the records in git's index, and stage them. Fetch the shared stores.
+def command(trust: tuple[str, ...], as_json: bool) -> int:
+    """Rebuild the pointers, settle a merge's conflicts, and stage the result.
+
+    Run it when a merge or a rebase stops. It joins what two branches added to a memory file or a lesson, and renumbers
+    a decision whose number is taken. It exits 1 if it leaves a conflict to you. It also fetches the shared stores.
 
     \b
     Example:
       git add docs/solutions/by-hand.md && kb sync
+      git merge main; kb sync && git commit
     """
     repo = Repo()
     stores = _fetch_shared(repo, list(trust), as_json)
-    changed = sync(repo)
+    done = sync(repo)
     if as_json:
-        output.emit({"staged": changed, "shared": stores})
+        output.emit(
+            {"staged": done.changed, "renumbered": done.renumbered, "unmerged": done.unmerged, "shared": stores}
+        )
     else:
-        output.say(f"Updated {', '.join(changed)}." if changed else "Up to date.")
+        _report(done)
+    for path in done.postponed:
+        output.note(f"{path} needs a new number, but later commits use this one. Run `kb sync` after the rebase.")
+    for path in done.unmerged:
+        output.note(f"{path} has a conflict that is yours to resolve. Then `git add` it, and run `kb sync` again.")
+    return int(bool(done.unmerged))
+
+
+def _report(done: Synced) -> None:
+    if done.resolved:
+        output.say(f"Resolved {', '.join(done.resolved)}.")
+    for old, new in done.renumbered.items():
+        output.say(f"Renumbered {old} to {new}.")
+    told = {*done.resolved, *done.renumbered, *done.renumbered.values()}
+    if others := [path for path in done.changed if path not in told]:
+        output.say(f"Updated {', '.join(others)}.")
+    elif not told and not done.unmerged and not done.postponed:
+        output.say("Up to date.")
 
 
 def _fetch_shared(repo: Repo, agreed: list[str], as_json: bool) -> list[dict[str, Any]]:

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from compound_kb.errors import KbError
+from compound_kb.repo import settings
 from compound_kb.repo.git import Git
 from compound_kb.repo.repository import Repo
 
@@ -18,7 +19,7 @@ class Change(NamedTuple):
     before: str  # its earlier path, if it was renamed
 
 
-def _parsed(fields: list[str]) -> list[Change]:
+def parsed(fields: list[str]) -> list[Change]:
     changes, remaining = [], iter(fields)
     for status in remaining:
         before = next(remaining)
@@ -26,8 +27,9 @@ def _parsed(fields: list[str]) -> list[Change]:
     return changes
 
 
-def staged(git: Git) -> list[Change]:
-    return _parsed(git.names("diff", "--cached", "--name-status", "--find-renames", "--no-relative"))
+def staged(git: Git, *commit: str) -> list[Change]:
+    """From HEAD, or from this commit, to the index."""
+    return parsed(git.names("diff", "--cached", "--name-status", "--find-renames", "--no-relative", *commit, "--"))
 
 
 def since(git: Git, commit: str, folders: Sequence[str] = ()) -> list[Change]:
@@ -35,7 +37,7 @@ def since(git: Git, commit: str, folders: Sequence[str] = ()) -> list[Change]:
     untracked = git.names(
         "ls-files", "--others", "--exclude-standard", *([] if commit else ["--cached"]), "--", *folders
     )
-    tracked = _parsed(git.names("diff", "--name-status", "--find-renames", commit, "--", *folders)) if commit else []
+    tracked = parsed(git.names("diff", "--name-status", "--find-renames", commit, "--", *folders)) if commit else []
     return [*tracked, *(Change("A", path, path) for path in untracked)]
 
 
@@ -43,6 +45,18 @@ def parents(repo: Repo) -> list[str]:
     """HEAD, and whatever a merge, a cherry-pick or a rebase is bringing in."""
     names = [name for name in _BRINGING_IN if os.path.exists(os.path.join(repo.git_dir, name))]
     return list(filter(None, map(repo.git.commit, ["HEAD", *names])))
+
+
+def lately_met(repo: Repo) -> list[Change]:
+    """The lessons that this branch adds to the default one, and those that its latest merge brought in."""
+    git = repo.git
+    if not git.commit("HEAD"):
+        return []
+    merge = git.value("rev-list", "-1", "--first-parent", "--merges", "HEAD", "--")
+    spans = [(branch_start(git), "HEAD"), *([(f"{merge}^", merge)] if merge else [])]
+    folder = repo.layout.stores["solution"].folder
+    compared = (git.names("diff", "--name-status", "--find-renames", *span, "--", folder) for span in spans)
+    return [change for fields in compared for change in parsed(fields)]
 
 
 def default_branch(git: Git) -> str:
@@ -55,6 +69,16 @@ def branch_start(git: Git) -> str:
     head = git.commit("HEAD")
     base = default_branch(git) if head else ""
     return (base and git.value("merge-base", base, "HEAD")) or head
+
+
+def adoption(repo: Repo) -> str:
+    """The last commit from before the repository set up kb; empty if none is known."""
+    head = repo.git.commit("HEAD")
+    if not head or not repo.path(settings.FILE).exists():
+        return ""
+    added = repo.git.log("--diff-filter=A", "--format=%H", "--", settings.FILE).split()
+    # In a shallow clone the oldest commit seems to add everything, and has no parent.
+    return repo.git.commit(f"{added[-1]}^") if added else head
 
 
 def merge_base(git: Git, revision: str) -> str:

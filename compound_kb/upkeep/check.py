@@ -38,15 +38,6 @@ def whole(repo: Repo, since: str | None = None) -> list[Finding]:
     """Problems from before `since`, or else from before the repository adopted kb, are warnings."""
     from compound_kb.upkeep import store_check
 
-    baseline = changes.merge_base(repo.git, since) if since else _adoption(repo)
+    baseline = changes.merge_base(repo.git, since) if since else changes.adoption(repo)
     folders = [folder for folder, _ in repo.layout.folders]
     return store_check.whole(repo, changes.since(repo.git, baseline or repo.git.commit("HEAD"), folders), baseline)
-
-
-def _adoption(repo: Repo) -> str:
-    head = repo.git.commit("HEAD")
-    if not head or not repo.path(settings.FILE).exists():
-        return ""
-    added = repo.git.log("--diff-filter=A", "--format=%H", "--", settings.FILE).split()
-    # In a shallow clone the oldest commit seems to add everything, and has no parent.
-    return repo.git.commit(f"{added[-1]}^") if added else head

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 
-from compound_kb.repo import changes as history
+from compound_kb.repo import changes as git_changes
 from compound_kb.repo.changes import Change
 from compound_kb.repo.repository import Repo
 from compound_kb.search.views import GitView, WorkingView
@@ -26,7 +26,7 @@ CHECKS: tuple[Callable[[Scope], Iterable[Finding]], ...] = (
 )
 # Either of two records may be blamed for a clash, so an old one is known by what clashes.
 _CLASHES = ("repeated-number", "copy")
-_OF_TWO_SIDES = ("copy", "superseded-twice", "half-pair")
+_OF_TWO_SIDES = ("copy", "superseded-twice")
 
 
 def staged(repo: Repo, changes: Sequence[Change], parents: Sequence[str]) -> list[Finding]:
@@ -36,13 +36,13 @@ def staged(repo: Repo, changes: Sequence[Change], parents: Sequence[str]) -> lis
     found = _run(scope)
     for parent in parents:
         if found:
-            since = changes if parent == parents[0] else history.staged(repo.git, parent)
+            since = changes if parent == parents[0] else git_changes.staged(repo.git, parent)
             renamed = {change.path: change.before for change in since}
             opened = {renamed.get(change.path, change.path) for change in changes}
             old = _inherited(found, Scope(GitView(working, parent), opened), since)
             found = [finding for finding in found if finding not in old]
     found = _with_duplicates(found, scope, working, changes)
-    return _excused(found, repo, parents) if len(parents) > 1 else found
+    return _excused(found, repo, parents) if found and repo.git.commit("MERGE_HEAD") else found
 
 
 def _excused(found: list[Finding], repo: Repo, parents: Sequence[str]) -> list[Finding]:
@@ -72,7 +72,7 @@ def whole(repo: Repo, changes: Sequence[Change], baseline: str) -> list[Finding]
         old = _inherited(errors, earlier, changes)
         found = [replace(finding, severity="warning") if finding in old else finding for finding in found]
     # With no baseline nothing that is committed counts as new, but what a merge or a rebase brought together does.
-    return _with_duplicates(found, scope, working, changes if baseline else [*changes, *history.lately_met(repo)])
+    return _with_duplicates(found, scope, working, changes if baseline else [*changes, *git_changes.lately_met(repo)])
 
 
 def _run(scope: Scope) -> list[Finding]:

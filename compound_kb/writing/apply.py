@@ -122,7 +122,9 @@ def _settle(repo: Repo) -> bool:
     if not journal:
         return False
     in_index = repo.git.entries(journal["staged"]) if journal["staged"] else {}
-    landed = [(in_index[path].blob if path in in_index else None) == blob for path, blob in journal["staged"].items()]
+    # One side of a conflict may equal its resolution, without that having been staged.
+    blobs = {path: "unmerged" if entry.conflicted else entry.blob for path, entry in in_index.items()}
+    landed = [blobs.get(path) == blob for path, blob in journal["staged"].items()]
     undo = not any(landed)
     for change in journal["files"]:
         path = repo.path(change["path"])

@@ -63,6 +63,21 @@ class Draft:
         edit = self._opened(path)
         self.state[edit.path] = replace(edit, after=None, staged_apart=None)
 
+    def move(self, path: str, new_path: str) -> None:
+        """What was staged of the file stays staged, and what was not stays unstaged."""
+        edit = self._opened(path)
+        self.delete(path)
+        self.state[new_path] = Edit(new_path, None, edit.after, edit.stage, staged_apart=edit.staged_apart)
+
+    def resolve(self, path: str, text: str, whole: bool) -> None:
+        """Open an unmerged file with this text. Unless it is resolved `whole`, git goes on calling it unmerged."""
+        self.state[path] = Edit(path, self.read(path), text, stage=whole, entry=self.repo.git.entries([path])[path])
+
+    def is_unmerged(self, path: str) -> bool:
+        edit = self.state.get(path)
+        entry = edit.entry if edit else self.repo.git.entries([path]).get(path)
+        return bool(entry and entry.conflicted and not (edit and edit.stage))
+
     def diff_since(self, earlier: dict[str, Edit]) -> str:
         return "".join(
             unified_diff(path, earlier[path].after if path in earlier else edit.before, edit.after)
@@ -71,6 +86,8 @@ class Draft:
         )
 
     def _index_changes(self, edit: Edit) -> bool:
+        if edit.stage and edit.entry and edit.entry.conflicted:
+            return True
         if edit.staged_apart is None or not edit.stage:
             return False
         staged = self.repo.git.blobs([edit.entry.blob])[0] if edit.entry else b""
@@ -95,7 +112,7 @@ class Draft:
         if entry is None:
             return Edit(path, text, text, stage=text is None and not git.ignores(path))
         if entry.conflicted:
-            raise KbError(f"{path} has a merge conflict. Resolve it and `git add` it first.")
+            raise KbError(f"{path} has a merge conflict. Run `kb sync`, then resolve and `git add` what it leaves.")
         if entry.mode == SYMLINK_MODE:
             return Edit(path, text, text, stage=False)
         if text is not None and git.blob_id(path, text.encode()) == entry.blob:

@@ -58,5 +58,5 @@ def conflict_markers(scope: Scope) -> Iterator[Finding]:
             in_code = {line.start for line in document.lines if not line.prose}
             for found in re.finditer(r"(?m)^<{7} ", document.text):
                 if found.start() not in in_code:
-                    message = "A merge conflict is left here. Resolve it, then run `kb sync`."
+                    message = "A merge conflict is left here. Run `kb sync`, and resolve what it leaves."
                     yield Finding("conflict-marker", "error", path, document.line_at(found.start()), message)

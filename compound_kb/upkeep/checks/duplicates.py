@@ -8,7 +8,8 @@ from compound_kb.records.catalog import Catalog
 from compound_kb.records.record import Parsed, Record
 from compound_kb.search.index import Index
 from compound_kb.search.similarity import Space
-from compound_kb.upkeep.checks.pairs import copy_finding
+from compound_kb.text import plain_words
+from compound_kb.upkeep.checks.pairs import copy_finding, cure_for_twins
 from compound_kb.upkeep.checks.scope import Scope
 from compound_kb.upkeep.findings import Finding
 from compound_kb.writing.gate import solutions
@@ -60,12 +61,16 @@ def verdicts(scope: Scope, index: Index, added: list[str]) -> Iterator[tuple[Rec
 
 
 def finding_for(catalog: Catalog, record: Record, verdict: Verdict) -> Finding | None:
+    titled = (each.record for each in verdict.neighbours if plain_words(each.record.title) == plain_words(record.title))
+    if verdict.answer in ("new", "unsure") and (twin := next(titled, None)) and not catalog.told_apart(record, twin):
+        message = f"{twin.path} has the same title. {cure_for_twins(record, twin)}"
+        return Finding("likely-duplicate", "warning", record.path, 1, message)
     if verdict.answer == "new" or catalog.told_apart(record, (nearest := verdict.neighbours[0]).record):
         return None
     if verdict.certain and nearest.score >= _COPY:
         return copy_finding(record, nearest.record)
     if verdict.answer == "unsure" and nearest.score < _LIKELY and "same error" not in verdict.reason:
         return None
-    cure = f"Fold the two into one, or say `distinct_from: {nearest.record.path}` in the frontmatter."
+    cure = cure_for_twins(record, nearest.record)
     code = "contradiction" if verdict.answer == "opposite" else "likely-duplicate"
     return Finding(code, "warning", record.path, 1, f"{verdict.reason} {cure}")

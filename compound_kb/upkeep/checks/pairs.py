@@ -5,10 +5,11 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator
 
-from compound_kb.records.decisions.names import number_of, series_of
+from compound_kb.records.decisions.names import number_of
 from compound_kb.records.record import Record
 from compound_kb.upkeep.checks.scope import Scope
 from compound_kb.upkeep.findings import Finding
+from compound_kb.upkeep.merging import clashes
 
 
 def supersessions(scope: Scope) -> Iterator[Finding]:
@@ -58,15 +59,39 @@ def _mentions(scope: Scope, successor: Record, old: Record) -> bool:
     return posixpath.basename(old.path) in text or bool(by_number)
 
 
+def rival_successors(scope: Scope) -> Iterator[Finding]:
+    """Two branches replaced one record, each in its own way. A split is different: there the record names both."""
+    catalog, claims = scope.view.catalog, defaultdict(list)
+    for record in catalog:
+        if record.status not in ("proposed", "rejected"):
+            for written in record.supersedes:
+                for old in (replaced := catalog.linked(record, [written]))[: len(replaced) == 1]:
+                    claims[old.path].append(record)
+    for path, claimants in claims.items():
+        old = catalog.get(path)
+        named = catalog.linked(old, old.superseded_by) if old and len(claimants) > 1 else []
+        heirs = [heir for heir in map(catalog.live_successor, named) if heir]
+        for claimant in claimants if heirs else ():
+            if (rival := catalog.live_successor(claimant)) and rival not in heirs:
+                message = (
+                    f"It is superseded twice, by {heirs[0].path} and by {rival.path}. Settle it with "
+                    f"`kb add {rival.kind} TITLE --supersedes {heirs[0].path} --supersedes {rival.path}`, "
+                    "or if both stand, name both here as its successors."
+                )
+                line = scope.line_of(path, "supersede", "supercede", "replace", "status")
+                yield Finding("superseded-twice", "error", path, line, message, claimant.path)
+
+
 def numbers(scope: Scope) -> Iterator[Finding]:
-    by_number = defaultdict(list)
-    for record in scope.view.catalog.of_kind("decision"):
-        by_number[series_of(record.path)].append(record)
-    for series, records in by_number.items():
-        if series is not None:
-            for record, other in _blamed(scope, records):
-                message = f"Number {series[2]} is taken by {other.path} too. Give this one the next free number."
-                yield Finding("repeated-number", "error", record.path, 1, message)
+    for (first, *others), newcomers in clashes.find(scope.view.repo, scope.view.catalog):
+        for record in others:
+            cure = (
+                "Run `kb sync`, which gives this one the next free number."
+                if record in newcomers
+                else "Give this one the next free number; `kb sync` leaves alone what it did not see arrive."
+            )
+            message = f"Number {number_of(record.path)} is taken by {first.path} too. {cure}"
+            yield Finding("repeated-number", "error", record.path, 1, message)
 
 
 def copies(scope: Scope) -> Iterator[Finding]:
@@ -81,11 +106,12 @@ def copies(scope: Scope) -> Iterator[Finding]:
 
 
 def copy_finding(record: Record, other: Record) -> Finding:
-    message = (
-        f"It is a copy of {other.path}. "
-        f"Add to that one instead, or if they differ say so with `distinct_from: {other.path}`."
-    )
-    return Finding("copy", "error", record.path, 1, message)
+    return Finding("copy", "error", record.path, 1, f"It is a copy of {other.path}. {cure_for_twins(record, other)}")
+
+
+def cure_for_twins(record: Record, other: Record) -> str:
+    join = f"Join them with `kb merge {other.path} {record.path}`" if record.kind != "decision" else "Delete this one"
+    return f"{join}, or if they differ say `distinct_from: {other.path}` in the frontmatter."
 
 
 def _blamed(scope: Scope, records: list[Record]) -> list[tuple[Record, Record]]:

@@ -1,0 +1,1 @@
+"""What `kb sync` does when branches meet: joining conflicts, and renumbering decisions."""
