@@ -60,7 +60,8 @@ _PATTERNS = (
     ),
     Pattern("password or key", ("--",), rf"--[\w-]{{0,20}}{_SECRET_NAME}[ \t]+[\"']?{_VALUE}", False),
 )
-_BY_CLUE = [(clue, pattern) for pattern in _PATTERNS for clue in pattern.clues]
+_CLUES = [(clue, pattern) for pattern in _PATTERNS for clue in pattern.clues]
+_CLUES_WITHOUT_UNDERSCORE = [(clue, pattern) for clue, pattern in _CLUES if "_" not in clue]
 _PLACEHOLDER = r"(?i)example|x{4}|\.\.\.|…|your[_-]|placeholder|redacted"
 _EMAIL = (
     r"(?<![\w.+/:-])(?!git@)[\w.+-]{1,64}@(?!example\.|\dx\.)"
@@ -78,18 +79,28 @@ class Secret(NamedTuple):
     certain: bool
 
 
-def _secrets(text: str) -> Iterator[Secret]:
+def _secrets(text: str) -> list[Secret]:
     lowered = text.lower()
-    for pattern in dict.fromkeys([pattern for clue, pattern in _BY_CLUE if clue in lowered]):
-        if pattern.outline and not re.search(pattern.outline, lowered):
-            continue
-        for found in re.finditer(pattern.expression, text):
-            start, end = found.span(found.lastgroup or 0)
-            value = text[start:end]
-            if pattern.certain:
-                yield Secret(start, end, pattern.name, not re.search(_PLACEHOLDER, value))
-            elif pattern.name == "password in a URL" or _may_be_secret(value, found[0]):
-                yield Secret(start, end, pattern.name, _looks_random(value))
+    clues = _CLUES if "_" in text else _CLUES_WITHOUT_UNDERSCORE
+    suspected = [pattern for clue, pattern in clues if clue in lowered]
+    if not suspected:
+        return []
+    return [
+        secret
+        for pattern in dict.fromkeys(suspected)
+        if not pattern.outline or re.search(pattern.outline, lowered)
+        for secret in _matches(pattern, text)
+    ]
+
+
+def _matches(pattern: Pattern, text: str) -> Iterator[Secret]:
+    for found in re.finditer(pattern.expression, text):
+        start, end = found.span(found.lastgroup or 0)
+        value = text[start:end]
+        if pattern.certain:
+            yield Secret(start, end, pattern.name, not re.search(_PLACEHOLDER, value))
+        elif pattern.name == "password in a URL" or _may_be_secret(value, found[0]):
+            yield Secret(start, end, pattern.name, _looks_random(value))
 
 
 def _may_be_secret(value: str, phrase: str) -> bool:
@@ -116,12 +127,13 @@ def find_secrets(text: str) -> list[Secret]:
 
 
 def redact(text: str) -> str:
-    pieces, position = [], 0
-    for secret in sorted(_secrets(text)):
-        if secret.start >= position:
-            pieces += [text[position : secret.start], MASK]
-        position = max(position, secret.end)
-    text = "".join([*pieces, text[position:]])
+    if secrets := _secrets(text):
+        pieces, position = [], 0
+        for secret in sorted(secrets):
+            if secret.start >= position:
+                pieces += [text[position : secret.start], MASK]
+            position = max(position, secret.end)
+        text = "".join([*pieces, text[position:]])
     if "@" in text:
         text = re.sub(_EMAIL, "[email]", text)
     return re.sub(_HOME, "~", text) if "/home/" in text or "Users" in text or "/root/" in text else text

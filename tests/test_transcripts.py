@@ -3,6 +3,7 @@
 import json
 import os
 import random
+import tracemalloc
 
 import pytest
 from conversations import (
@@ -22,7 +23,8 @@ from conversations import (
 
 from compound_kb.errors import KbError
 from compound_kb.harvest.offline.extraction import extract
-from compound_kb.transcripts import discovery, lines, reading
+from compound_kb.transcripts import discovery, lines, plain_text, reading, specstory
+from compound_kb.transcripts.recorder import MESSAGE_CHARACTERS
 
 RULE = "Always run the linter before committing."
 OTHER_RULE = "Never store money in floats."
@@ -262,12 +264,48 @@ def test_a_file_that_is_no_transcript_is_refused_by_name(repo, name, content, co
     assert name in error and complaint in error
 
 
-def test_a_missing_file_or_an_endless_line_is_refused(tmp_path):
+def test_a_missing_file_is_refused(tmp_path):
     with pytest.raises(KbError, match=r"Cannot read .*gone\.jsonl"):
         reading.read(tmp_path / "gone.jsonl", "/")
-    (tmp_path / "long.jsonl").write_text("x" * (lines.MAX_LINE_CHARACTERS + 1))
-    with pytest.raises(KbError, match=r"long\.jsonl has a line of more than"):
-        reading.read(tmp_path / "long.jsonl", "/")
+
+
+def test_an_endless_line_is_refused_by_its_number_without_being_read_whole(repo):
+    path = claude(repo.home / "long.jsonl", user("Never store money in floats."))
+    number = len(path.read_text().splitlines()) + 1
+    os.truncate(path, 10 * lines.MAX_LINE_CHARACTERS)
+
+    refusal = repo.kb("harvest", "--yes", path, code=2).stderr
+    assert f"long.jsonl:{number}: this line has more than 32,000,000" in refusal and "a copy without" in refusal
+    assert repo.status() == ""
+
+    tracemalloc.start()
+    with pytest.raises(KbError):
+        reading.read(path, "/")
+    _, peak = tracemalloc.get_traced_memory()
+    tracemalloc.stop()
+    assert peak < 3 * lines.MAX_LINE_CHARACTERS
+
+
+def test_text_that_must_be_held_whole_has_a_limit(tmp_path):
+    notes, story = tmp_path / "notes.md", tmp_path / "story.md"
+    line = "word " * 199 + "word\n"
+    notes.write_text(line * (plain_text.MAX_CHARACTERS // len(line) + 1))
+    with pytest.raises(KbError, match=r"notes\.md has more than 2,000,000 .* Split it"):
+        reading.read(notes, "/")
+
+    half = line * (specstory.MAX_PART_CHARACTERS // len(line) // 2 + 1)
+    call = f'<tool-use data-tool-type="shell">\n`make`\n```\n{half}```\n</tool-use>\n'
+    story.write_text(f"_**Agent**_\n{call}{call}")
+    assert [event.command for event in reading.read(story, "/").events] == ["make", "make"]
+    story.write_text(f"_**User**_\n{half}{half}")
+    with pytest.raises(KbError, match=r"story\.md:2: this message has more than 8,000,000"):
+        reading.read(story, "/")
+
+
+def test_a_huge_message_is_cut_between_words(tmp_path):
+    words = "a " * (MESSAGE_CHARACTERS // 2 - 5)
+    (said,) = reading.read(claude(tmp_path / "paste.jsonl", user(f"{words}ghp_{'a1' * 18}")), "/").events
+    assert said.text == words.strip()
 
 
 def test_long_output_keeps_its_errors_and_its_end(tmp_path):

@@ -10,7 +10,10 @@ from compound_kb.transcripts.lines import Json, Records, as_object, as_text, dec
 from compound_kb.transcripts.recorder import Recorder
 
 _SHELLS = ("exec_command", "shell", "shell_command", "container.exec")
-_BOOKKEEPING = re.compile(r'"type": ?"(?:token_count|token_usage_record|reasoning|message|turn_context|world_state)"')
+_SKIPPABLE = re.compile(
+    r'"type": ?"(?:(?:token_count|token_usage_record|reasoning|message|turn_context|world_state|task_\w+)"'
+    r'|\w+_call_output", ?"call_id": ?"(?P<call>[\w-]+)")'
+)
 _EXIT_CODE = re.compile(r"(?m)^(?:Process exited with code|Exit code:) (-?\d{1,9})$")
 _RUNNING = re.compile(r"(?m)^Process running with session ID (\d+)$")
 _PATCHED = re.compile(r"(?m)^\*\*\* (?:Add|Update|Delete) File: (.+)$")
@@ -31,7 +34,8 @@ def _is_subagent(meta: Json) -> bool:
 
 
 def read(lines: Iterable[str], recorder: Recorder) -> None:
-    records, rollout = Records(filter(_may_matter, lines)), _Rollout(recorder)
+    rollout = _Rollout(recorder)
+    records = Records(filter(rollout.may_matter, lines))
     for record in records:
         payload, kind = as_object(record.get("payload")), record.get("type")
         recorder.time = as_text(record.get("timestamp"))
@@ -42,11 +46,6 @@ def read(lines: Iterable[str], recorder: Recorder) -> None:
         elif kind == "response_item":
             rollout.response(payload)
     recorder.transcript.cut_off = records.cut_off
-
-
-def _may_matter(line: str) -> bool:
-    """Half of a rollout is bookkeeping and copies, which their first bytes give away without parsing."""
-    return not (line.endswith("}\n") and _BOOKKEEPING.search(line, 0, 130))
 
 
 def _command_line(command: object) -> str:
@@ -61,9 +60,14 @@ class _Rollout:
 
     def __init__(self, recorder: Recorder) -> None:
         self.recorder = recorder
-        self.calls: dict[str, tuple[str, str]] = {}  # a reply's id: the call that it ends, and its command or patch
-        self.running: dict[str, tuple[str, str]] = {}  # the same, by process
+        self.calls: dict[str, Json] = {}  # by a reply's id: the call that it ends
+        self.running: dict[str, Json] = {}  # the same, by process
         self.subagent = False
+
+    def may_matter(self, line: str) -> bool:
+        """Most of a rollout is bookkeeping and copies, which their first bytes give away without parsing."""
+        skippable = _SKIPPABLE.search(line, 0, 170)
+        return not skippable or skippable["call"] in self.calls or not line.endswith("}\n")
 
     def begin(self, meta: Json) -> None:
         transcript = self.recorder.transcript
@@ -110,16 +114,16 @@ class _Rollout:
             if call := self.calls.pop(id, None):
                 self._finish(call, text_in(item.get("output")))
         elif name in (*_SHELLS, "apply_patch"):
-            given = decoded(item.get("arguments"))
-            patch = as_text(item.get("input") or given.get("input"))
-            self.calls[id] = id, patch or _command_line(given.get("cmd") or given.get("command"))
+            self.calls[id] = item
         elif name == "write_stdin" and (
             call := self.running.get(str(decoded(item.get("arguments")).get("session_id")))
         ):
             self.calls[id] = call
 
-    def _finish(self, call: tuple[str, str], reply: str) -> None:
-        id, command = call
+    def _finish(self, call: Json, reply: str) -> None:
+        id, given = as_text(call.get("call_id")), decoded(call.get("arguments"))
+        patch = as_text(call.get("input") or given.get("input"))
+        command = patch or _command_line(given.get("cmd") or given.get("command"))
         if wrapped := decoded(reply) if reply.startswith("{") else None:
             printed, code = as_text(wrapped.get("output")), as_object(wrapped.get("metadata")).get("exit_code")
         else:

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Iterable, Iterator
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -14,14 +15,15 @@ Json = dict[str, Any]
 
 def lines_of(path: Path) -> Iterator[str]:
     try:
-        with path.open(encoding="utf-8-sig", errors="replace") as stream:
-            while line := stream.readline(MAX_LINE_CHARACTERS + 1):
+        # Decoding as utf-8-sig is slower throughout, for the sake of the first three bytes.
+        with path.open(encoding="utf-8", errors="replace") as stream:
+            for number, line in enumerate(iter(partial(stream.readline, MAX_LINE_CHARACTERS + 1), ""), 1):
                 if len(line) > MAX_LINE_CHARACTERS:
                     raise KbError(
-                        f"{path} has a line of more than {MAX_LINE_CHARACTERS:,} characters. "
-                        "Harvest a copy without that line."
+                        f"{path}:{number}: this line has more than {MAX_LINE_CHARACTERS:,} characters, "
+                        "the most that kb reads. Harvest a copy without that line."
                     )
-                yield line
+                yield line if number > 1 else line.removeprefix("\ufeff") or "\n"
     except OSError as error:
         raise KbError(f"Cannot read {path}: {error.strerror}. Name a transcript file that you can read.") from None
 

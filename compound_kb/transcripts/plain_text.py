@@ -2,11 +2,15 @@
 
 import re
 from collections.abc import Iterable, Iterator
+from io import StringIO
+from pathlib import Path
 
+from compound_kb.errors import KbError
 from compound_kb.transcripts import speech
 from compound_kb.transcripts.recorder import Recorder
 
 SUFFIXES = ("", ".md", ".markdown", ".txt", ".text", ".log", ".rst")
+MAX_CHARACTERS = 2_000_000  # only the whole text tells a chat from notes, so it cannot be streamed
 _PEOPLE = "user|human|me|you"
 _AGENTS = "assistant|agent|ai|claude|codex|chatgpt|gemini|copilot|cursor"
 _SPEAKER = re.compile(
@@ -26,7 +30,7 @@ def recognises(opening: list[str]) -> bool:
 
 
 def read(lines: Iterable[str], recorder: Recorder) -> None:
-    text = speech.without_injected("".join(lines))
+    text = speech.without_injected(_whole(lines, recorder.transcript.path))
     speakers = list(_SPEAKER.finditer(text))
     if not any(speaker[1] and (":" in speaker[0] or len(speakers) > 1) for speaker in speakers):
         for note in _notes(text):
@@ -41,6 +45,18 @@ def read(lines: Iterable[str], recorder: Recorder) -> None:
             recorder.user("", said)
         else:
             recorder.say("agent", "", said)
+
+
+def _whole(lines: Iterable[str], path: Path) -> str:
+    text = StringIO()
+    for line in lines:
+        if text.tell() + len(line) > MAX_CHARACTERS:
+            raise KbError(
+                f"{path} has more than {MAX_CHARACTERS:,} characters, the most that kb reads of plain text. "
+                "Split it into smaller files."
+            )
+        text.write(line)
+    return text.getvalue()
 
 
 def _sections(text: str) -> Iterator[tuple[str, list[str]]]:

@@ -1,6 +1,7 @@
 """Reading a transcript of any known format."""
 
-from collections.abc import Callable, Iterable
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
 from itertools import chain
 from pathlib import Path
 from typing import NamedTuple
@@ -12,6 +13,7 @@ from compound_kb.transcripts.lines import lines_of
 from compound_kb.transcripts.recorder import Recorder
 
 OPENING_LINES = 20
+OPENING_CHARACTERS = 4_000_000
 
 
 class Format(NamedTuple):
@@ -31,23 +33,29 @@ FORMATS = (
 
 def read(path: Path, root: str) -> Transcript:
     """The conversation in a file, redacted, with paths relative to the project at `root`."""
+    format, lines = _recognised(path)
+    recorder = Recorder(path, format.name, root)
+    format.read(lines, recorder)
+    events = recorder.transcript.events
+    recorder.identify(events[0].id if events else path.name)
+    return recorder.transcript
+
+
+def _recognised(path: Path) -> tuple[Format, Iterator[str]]:
+    """The format, and every line of the file. It is opened once, since it may be a pipe."""
     lines = lines_of(path)
-    seen, opening = list[str](), list[str]()
+    seen, opening = deque[str](), list[str]()
     for line in lines:
         seen.append(line)
         if line.strip():
             opening.append(line)
-        if len(opening) == OPENING_LINES:
-            break
+            if len(opening) == OPENING_LINES or sum(map(len, opening)) > OPENING_CHARACTERS:
+                break
     if not opening:
         raise KbError(f"{path} is empty. Name a transcript, or a file of notes.")
     for format in FORMATS:
         if (not format.suffixes or path.suffix.lower() in format.suffixes) and format.recognises(opening):
-            recorder = Recorder(path, format.name, root)
-            format.read(chain(seen, lines), recorder)
-            events = recorder.transcript.events
-            recorder.identify(events[0].id if events else path.name)
-            return recorder.transcript
+            return format, chain((seen.popleft() for _ in range(len(seen))), lines)
     raise KbError(
         f"{path} is in no format that kb reads. "
         "Name a Claude Code, Codex or SpecStory transcript, or notes in a UTF-8 .md or .txt file."

@@ -12,11 +12,19 @@ from compound_kb.transcripts import output, speech
 from compound_kb.transcripts.events import Event, Role, Transcript
 
 COMMAND_CHARACTERS = 600
+MESSAGE_CHARACTERS = 1_000_000
 _OWN_COMMAND = re.compile(r"(?:^|[;&|(]\s*|\b(?:run|uvx) )(?:\S*/)?(?:compound-)?kb [a-z]")
 
 
 def _folder(path: str) -> str:
     return path.replace("\\", "/").rstrip("/") + "/"
+
+
+def _opening(message: str) -> str:
+    """Cut between words, so that no secret is left in a shape that redaction would miss."""
+    if len(message) <= MESSAGE_CHARACTERS:
+        return message
+    return message[: max(0, *(message.rfind(gap, 0, MESSAGE_CHARACTERS) for gap in " \n"))]
 
 
 class Recorder:
@@ -51,14 +59,14 @@ class Recorder:
             printed = "\n".join(speech.between(message, stream) for stream in ("bash-stdout", "bash-stderr"))
             self.command(id, self._shell_input, printed, failed=None)
         else:
-            self.say("human", id, speech.typed_words(message))
+            self.say("human", id, speech.typed_words(_opening(message)))
 
     def refusal(self, id: str, reason: str, command: str) -> None:
         if typed := self._clean(speech.typed_words(reason)).strip():
             self._add(Event("human", id, typed, self._clean(command)[:COMMAND_CHARACTERS]))
 
     def say(self, role: Role, id: str, text: str) -> None:
-        if text := self._clean(text).strip():
+        if text := self._clean(_opening(text)).strip():
             self._add(Event(role, id, text))
 
     def command(self, id: str, command: str, printed: str, failed: bool | None) -> None:

@@ -5,13 +5,16 @@ import re
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
+from compound_kb.errors import KbError
 from compound_kb.transcripts import speech
 from compound_kb.transcripts.recorder import Recorder
+
+MAX_PART_CHARACTERS = 8_000_000  # of one message or tool call, which is held whole
 
 _HEADER = re.compile(r"_\*\*(User|Agent|Assistant)\b(.{0,200})\*\*_\s*$")
 _TIME = re.compile(r"(\d{4}-\d\d-\d\d)[ T]([\d:]+(?:Z|[+-][\d:]+)?)")
 _SESSION = re.compile(r"<!-- .{0,40}Session (\S+)")
-_PART = re.compile(r"(?m)^(?=<tool-use |<think>)")
+_THINKING = re.compile(r"\n(?=<think>)")
 _TOOL_TYPE = re.compile(r'<tool-use data-tool-type="(\w+)"')
 _SHELL_LINE = re.compile(r"(?ms)^```(?:bash|sh|shell)\n(.*?)\n```$|^`([^\n]+)`$")
 _RESULT = re.compile(r"(?m)^`{3,}(?:text)?\n")
@@ -25,7 +28,7 @@ def recognises(opening: list[str]) -> bool:
 
 def read(lines: Iterable[str], recorder: Recorder) -> None:
     command_time = None
-    for speaker, details, body in _turns(lines):
+    for speaker, details, body in _turns(lines, recorder.transcript.path):
         stamp = _TIME.search(details)
         recorder.time = f"{stamp[1]}T{stamp[2]}" if stamp else ""
         if not speaker:
@@ -43,20 +46,32 @@ def read(lines: Iterable[str], recorder: Recorder) -> None:
             recorder.user("", body)
 
 
-def _turns(lines: Iterable[str]) -> Iterator[tuple[str, str, str]]:
-    """Each turn's speaker, the rest of its header, and its text; first the preamble, with no speaker."""
-    speaker, details, body = "", "", list[str]()
+def _turns(lines: Iterable[str], path: Path) -> Iterator[tuple[str, str, str]]:
+    """Each turn's speaker, the rest of its header, and its text; first the preamble, with no speaker.
+
+    An agent's turn can run for hours, so it comes in parts, each with one tool call at most.
+    """
+    speaker, details, body, size = "", "", list[str](), 0
     in_tool = False  # a tool may print another conversation, headers and all
-    for line in lines:
+    for number, line in enumerate(lines, 1):
         if line[0] == "<":
-            in_tool = (in_tool or line.startswith("<tool-use ")) and not line.rstrip().endswith("</tool-use>")
+            calls = line.startswith("<tool-use ")
+            in_tool = (in_tool or calls) and not line.rstrip().endswith("</tool-use>")
+            if calls and speaker not in ("", "User"):
+                yield speaker, details, "".join(body)
+                body, size = [], 0
         elif line[0] == "_" and not in_tool and (header := _HEADER.match(line)):
             yield speaker, details, _joined(body)
-            speaker, details, body = header[1], header[2], []
+            speaker, details, body, size = header[1], header[2], [], 0
             continue
         elif in_tool and line.endswith("</tool-use>\n") and line[0].isalpha():
             in_tool = False
         body.append(line)
+        if (size := size + len(line)) > MAX_PART_CHARACTERS:
+            raise KbError(
+                f"{path}:{number - len(body) + 1}: this message has more than {MAX_PART_CHARACTERS:,} characters, "
+                "the most that kb reads. Harvest a copy without it."
+            )
     yield speaker, details, _joined(body)
 
 
@@ -65,7 +80,7 @@ def _joined(lines: list[str]) -> str:
 
 
 def _reply(body: str, recorder: Recorder) -> None:
-    for part in _PART.split(body):
+    for part in _THINKING.split(body):
         if part.startswith("<think>"):
             part = part.partition("</think>")[2]
         elif tool := _TOOL_TYPE.match(part):
@@ -95,4 +110,4 @@ def _in_checkout(path: str, root: str) -> str:
     """The format does not say where the project lay, so a teammate's path is matched by its longest ending."""
     parts = path.split("/")
     endings = ("/".join(parts[start:]) for start in range(1, len(parts) - 1))
-    return next((ending for ending in endings if os.path.isfile(Path(root, ending))), path) if path[0] == "/" else path
+    return next((ending for ending in endings if os.path.isfile(f"{root}/{ending}")), path) if path[0] == "/" else path
