@@ -25,9 +25,7 @@ def protects(repo: Repo, guard: Record) -> bool:
 def why_dead(guard: Guard, present: Collection[str]) -> str:
     """Why it cannot fire among these files, with the cure; empty if it can."""
     if isinstance(guard, Script) and guard.file not in present:
-        return (
-            f"Its script {guard.file} is gone, or is not in git. `git add` it, correct `script`, or retire the guard."
-        )
+        return f"Its script {guard.file} is gone from git. Restore it, correct `script`, or retire the guard."
     if guard.fact("paths") and not any(map(guard.covers, present)):
         return f"No tracked file matches {', '.join(guard.facts['paths'])}. Correct `paths`, or retire the guard."
     return ""
