@@ -8,7 +8,7 @@ from compound_kb.repo import changes
 from compound_kb.repo.repository import Repo
 from compound_kb.search.views import GitView, WorkingView
 from compound_kb.upkeep.findings import Finding
-from compound_kb.upkeep.review import details, edits, lines, loaded, neighbours, touched, versions
+from compound_kb.upkeep.review import details, edits, guards, lines, loaded, neighbours, touched, versions
 from compound_kb.upkeep.review.model import Entry, Review, file_name, quoted
 from compound_kb.upkeep.review.versions import Version, Versions
 
@@ -30,6 +30,7 @@ def review(repo: Repo, revision: str | None = None) -> Review:
     found.findings = [
         *(finding for pair in records.kept for finding in _rewritten(*pair)),
         *neighbours.compare(now, found.entries),
+        *guards.disabled(now, changed),
         *_cut_off(found),
         *(finding for version in records.added for finding in details.gaps(version)),
     ]
@@ -67,12 +68,12 @@ def _edited(view: WorkingView, old: Version, new: Version) -> Entry | None:
     if set(record.recurred) - set(old.record.recurred):
         return Entry("fold", record, "; ".join(filter(None, [f"seen {len(record.recurred) + 1} times", said])))
     if record.kind == "guard" and said:
-        return Entry("edited", record, f"{details.proof(view, record)}; {said}")
+        return Entry("edited", record, f"{said}; {guards.proof(view.repo, record)}")
     return Entry("edited", record, said) if said else None
 
 
 def _rewritten(old: Version, new: Version) -> Iterator[Finding]:
-    if old.record.kind == "decision" and old.record.status == "accepted" and (how := edits.decision_text(old, new)):
+    if how := edits.rewriting(old, new):
         message = f"The accepted decision {quoted(old.record.title)} was edited: {how}. Supersede or amend it instead."
         yield Finding("edited-decision", "warning", new.record.path, 1, message)
 

@@ -1,5 +1,6 @@
 """A review as markdown: a dozen lines in view however large the branch, and the rest folded away."""
 
+import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import accumulate
@@ -15,8 +16,9 @@ HEADING = "### Knowledge review"
 MAX_LINES = 12
 _MAX_IN_SECTION = 5  # once some must be folded away
 _ROOMY = 5  # with no more entries than this, each has its gist
-_MAX_CHARACTERS = 60_000  # GitHub refuses a comment of over 65,536
+_MAX_BYTES = 60_000  # GitHub refuses a comment of over 65,536 characters
 _LINE_LIMIT = 420
+_SHORTEST_GIST = 30
 
 _WARNINGS = "Look at these"
 _SECTIONS = {
@@ -59,7 +61,8 @@ def render(review: Review) -> str:
     if not sections and not review.loads:
         return ""
     room = _shares({heading: len(lines) for heading, lines in sections.items()})
-    blocks = [HEADING, "" if roomy else _tally(review.entries)]
+    folds = sum(map(len, sections.values())) > MAX_LINES
+    blocks = [HEADING, _tally(review.entries) if folds else ""]
     for heading, lines in sections.items():
         share = f" ({room[heading]} of {len(lines)})" if lines[room[heading] :] else ""
         blocks += [f"**{heading}**{share}", "\n".join(lines[: room[heading]])]
@@ -94,7 +97,8 @@ def _tally(entries: Sequence[Entry]) -> str:
     ]
     changes = Counter(entry.change for entry in entries if entry.change != "new")
     others = ", ".join(f"{number} {'seen again' if name == 'fold' else name}" for name, number in changes.items())
-    return " ".join(filter(None, [kinds and f"New: {', '.join(kinds)}.", others and f"Existing: {others}."]))
+    parts = {"New": ", ".join(kinds), "Existing": others}
+    return " ".join(f"{name}: {said}." for name, said in parts.items() if said)
 
 
 def _warnings(findings: Sequence[Finding]) -> Iterator[str]:
@@ -116,6 +120,17 @@ def _label(record: Record) -> str:
     return _NOUNS[record.kind].capitalize() + (f" {name.number}" if name and name.number is not None else "")
 
 
+def _ref(record: Record) -> str:
+    """Enough for `kb show`, and for GitHub's file finder."""
+    return record.path.rpartition("/")[2].removesuffix(".md")
+
+
+def _gist(record: Record) -> str:
+    sentence = re.split(r"(?<=\S{3}[.:])\s(?=[A-Z`])", record.gist[_SHORTEST_GIST:], maxsplit=1)[0]
+    unmarked = re.sub(r"(?<!\S)[*\[](?=\w)|(?<=[\w.])[*\]](?![^\s.,])", "", record.gist[:_SHORTEST_GIST] + sentence)
+    return clipped(unmarked, 110).rstrip(".:")
+
+
 def _line(entry: Entry, roomy: bool, repeats: set[tuple[str, str]]) -> str:
     record, other = entry.record, entry.other
     label, said = _label(record), clipped(record.title, 110).rstrip(".")
@@ -125,17 +140,17 @@ def _line(entry: Entry, roomy: bool, repeats: set[tuple[str, str]]) -> str:
         label, said = f"{_label(other)} reversed", f"{clipped(other.title, 80).rstrip('.')} → {said}"
     elif entry.change == "fold":
         label += " seen again"
-    if record.kind == "solution" and (record.basis or entry.change == "new"):
-        label += f", {record.basis or 'no basis given'}"
-    has_gist = record.kind == "term" or (roomy and entry.change in ("new", "reversed", "touched"))
-    if has_gist and plain_words(record.gist) not in plain_words(record.title):
-        said += f" — {clipped(record.gist, 110).rstrip('.')}"
+    if record.basis:
+        label += f", {record.basis}"
+    has_gist = record.kind == "term" or (roomy and entry.change in ("new", "touched") and record.kind != "guard")
+    if has_gist and plain_words(gist := _gist(record)) not in plain_words(record.title):
+        said += f" — {gist}"
     if entry.detail:
         said += f" ({entry.detail})"
     if entry.change == "touched":
-        said += f" · {file_name(record.path)}"
+        said += f" · {file_name(_ref(record))}"
     elif entry.change == "new" and other and (record.file, other.path) not in repeats:
-        said += f" · nearest: {quoted(other.title, 60)}"
+        said += f" · nearest: {quoted(other.title, 60)}, {entry.likeness:.0%} alike"
     return f"- **{label}:** {inert(clipped(said, _LINE_LIMIT))}"
 
 
@@ -151,7 +166,7 @@ def _folded(rest: dict[str, list[str]]) -> str:
     rest = {heading: lines for heading, lines in rest.items() if lines}
     if not rest:
         return ""
-    room = (_MAX_CHARACTERS - MAX_LINES * 2 * _LINE_LIMIT) // len(rest)
+    room = (_MAX_BYTES - MAX_LINES * 2 * _LINE_LIMIT) // len(rest)
     blocks = [f"<details><summary>{sum(map(len, rest.values()))} more</summary>"]
     for heading, lines in rest.items():
         fitting = sum(size <= room for size in accumulate(len(line.encode()) + 1 for line in lines))

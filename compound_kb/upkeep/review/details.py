@@ -4,10 +4,10 @@ import re
 from collections.abc import Iterator
 
 from compound_kb.records import roles
-from compound_kb.records.guards import standing
 from compound_kb.records.record import Record
 from compound_kb.search.views import WorkingView
 from compound_kb.upkeep.findings import Finding
+from compound_kb.upkeep.review import guards
 from compound_kb.upkeep.review.model import clipped, file_name, quoted
 from compound_kb.upkeep.review.versions import Version
 
@@ -21,7 +21,8 @@ def of(view: WorkingView, record: Record) -> str:
 
 def _facts(view: WorkingView, record: Record) -> Iterator[str]:
     if record.kind == "guard":
-        yield proof(view, record)
+        yield guards.proof(view.repo, record)
+        yield guards.rule(record)
     elif record.status not in ("active", "accepted", "open", "pending", "unknown"):
         yield record.status
     if record.kind == "hold":
@@ -37,10 +38,6 @@ def _facts(view: WorkingView, record: Record) -> Iterator[str]:
         yield f"for {file_name(clipped(record.paths[0], 50))}{more}"
     if lesson := view.catalog.lesson_of(record):
         yield f"{'repeats' if record.kind == 'failure' else 'enforces'} {quoted(lesson.title, 60)}"
-
-
-def proof(view: WorkingView, guard: Record) -> str:
-    return "proven" if standing.protects(view.repo, guard) else f"{guard.status}, so it protects nothing"
 
 
 def gaps(version: Version) -> Iterator[Finding]:

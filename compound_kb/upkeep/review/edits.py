@@ -29,6 +29,8 @@ _PARTS = {
 }
 _MAY_CHANGE = re.compile(r"status|state$|super[sc]ed|replac|amend|deprecat|date$|(last_)?updated|related")
 _SUCCESSION = re.compile(r"(?i)\W*(?:\w+\W+){0,5}?(super[sc]eded|amended|replaced|deprecated)\W+(by|in)\b")
+_NOTE = re.compile(r"(?i)super[sc]ed|amend|addendum|deprecat")
+_DERIVED_FACTS = {"reason", "cure", "fault", "proved"}  # of a guard: its text and its proof show these
 _MAX_WORDS = 4000  # comparing is quadratic
 _SHOWN = 3
 
@@ -47,13 +49,14 @@ def _differences(old: Version, new: Version) -> Iterator[str]:
         yield f"was titled {quoted(was.title)}"
     if was.basis != now.basis:
         yield f"basis {was.basis or 'not given'} → {now.basis or 'not given'}"
-    for key in sorted(was.facts.keys() | now.facts.keys()):
+    for key in sorted((was.facts.keys() | now.facts.keys()) - _DERIVED_FACTS):
         before, after = (", ".join(record.facts.get(key, ())) for record in (was, now))
         if before != after:
             yield f"{key.replace('_', ' ')} {quoted(before, 40) + ' → ' if before else ''}{quoted(after, 40)}"
     yield from _listed("symptom", was.symptoms, now.symptoms)
     if now.kind == "decision":
-        yield from filter(None, [decision_text(old, new)])
+        if not rewriting(old, new):  # which is a warning
+            yield from filter(None, [_reworded(_decided(old.document), _decided(new.document))])
     else:
         parts, new_parts = roles.text_by_role(old.document), roles.text_by_role(new.document)
         for role, name in _PARTS.items():
@@ -72,9 +75,13 @@ def _listed(noun: str, before: list[str], after: list[str]) -> Iterator[str]:
             yield f"{noun} {sign} {file_name(clipped(items[0], 60))}{more}"
 
 
-def decision_text(old: Version, new: Version) -> str:
-    """How a decision's own words changed. Its status, dates and links to other decisions may."""
-    return _reworded(_decided(old.document), _decided(new.document))
+def rewriting(old: Version, new: Version) -> str:
+    """How an accepted decision's own words changed. It may gain a note on what became of it."""
+    if old.record.kind != "decision" or old.record.status != "accepted":
+        return ""
+    spans = _spans(_decided(old.document), _decided(new.document))
+    edits = [(gone, come) for gone, come in spans if gone or (new.record.live and not _NOTE.search(come[:80]))]
+    return _largest(edits)
 
 
 def _decided(document: Document) -> str:
@@ -89,19 +96,26 @@ def _words(text: str) -> list[str]:
 
 
 def _reworded(old: str, new: str) -> str:
-    """The largest change between two texts; empty if they hold the same words."""
+    return _largest(_spans(old, new))
+
+
+def _spans(old: str, new: str) -> list[tuple[str, str]]:
+    """For each change, the words that went and those that came."""
     before, after = _words(old), _words(new)
     keys, new_keys = ([word.strip("*_`.,;:").casefold() for word in words] for words in (before, after))
-    if keys == new_keys:
-        return ""
-    same = next((n for n, pair in enumerate(zip(keys, new_keys, strict=False)) if len(set(pair)) > 1), None)
-    start = min(len(keys), len(new_keys)) if same is None else same
+    pairs = enumerate(zip(keys, new_keys, strict=False))
+    start = next((n for n, (key, new_key) in pairs if key != new_key), min(len(keys), len(new_keys)))
     before, after = before[start:], after[start:]
     steps = SequenceMatcher(None, keys[start:][:_MAX_WORDS], new_keys[start:][:_MAX_WORDS]).get_opcodes()
-    spans = [(before[a:b], after[c:d]) for step, a, b, c, d in steps if step != "equal"]
+    return [(" ".join(before[a:b]), " ".join(after[c:d])) for step, a, b, c, d in steps if step != "equal"]
+
+
+def _largest(spans: list[tuple[str, str]]) -> str:
+    if not spans:
+        return ""
     if len(spans) > _SHOWN and any(gone for gone, _ in spans):
         return f"reworded in {len(spans)} places"
-    gone, come = (" ".join(words) for words in max(spans, key=lambda span: (len(span[0]), len(span[1]))))
+    gone, come = max(spans, key=lambda span: (len(span[0]), len(span[1])))
     more = f" and {len(spans) - 1} more" if spans[1:] else ""
     if gone and come:
         return f"{quoted(gone, 45)} → {quoted(come, 45)}{more}"

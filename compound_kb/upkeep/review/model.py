@@ -16,6 +16,7 @@ class Entry:
     record: Record
     detail: str = ""
     other: Record | None = None  # what it replaces, or for a new record the nearest one
+    likeness: float = 0  # to the nearest one
 
     def as_json(self) -> dict[str, Any]:
         record = self.record

@@ -1,5 +1,6 @@
 """The gate's view of each new record: what lies nearest, and whether it repeats or contradicts that."""
 
+import re
 from collections.abc import Iterator, Sequence
 
 from compound_kb.records.candidate import Candidate
@@ -16,7 +17,8 @@ from compound_kb.writing.gate import statements
 from compound_kb.writing.gate.verdict import Verdict, contradiction, is_copy
 from compound_kb.writing.homes.failures import INSTRUCTIONS
 
-_WORTH_NAMING = 0.12
+_EVIDENCE = re.compile(r" \((?:shared|on): [^()]+\)")  # in the gate's reason
+_WORTH_NAMING = 0.1
 _SAME_SUBJECT = 0.5  # for one sentence, which shares a word or two with many
 
 
@@ -33,12 +35,14 @@ def compare(view: WorkingView, entries: Sequence[Entry]) -> Iterator[Finding]:
     )
     for record, verdict in judged:
         entry, bar = arrivals[record.path], _SAME_SUBJECT if record.kind in INSTRUCTIONS else _WORTH_NAMING
-        older = (each.record for each in verdict.neighbours if each.score >= bar and each.record.path not in arrivals)
-        entry.other = entry.other or next(older, None)
+        older = (each for each in verdict.neighbours if each.score >= bar and each.record.path not in arrivals)
+        if entry.change == "new" and (nearest := next(older, None)):
+            entry.other, entry.likeness = nearest.record, nearest.score
         if code := _fault(view.catalog, record, verdict):
             other = verdict.neighbours[0].record
             verb = {"copy": "is a copy of", "contradiction": "may contradict", "likely-duplicate": "may repeat"}[code]
-            message = f"{quoted(record.title)} {verb} {quoted(other.title)}."
+            evidence = found[0] if (found := _EVIDENCE.search(verdict.reason)) else ""
+            message = f"{quoted(record.title)} {verb} {quoted(other.title)}{evidence}."
             yield Finding(code, "warning", record.file, record.line, message, other.path)
 
 

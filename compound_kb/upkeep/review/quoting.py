@@ -11,9 +11,11 @@ from compound_kb.text import one_line, printable
 
 _WORD = re.compile(r"(?:`[^`]+`|\S)+")
 _EDGES = re.compile(r"""([("'“‘]*)(.*?)([)"'”’.,;:!?…]*)""")
-_MEANINGFUL = set(string.punctuation) - set(".,;:!?'\"()/%+=-_")
+_MEANINGFUL = set(string.punctuation) - set(".,;:!?'\"()/%+=-_&")
+_FINE_ALONE = set("<>|~*")
 _ACTIVE = re.compile(
     r"(?i)(?<![^\W_])_|_(?![^\W_])"  # emphasis
+    r"|&\w+;"  # an entity
     r"|:[\w+/-]|www\."  # an emoji or an address
     r"|\bgh-\d|\b[0-9a-f]{7,40}\b"  # an issue or a commit
 )
@@ -26,7 +28,7 @@ def inert(text: str) -> str:
 
 
 def _word(word: str) -> str:
-    if _MEANINGFUL.isdisjoint(word) and not _ACTIVE.search(word):
+    if word in _FINE_ALONE or (_MEANINGFUL.isdisjoint(word) and not _ACTIVE.search(word)):
         return word
     edges = _EDGES.fullmatch(word)
     assert edges

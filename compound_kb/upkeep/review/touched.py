@@ -6,16 +6,16 @@ from collections.abc import Iterator, Sequence
 from functools import cache
 from typing import NamedTuple
 
-from compound_kb import clock
 from compound_kb.records import globs
 from compound_kb.records.record import Record
 from compound_kb.repo.changes import Change
-from compound_kb.search import recall
+from compound_kb.search import holds, recall
 from compound_kb.search.views import WorkingView
+from compound_kb.text import counted
 from compound_kb.upkeep.review.model import Entry, file_name
 
 _IDENTIFIER = re.compile(r"\b(?=\w{8,60}\b)\w*(?:[a-z][A-Z]|[A-Za-z]_[A-Za-z])\w*")
-_MAX_NAMERS = 3  # a name that more of a file's lessons hold is that file's everyday vocabulary
+_MAX_NAMERS = 3  # an enclosing name that more of a file's lessons hold is its everyday vocabulary
 _GONE, _NAMED, _HELD = 3, 2, 4  # above any score of `recall.by_path`
 
 
@@ -46,7 +46,8 @@ def _reason(touches: list[_Touch]) -> str:
     _, change, name = max(touches, key=lambda touch: touch.weight)
     others = len({touch.change for touch in touches}) - 1
     fate = {"D": ", deleted", "R": f", now {file_name(change.path)}"}.get(change.status, "")
-    return f"{name and f'`{name}` in '}{file_name(change.before)}{fate}{f' and {others} more' if others else ''}"
+    more = f"; {counted(others, 'more file')}" if others else ""
+    return f"{name and f'`{name}` in '}{file_name(change.before)}{fate}{more}"
 
 
 def _by_path(view: WorkingView, code: list[Change]) -> Iterator[tuple[Record, _Touch]]:
@@ -68,25 +69,27 @@ def _by_name(view: WorkingView, base: str, code: list[Change]) -> Iterator[tuple
         if change.status in "DR":
             yield from ((record, _Touch(_GONE, change)) for record in records)
         elif records and change.status == "M":
-            changed = _changed_names(view, base, change.path)
+            on_lines, around = _changed_names(view, base, change.path)
             namers = defaultdict(list)
             for record in records:
-                for name in changed & names_in(record.path):
+                for name in (on_lines | around) & names_in(record.path):
                     namers[name].append(record)
             for name, holders in sorted(namers.items()):
-                weight = _NAMED + 0.5 / len(holders) + len(name) / 1000
-                yield from ((each, _Touch(weight, change, name)) for each in holders if len(holders) <= _MAX_NAMERS)
+                if name in on_lines or len(holders) <= _MAX_NAMERS:
+                    weight = _NAMED + 0.5 / len(holders) + len(name) / 1000
+                    yield from ((record, _Touch(weight, change, name)) for record in holders)
 
 
-def _changed_names(view: WorkingView, base: str, path: str) -> set[str]:
-    """The identifiers on changed lines, and in the heading of each hunk."""
+def _changed_names(view: WorkingView, base: str, path: str) -> tuple[set[str], set[str]]:
+    """The identifiers on changed lines, and those in the headings of their hunks."""
     diff = view.repo.git.output("diff", "-U0", "--no-ext-diff", "--no-textconv", "--no-color", base, "--", path)
-    return set(_IDENTIFIER.findall(diff.decode(errors="replace").partition("\n@@")[2]))
+    lines = re.findall(r"(?m)^(?!--- |\+\+\+ )([-+@])(.*)", diff.decode(errors="replace"))
+    names = [(sign, name) for sign, line in lines for name in _IDENTIFIER.findall(line)]
+    return {name for sign, name in names if sign != "@"}, {name for sign, name in names if sign == "@"}
 
 
 def _held(view: WorkingView, code: list[Change]) -> Iterator[tuple[Record, _Touch]]:
-    for hold in view.catalog.of_kind("hold"):
-        pattern = "|".join(filter(None, map(globs.pattern, hold.paths)))
-        if pattern and hold.live and hold.fact("expires") >= clock.today():
+    for hold in (Record(**fields) for fields in holds.active(view.index)):
+        if pattern := "|".join(filter(None, map(globs.pattern, hold.paths))):
             held = (change for change in code if re.search(pattern, change.path) or re.search(pattern, change.before))
             yield from ((hold, _Touch(_HELD, change)) for change in held)
