@@ -245,6 +245,10 @@ def test_the_gate_knows_it_and_never_writes_to_it(repo, org):
 
     _, waiting, ours = repo.store(LOCKED, LOCKED_AGAIN, reversal | {"new": True})
     assert ours["path"] == "docs/adr/0001-queue-jobs-in-postgres.md"
+    with pexpect.spawn(KB, ["harvest"], cwd=repo.root, env=repo.env, encoding="utf-8", timeout=120) as terminal:
+        terminal.expect_exact("1: [n]ew  [m]ove")  # neither fold nor supersede is offered
+        terminal.sendline("d")
+        terminal.expect(pexpect.EOF)
     (created,) = repo.json("inbox", "accept", waiting["id"], "--new")["proposals"]
     (again,) = repo.propose(LOCKED_AGAIN | {"prevention": ["Review fixtures for shared paths."]})
     assert (created["action"], again["action"], again["path"]) == ("create", "fold", created["path"])
@@ -259,7 +263,7 @@ def test_it_stays_out_of_everything_that_is_ours(repo, org):
     repo.kb("sync")
 
     def ours():
-        reports = [repo.json(command, code=None) for command in ("list", "receipts")]
+        reports = [repo.json(command, code=None) for command in ("list", "receipts", "audit", "review")]
         return reports, repo.read("CLAUDE.md"), codes(repo, "--staged"), codes(repo), repo.json("status")["records"]
 
     before = ours()
