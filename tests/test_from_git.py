@@ -73,6 +73,9 @@ def test_only_the_range_is_read_and_fixes_to_prose_are_passed_over(repo):
         ("Fix typo in the banner", "It looked odd because two letters were swapped in the product name."),
         ("fix(ui): align the button", "Co-authored-by: Ann <ann@corp.example>\nCloses #3"),
         ("fix: review comments", "- Rename the helper\n- Add a test"),
+        ("fix lint", "Ruff complained because the import was unused."),
+        ("fix: address review feedback", "Renamed the helper because the old name was confusing."),
+        ("fix(api): return 404 for unknown ids", "This has been broken since 2.3 came out in March."),
         ("feat: cache prices", "Lookups were slow because every request hit the database."),
         ('Revert "Cache prices"', "This reverts commit 0123456789abcdef0123456789abcdef01234567."),
         ('Revert "Revert "Cache prices""', "The crash came from elsewhere, because the disk was full."),
@@ -102,6 +105,16 @@ def test_a_message_that_explains_no_fault_gives_nothing(subject, body):
             ("Round the tax once", "", "Tax was rounded per line. This caused totals to drift.", "Round the tax once."),
         ),
         (
+            "fix: crash on an empty cart because the mean divides by the item count",
+            "",
+            ("Crash on an empty cart", "", "The mean divides by the item count.", ""),
+        ),
+        (
+            "Fix flaky upload test (#88)",
+            "* wip\n\n* fix: upload test\n\nBucket listings are eventually consistent. Poll for the key.\n\n* lint",
+            ("Flaky upload test", "", "Bucket listings are eventually consistent.", "Poll for the key."),
+        ),
+        (
             "Fix hang at exit",
             "The worker thread is not a daemon, so join it before closing the queue.",
             ("Hang at exit", "", "The worker thread is not a daemon.", "Join it before closing the queue."),
@@ -116,7 +129,12 @@ def test_messages_in_other_styles_are_taken_apart(subject, body, expected):
 
 def test_a_range_that_cannot_be_read_is_explained(repo):
     repo.commit()
-    for revisions, message in [("nowhere..HEAD", "main..HEAD"), ("--output=leak", "not a range")]:
+    for revisions, message in [
+        ("nowhere..HEAD", "main..HEAD"),
+        ("--output=leak", "not a range"),
+        ("", "not a range"),
+        ("HEAD^{tree}", "names no commit"),
+    ]:
         assert message in repo.kb("harvest", f"--from-git={revisions}", code=2).stderr
     assert repo.status() == ""
 

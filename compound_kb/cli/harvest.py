@@ -80,7 +80,7 @@ def command(
     if show_prompt:
         _show_prompts(repo, selection, extractor, as_json)
         return 0
-    handed_in = history.mine(repo, from_git) if from_git else []
+    handed_in = [] if from_git is None else history.mine(repo, from_git)
     if candidates:
         content = candidates.read(intake.MAX_BATCH_BYTES + 1)
         handed_in += quality.screened(intake.read_batch(content, getattr(candidates, "name", "<stdin>"), repo.root))

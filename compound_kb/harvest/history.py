@@ -50,6 +50,8 @@ def _commits(repo: Repo, revision_range: str) -> list[list[str]]:
         if not repo.git.commit("HEAD"):
             raise KbError("This branch has no commits yet, so --from-git has no history to read.") from None
         raise KbError(f"Cannot read the commits in `{revision_range}`. {_EXAMPLES}\n{error}") from None
+    if not output and ".." not in revision_range and not repo.git.commit(revision_range):
+        raise KbError(f"`{revision_range}` names no commit. {_EXAMPLES}")
     fields = output.split("\0")[:-1]
     commits = [fields[start : start + 4] for start in range(0, len(fields), 4)]
     if len(commits) > MAX_COMMITS:

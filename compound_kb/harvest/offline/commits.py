@@ -16,13 +16,18 @@ _PREFIX = re.compile(r"[^\w\[`\"'.]*(?:\[(?P<tag>[^\]]+)\]:? *)?(?:(?P<type>[\w.
 _FIX_TYPES = frozenset({"fix", "bugfix", "hotfix", "bug"})
 _OTHER_TYPES = frozenset({"feat", "feature", "docs", "doc", "style", "refactor", "chore", "release", "wip"})
 _SAYS_FIX = re.compile(r"(?i)(?:(?:bug|hot)?fix|resolve|correct|repair)(?:e?[sd])? +")
-_AVERTS = re.compile(r"(?i)(?:prevent|avoid|stop|don'?t|do not|work ?around|guard against)\b")
+_AVERTS = re.compile(r"(?i)(?:prevent|avoid|stop|don'?t|do not|work ?around|guard|handle)\b")
+_HOUSEKEEPING = re.compile(
+    r"(?i)\b(?:review(?:er)?s?'? (?:feedback|comments?)|merge conflicts?|snapshots?$)|^(?:fix\w* )?(?:lint|format)\w*$"
+)
+_BECAUSE = re.compile(r",? because (?!of\b)")
 _REVERT = re.compile(r"(?i)(?:revert(?:s|ed)?|back out|roll back)\b(?:\([^)]*\))?!?:? +\"?(?P<undone>.+?)\"?$")
 _TICKET = re.compile(r"(?: *\((?:(?i:fixes|closes) )?(?:#|[A-Z]+-)\d+\))+$")
 _BOOKKEEPING = re.compile(
     r"(?im)^(?:[a-z]+(?:-[a-z]+)+: .*|(?:cc|link|refs?|see|bug|issue|ticket): .*|fixes: [0-9a-f]{7}.*"
     r"|(?:fix(?:es)?|close[sd]?|resolve[sd]?|refs?):? (?:(?:\S*#|[a-z]+-)\d+|https?:\S+)(?:, \S+)*\.?$"
-    r"|\(cherry picked .*|\W*generated (?:with|by) .*|#.*\t.*|#? ?conflicts:$)"
+    r"|\(cherry picked .*|\W*generated (?:with|by) .*|#.*\t.*|#? ?conflicts:$"
+    r"|\* (?:\w+(?:\(\S+\))?!?: .*|\S+)$)"  # the subjects of squashed commits
     r"|\bThis reverts\s+commit\s+[0-9a-f]+(?:,\s+reversing\s+changes\s+made\s+to\s+[0-9a-f]+)?[.,]?"
 )
 _ADDRESS = re.compile(r"\w@[\w-]+\.[a-zA-Z]")
@@ -36,7 +41,8 @@ _PARTS = {
 }
 _LABEL = re.compile(rf"(?im)(?:^[#* ]*|(?<=\. ))({'|'.join(_PARTS)})\**(?::\**|$)")
 _CAUSAL = re.compile(
-    r"(?i)\b(?:because|since|caus(?:e[sd]?|ing)|due to|(?:led|leads?|leading) to|result(?:s|ed|ing)? in|therefore"
+    r"(?i)\b(?:because|since(?! v?\d| commit| [0-9a-f]{7}\b| last\b| then\b)"
+    r"|caus(?:e[sd]?|ing)|due to|(?:led|leads?|leading) to|result(?:s|ed|ing)? in|therefore"
     r"|as a result|turns out|which (?:mean[st]|made|makes|left|leaves|br[eo]\w+))\b"
     r"|[,;] (?:and )?so (?!that\b)|, but .*\b(?:not|no|only|never|\w+n't)\b"
 )
@@ -55,14 +61,18 @@ def lesson_in(subject: str, body: str) -> Candidate | None:
     subject = _TICKET.sub("", one_line(printable(subject)))
     revert = _REVERT.match(subject)
     kind, area, summary = _headed(revert["undone"] if revert else subject)
-    if _ADDRESS.search(summary) or not prose.content_words(summary):
+    if _ADDRESS.search(summary) or _HOUSEKEEPING.search(summary) or not prose.content_words(summary):
         return None
     if not (revert or _is_fix(kind, summary)) or (revert and _REVERT.match(summary)):
         return None
     text = _BOOKKEEPING.sub("", printable(body[: prose.MAX_MESSAGE_CHARACTERS]).replace("’", "'"))
+    summary, *reason = _BECAUSE.split(summary, 1) if not revert else [summary]
     parts = _parts(_OUTPUT.sub("\n\n", text), bool(revert))
-    cause = " ".join(parts["root_cause"])
-    if len(prose.content_words(cause)) < (3 if revert else 4) or explanations.is_typo(f"{summary} {cause}"):
+    if not parts["root_cause"] and parts["fix"] and _SAYS_FIX.match(summary):
+        # The subject gave the symptom, so what comes before the cure is the diagnosis.
+        parts["root_cause"], parts["problem"] = parts["problem"], []
+    cause = " ".join(parts["root_cause"] or map(prose.as_sentence, reason))
+    if len(prose.content_words(cause)) < 3 or explanations.is_typo(summary) or explanations.is_slip(cause):
         return None
     lesson = Candidate("solution", "", symptoms=_symptoms(text), area=area, evidence=[subject, *parts["root_cause"]])
     lesson.problem, lesson.root_cause = " ".join(parts["problem"]), cause

@@ -57,8 +57,7 @@ _STANDING = (
     (rf"it(?:'s| is) (?:forbidden|prohibited|not allowed) to ({_ACTION})", r"never \1"),
     (rf"{_SUBJECT}(?:should|must) (?:always|never|not .{{1,40}} ever)\b.*", r"\g<0>"),
     (rf"{_KIND}(?:must|{_HAS_A_PLACE}|(?:always|never) go)\b.*", r"\g<0>"),
-    # "Should" alone is how a feature is specified. A contrast, or "every new…", makes it a rule.
-    (rf"{_KIND}should\b(?=.*(?:, not|, never| instead of| rather than) ).*", r"\g<0>"),
+    # "Should" alone is how a feature is specified.
     (r"(?:all|every|each|any) new (?:\S+ ){1,3}?(?:should|needs?|gets?) .*", r"\g<0>"),
     (r"I want (?:us|you) to be (\w+ing .*)", r"keep \1"),
     (rf"{_THE_RULE_IS}(?: that| to|:) (.*)", r"\1"),

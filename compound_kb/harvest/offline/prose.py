@@ -21,8 +21,8 @@ _NOT_PROSE = re.compile(
 _BOUNDARY = re.compile(r"`[^`]*`|\"[^\"]*\"|“[^”]*”|\b(?:e\.g|i\.e|vs|etc)\.|(?P<end>(?<=\S)[.!?]+[)*]*\s+)")
 _FILLER = re.compile(
     r"(?i)(?:(?:no+(?= ?[,.!:;—–-]| (?:man|dude|we|i|use|do|don|never|always)\b)"
-    r"|nope|nah|yes|yeah|yep|ok(?:ay)?|well|hm+|u+[hm]+|oh|ah|wait|actually|also|and|but|so|then|please(?: to)?|pl[sz]|hey|ugh"
-    r"|just|dude|man|again|btw|fyi|plus)\b(?!-)[\s,.!:;—–-]*)+"
+    r"|nope|nah|yes|yeah|yep|ok(?:ay)?|well|hm+|u+[hm]+|oh|ah|wait|actually|also|and|but|so|then|please(?: to)?|pl[sz]"
+    r"|hey|ugh|just|dude|man|again|btw|fyi|plus)\b(?!-)[\s,.!:;—–-]*)+"
 )
 # The few words that the patterns turn on, as they are contracted and mistyped.
 _SPELLINGS = {
@@ -49,7 +49,7 @@ COMMON_VERBS = (
     "|include|store|log|return|wrap|import|read|format|create|start|treat|pin|rebase|squash|open|validate|verify"
     "|document|set|pass|handle|install|deploy|answer|reply|respond|give|wait|stop|leave|let|raise|throw|be|look|remove"
     "|delete|replace|switch|move|skip|ignore|ensure|drop|retry|convert|disable|enable|test|lint|place|prefix"
-    "|mock|sign|sort|bump|mention|regenerate|restart|alert|review"
+    "|mock|sign|sort|bump|mention|regenerate|restart|alert|review|poll|catch"
 )
 _ARTICLE = r"(?:the|an?|all|every|each|any|it|them|its|their|your|our|both)\b"
 _FINITE = r"(?:is|are|was|were|has|have|had|does|did|can|could|will|would|should|must|fails?|\w+n't|\w{2,}[^e]ed)\b"

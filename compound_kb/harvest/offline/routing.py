@@ -11,7 +11,8 @@ _ABOUT_PLACE = re.compile(r"(?i)\b(?:put|keep|store|place|move|create|save|go(?:
 _EVERYWHERE = re.compile(r"(?i)\b(?:personal(?:ly)?|(?:all|every|any)(?: of)? (?:my )?(?:projects?|repos?))\b")
 _ABOUT_THE_PERSON = re.compile(
     r"(?i)\b(?:ask|tell|show|call|alert|give|consult|to|with) me\b|\bmy (?:editor|terminal|shell|machine|laptop|name)\b"
-    r"|(?-i:\bI\b(?!/))|\b(?:your|short|brief|concise|terse) (?:answers|replies|responses)\b|^(?:always )?(?:answer|reply|respond) in "
+    r"|(?-i:\bI\b(?!/))|\b(?:your|short|brief|concise|terse) (?:answers|replies|responses)\b"
+    r"|^(?:always )?(?:answer|reply|respond) in "
 )
 
 

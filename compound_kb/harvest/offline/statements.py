@@ -79,7 +79,7 @@ def _pointed_at(said: list[str], earlier: Sequence[Event]) -> Candidate | None:
     for position, sentence in enumerate(said):
         request = frames.request_to_record(sentence)
         cited = frames.CITES_A_RULE.search(sentence)
-        if not (marker := request or cited):
+        if not (request or cited):
             continue
         nearby = [sentence if cited else "", *reversed(said[max(0, position - 2) : position])]
         nearby += said[position + 1 : position + 2] if sentence.endswith(":") or cited else []
