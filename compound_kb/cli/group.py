@@ -13,7 +13,7 @@ from compound_kb.errors import KbError
 SECTIONS = {
     "Every day": ("harvest", "inbox", "add", "search", "recall", "show", "list", "status", "review"),
     "Making mistakes stop": ("promote", "receipts", "resolve"),
-    "Set-up and upkeep": ("init", "check", "sync"),
+    "Set-up and upkeep": ("init", "check", "sync", "audit", "merge"),
     "For agents": ("hook", "mcp"),
 }
 BAD_INPUT, INTERRUPTED, FAULT = 2, 130, 70

@@ -21,7 +21,7 @@ _NOT_A_RECORD = re.compile(
     r"(?i)(^|/)(_?(readme|index|toc|summary|changelog|contributing|critical-patterns|claude|agents)"
     r"|([\w]+[-_.])?_?template)\.mdc?$|(^|/)[._]?templates?/|(^|/)\."
 )
-_CITED_FILE = re.compile(r"(?<![\w/.:@~-])(?:\./)?((?:[\w.@-]{1,80}/){1,12}[\w.-]{1,80}\.[A-Za-z]\w{0,5})(?![\w/])")
+CITED_FILE = re.compile(r"(?<![\w/.:@~-])(?:\./)?((?:[\w.@-]{1,80}/){1,12}[\w.-]{1,80}\.[A-Za-z]\w{0,5})(?![\w/])")
 _HEAD_KEYS = ("tags", "keywords", "area", "module", "component", "components", "applies_when", "error_class")
 _BOOKKEEPING_KEYS = {
     "recurred",
@@ -98,7 +98,7 @@ def parse(path: str, kind: str, document: Document, parts: dict[str, str], title
         tags=comma_separated(document.values("tags", "keywords")),
         symptoms=document.values(*SYMPTOM_KEYS),
         paths=comma_separated(document.values(*PATH_KEYS)),
-        cited=sorted(set(_CITED_FILE.findall(document.text)))[:200],
+        cited=sorted(set(CITED_FILE.findall(document.text)))[:200],
         facts={"spec": specs} if (specs := document.values("spec")) else {},
         lesson=document.value("lesson"),
         supersedes=document.values("supersedes"),

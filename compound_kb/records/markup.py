@@ -69,6 +69,12 @@ def link(text: str, target: str) -> str:
     return f"[{label}]({re.sub(r'[ ()<>]', lambda found: f'%{ord(found[0]):02X}', target)})"
 
 
+def links(line: str) -> list[re.Match[str]]:
+    """The links in a line, but for those that are shown as code."""
+    code = [found.span() for found in _CODE_SPAN.finditer(line)]
+    return [found for found in LINK.finditer(line) if not any(start <= found.start() < end for start, end in code)]
+
+
 def prose(text: str) -> str:
     """Markdown as a plain sentence: links become their words, and emphasis and comments go."""
     bare = LINK.sub(r"\1", re.sub(r"<!--.{0,500}?-->", "", text))

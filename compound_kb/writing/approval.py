@@ -7,7 +7,7 @@ from compound_kb.errors import KbError
 from compound_kb.records.candidate import Submission
 from compound_kb.repo.repository import Repo
 from compound_kb.writing.apply import apply, exclusive
-from compound_kb.writing.homes import failures
+from compound_kb.writing.homes import failures, lines
 from compound_kb.writing.inbox import Inbox
 from compound_kb.writing.plan import Plan, Proposal
 from compound_kb.writing.planner import Revise, make_plan
@@ -23,6 +23,7 @@ class Outcome:
 def hold(repo: Repo, proposals: Sequence[Proposal]) -> Outcome:
     with exclusive(repo, recover=False):
         inbox = Inbox(repo)
+        lines.note_preferences(repo, proposals)
         inbox.settle(proposals)
         inbox.save()
     return Outcome(list(proposals))
@@ -51,6 +52,7 @@ def write(repo: Repo, submissions: Sequence[Submission], outside: bool, seen: Se
         for proposal in plan.proposals:
             proposal.written = proposal.writes and (outside or not proposal.personal)
         failures.note_teachers(repo, plan.proposals)
+        lines.note_preferences(repo, plan.proposals)
         inbox.settle(plan.proposals)
         inbox.save()
     return Outcome(plan.proposals, staged, [edit.path for edit in edits if not edit.stage and not edit.is_personal])

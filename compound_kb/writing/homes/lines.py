@@ -1,16 +1,20 @@
 """Conventions, terms and personal preferences: one line in a file that an agent always loads."""
 
 import os
+from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
 
 from compound_kb.errors import KbError
 from compound_kb.records import markup, memory
-from compound_kb.records.candidate import Submission
+from compound_kb.records.candidate import Candidate, Submission
 from compound_kb.records.record import Record
 from compound_kb.repo.layout import GLOSSARY
+from compound_kb.repo.repository import Repo
+from compound_kb.search.usage import TAUGHT, Usage
+from compound_kb.text import slugify
 from compound_kb.writing.homes.order import Order
-from compound_kb.writing.plan import shown
+from compound_kb.writing.plan import Proposal, shown
 from compound_kb.writing.workspace import Workspace
 
 MAX_LINE = 600
@@ -25,6 +29,24 @@ def personal_folder(submission: Submission) -> Path:
 
 def personal_file(submission: Submission) -> str:
     return str(personal_folder(submission) / ("AGENTS.md" if submission.agent == "codex" else "CLAUDE.md"))
+
+
+def personal_files() -> list[str]:
+    return [personal_file(Submission(Candidate("personal", ""), [], agent=agent)) for agent in ("", "codex")]
+
+
+def note_preferences(repo: Repo, proposals: Sequence[Proposal]) -> None:
+    """Count, in this clone only, the conversations in which each personal preference was said."""
+    for proposal in proposals:
+        if proposal.personal and not proposal.waits and proposal.action != "discard":
+            is_known = proposal.action == "known"
+            title = proposal.matches[0].title if is_known else markup.prose(proposal.submission.candidate.statement)
+            for sighting in proposal.submission.sightings:
+                Usage(repo).note(TAUGHT, [f"~#{slugify(title)}"], sighting.conversation, sighting.date)
+
+
+def times_said(usage: Usage, preference: str) -> int:
+    return len(usage.events(f"~#{slugify(preference)}", TAUGHT))
 
 
 def create_convention(workspace: Workspace, order: Order) -> str:

@@ -1,0 +1,105 @@
+"""What became of files since the store began, along the first parents and on into the working tree."""
+
+import os
+from bisect import bisect_right
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from functools import cached_property
+from itertools import accumulate
+from typing import NamedTuple
+
+from compound_kb import clock
+from compound_kb.repo import changes
+from compound_kb.repo.changes import Change
+from compound_kb.repo.repository import Repo
+
+_COMMIT_MARK = "\x01"
+
+
+class Step(NamedTuple):
+    number: int
+    commit: str  # empty for the working tree
+    day: str
+
+    def __str__(self) -> str:
+        return f"in {self.commit[:7]} on {self.day}" if self.commit else "in the working tree"
+
+
+class Fate(NamedTuple):
+    step: Step
+    now: str  # empty if it was deleted
+
+
+class History:
+    def __init__(self, repo: Repo) -> None:
+        self._repo = repo
+        self._steps: list[Step] = []
+        self._births: dict[str, Step] = {}
+        self._departures: dict[str, list[Fate]] = defaultdict(list)
+        self._fates: dict[str, Fate | None] = {}
+        for commit, day, changed in self._walk():
+            self._steps.append(step := Step(len(self._steps), commit, day))
+            for status, path, before in changed:
+                if status in "DR":
+                    self._departures[before].append(Fate(step, path if status == "R" else ""))
+                if status in "AR":
+                    self._births[path] = self._births.get(before, step) if status == "R" else step
+
+    def written(self, path: str, confirmed: str = "") -> Step:
+        """When a record was added, or the end of the later day on which someone confirmed it."""
+        born = self._births.get(path, self._steps[0])
+        passed = bisect_right(self._days, confirmed)
+        return max(born, self._steps[passed - 1]) if passed else born
+
+    def fate(self, path: str) -> Fate | None:
+        """Where a file or folder went. None if it is still there, or never was."""
+        if path not in self._fates:
+            was_there = path in self._departures or path in self._folders
+            self._fates[path] = self._followed(path) if was_there and not self._exists(path) else None
+        return self._fates[path]
+
+    def _followed(self, path: str) -> Fate | None:
+        if path not in self._departures:
+            return self._folder_fate(path)
+        fate = self._departures[path][-1]
+        while later := next((each for each in self._departures.get(fate.now, ()) if each.step > fate.step), None):
+            fate = later
+        return fate if self._exists(fate.now) else fate._replace(now="")
+
+    def _folder_fate(self, folder: str) -> Fate | None:
+        """A folder went where most of its last files did."""
+        fates = {path[len(folder) :]: fate for path in self._folders[folder] if (fate := self.fate(path))}
+        moved = {name: fate.now for name, fate in fates.items() if fate.now}
+        homes = Counter(now.removesuffix(name) for name, now in moved.items() if now.endswith(name))
+        last = max((fate.step for fate in fates.values()), default=None)
+        if last and not moved:
+            return Fate(last, "")
+        return next((Fate(last, home) for home, count in homes.items() if last and count * 2 > len(moved)), None)
+
+    @cached_property
+    def _folders(self) -> dict[str, list[str]]:
+        found = defaultdict(list)
+        for path in self._departures:
+            for folder in accumulate(path.split("/")[:-1], "{}/{}".format):
+                found[folder].append(path)
+        return found
+
+    @cached_property
+    def _days(self) -> list[str]:
+        return list(accumulate((step.day for step in self._steps), max))
+
+    def _exists(self, path: str) -> bool:
+        return bool(path) and os.path.lexists(self._repo.path(path))
+
+    def _walk(self) -> Iterator[tuple[str, str, list[Change]]]:
+        git, layout = self._repo.git, self._repo.layout
+        head = git.commit("HEAD")
+        places = [*(folder for folder, _ in layout.folders), *layout.line_files()]
+        if touched := head and git.log("--first-parent", "--format=%H", head, "--", *places).split():
+            listing = ("-z", "--name-status", "--find-renames", "--root", f"--format={_COMMIT_MARK}%H %cs")
+            log = git.log("--first-parent", "-m", "--reverse", *listing, head, "--not", f"{touched[-1]}^@", "--")
+            for entry in f"\0{log}".split(f"\0{_COMMIT_MARK}")[1:]:
+                commit, *fields = filter(None, (field.lstrip("\n") for field in entry.split("\0")))
+                yield commit[:-11], commit[-10:], changes.parsed(fields)
+        # A sparse checkout lacks files that nobody deleted, and `git diff` knows that.
+        yield "", clock.today(), changes.since(git, head)
