@@ -111,6 +111,8 @@ def _how_to_answer(waiting: list[Proposal]) -> None:
     output.say(f"\n{counted(len(waiting), 'lesson')} in the inbox. Next: kb inbox show|accept|drop {key}")
     if any(each.action == "ask" for each in waiting):
         output.say(f"To answer `ask`: kb inbox accept {key} --new, --into REF or --supersedes REF")
+    if any(each.doubt == "opposite" and each.submission.candidate.kind in ("convention", "rule") for each in waiting):
+        output.say(f"To leave a contradiction to the team: kb inbox accept {key} --kind conflict")
 
 
 def _wrapped(text: str) -> None:

@@ -22,6 +22,7 @@ _KIND_BY_HEADING = {
 _ITEM = re.compile(r"\s*([-*+]|\d+[.)])\s+(?:\[[ xX]\]\s+)?")
 _TERM = re.compile(r"\*\*(.+?):?\*\*\s*[:–—-]?\s*(.+)|([^:]{1,60}?)(?::|\s[–—-])\s+(.+)")
 
+_OUR_HEADINGS = r"## (Regressions|Rules|Conventions|Glossary)\s+"
 _DATED = re.compile(r"(?:(\d{4}-\d\d-\d\d): )?(.*?)(?: → `([^`]+)`)?")
 
 
@@ -154,13 +155,26 @@ def replace_line(text: str, title: str, line: str | None) -> str:
     for statement in statements(document):
         if statement.first.number in numbers:
             if line is None:
-                after = text.find("\n", statement.last.end) + 1 or len(text)
-                return document.replaced(statement.first.start, after, "")
+                return _without(document, statement)
             item = _ITEM.match(statement.first.text)
             return document.replaced(
                 statement.first.start + (item.end() if item else 0), statement.last.end, markup.list_item(line)
             )
     return text
+
+
+def _without(document: Document, statement: Statement) -> str:
+    """A section that `add_line` may have made goes with its last item, so that adding and removing cancel out."""
+    text, blank = document.text, document.newline * 2
+    start, end = statement.first.start, text.find("\n", statement.last.end) + 1 or len(text)
+    section = next(each for each in _own_sections(document) if statement.first in each.lines)
+    alone = all(statement.first.start <= line.start < end for line in section.lines if line.text.strip())
+    if alone and section.heading_line and re.fullmatch(_OUR_HEADINGS, text[section.heading_line.start : start]):
+        start = section.heading_line.start
+        if not text[end:].lstrip().startswith("###") and text[:start].endswith(blank):
+            return text[: start - len(document.newline)] + text[end:]
+        start = statement.first.start
+    return text[:start] + text[end:]
 
 
 def early_position(document: Document, growth: int) -> int | None:

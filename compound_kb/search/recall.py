@@ -7,7 +7,7 @@ import re
 
 from compound_kb.search import fitted, relevance
 from compound_kb.search.index import ANY, OWN, Index
-from compound_kb.search.terms import error_shape, terms
+from compound_kb.search.terms import COMMON_WORDS, error_shape, terms
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -105,8 +105,10 @@ def _passages(text: str) -> list[list[str]]:
 def features(index: Index, wanted: list[str]) -> list[tuple[int, dict[str, float]]]:
     """What the fitted model sees of the best few records."""
     fits = relevance.ranked(index, wanted, KINDS, _SHORTLIST)[:_CLOSER_LOOK]
+    # In a small store one word in common looks rare, so it counts only where the text has no other to offer.
+    telling = set(wanted).difference(terms(COMMON_WORDS))
     seen = []
-    for fit in fits:
+    for fit in (fit for fit in fits if len(fit.shared & telling) >= (1 if len(telling) == 1 else 2)):
         rivals = [other.depth for other in fits if other is not fit]
         # In a small store any match leads by far, so a usual runner-up is assumed.
         lead = fit.depth - max(rivals + [fit.depth * _USUAL_RUNNER_UP] * (len(fits) < _CLOSER_LOOK))

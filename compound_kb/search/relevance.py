@@ -20,10 +20,11 @@ _QUERY_BUDGET = 2500  # records that one query's terms may bring up; past it, th
 
 
 class Fit:
-    def __init__(self, key: int, depth: float, coverage: float) -> None:
+    def __init__(self, key: int, depth: float, coverage: float, shared: set[str]) -> None:
         self.key = key
         self.depth = depth  # the sum, over the terms, of rarity times how much the record dwells on it
         self.coverage = coverage  # the same, as a share of the query
+        self.shared = shared
 
 
 def ranked(index: Index, wanted: Sequence[str], kinds: Sequence[str], limit: int, live_only: bool = True) -> list[Fit]:
@@ -41,10 +42,12 @@ def ranked(index: Index, wanted: Sequence[str], kinds: Sequence[str], limit: int
     for key, _ in index.matching(asked, weights, kinds, limit, live_only):
         facets = [f" {facet} " for facet in index.rows("select * from words where rowid = ?", key)[0]]
         damping = _SATURATION * (0.25 + 0.75 * sum(map(len, facets)) / _USUAL_LENGTH)
-        depth = 0.0
+        depth, shared = 0.0, set()
         for term in holders:
             counts = [facet.count(f" {term} ") for facet in facets]
             uses = sum(count * weight for count, weight in zip(counts, _FACET_WEIGHTS, strict=True))
             depth += rarity[term] * (uses / (uses + damping) + _TITLE_BONUS * bool(counts[0]))
-        fits.append(Fit(key, depth, depth / total))
+            if uses:
+                shared.add(term)
+        fits.append(Fit(key, depth, depth / total, shared))
     return sorted(fits, key=lambda fit: -fit.depth)

@@ -18,7 +18,7 @@ STOP_WORDS = frozenset(
 # A store too small to show which words are common is told so.
 COMMON_WORDS = """add app bug build call case cause change check code command config create data default error fail file
     find fix give issue keep line make name need new old open pass path problem project put read remove repo
-    request result return run set show start step take thing time try update user value want way work write"""
+    request result return run set show start step take test thing time try update user value want way work write"""
 MIN_RECORDS = 40
 
 _stem = Stemmer("english").stemWord

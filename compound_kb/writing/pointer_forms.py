@@ -43,7 +43,7 @@ def with_paths(topic: str, records: list[Record], symptoms: bool = True) -> str:
 
 def _line(record: Record, symptoms: bool) -> str:
     when = _scoped(record, shorten(_when(record) or markup.prose(record.title), _WHEN_LENGTH))
-    if symptoms and record.symptoms and _symptom(record).lower() not in when.lower():
+    if symptoms and _symptom(record).lower() not in when.lower():
         when += f" (“{shorten(_symptom(record), _SYMPTOM_LENGTH)}”)"
     return f"- {markup.list_item(markup.memory_line(when + _caution(record)))} → {code(record.path)}"
 
@@ -97,6 +97,8 @@ def _scoped(record: Record, when: str) -> str:
 
 def _symptom(record: Record) -> str:
     """An agent has the error's own words before it, so those are preferred to a description."""
+    if record.source or record.recurred:
+        return ""  # harvested from a tool's output, perhaps unread, and a memory file speaks with authority
     return printable(next(filter(_LIKE_AN_ERROR.search, record.symptoms), "".join(record.symptoms[:1])))
 
 

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 from compound_kb.harvest.offline import declarations, frames, prose
 from compound_kb.harvest.offline.explanations import cause_in, is_echo
@@ -37,7 +38,8 @@ def _in_turn(turn: Event, earlier: Sequence[Event]) -> Iterator[Candidate]:
     said = [sentence for line in lines for sentence in prose.sentences(line)]
     offer = next((event.text for event in reversed(earlier) if event.role == "agent"), "")
     found = [lesson for sentence in said if (lesson := _in_sentence(sentence, offer, turn.command))]
-    yield from _paired(found)
+    for lesson in _paired(found):
+        yield replace(lesson, tool_calls=[turn.command]) if turn.command else lesson
     if not found and (lesson := _pointed_at(said, earlier)):
         yield lesson
 

@@ -1,0 +1,100 @@
+"""Same, opposite, new or unsure, for lessons as short as kb writes them."""
+
+import pytest
+from lessons import LOCKED, LOCKED_PATH, PNPM, POSTGRES, REDIS, REDIS_PATH, WEBHOOK, WEBHOOK_PATH, codes
+
+REWORDED = {
+    "kind": "solution",
+    "title": "Stripe rejects our webhook events",
+    "problem": "Every payment event fails verification since the body parser was added.",
+    "root_cause": "Middleware parses the payload first, and the signed bytes are lost.",
+    "fix": "Check the signature on the raw request body.",
+}
+OTHER_CAUSE = {
+    "kind": "solution",
+    "title": "Webhook signatures fail in staging",
+    "problem": "Stripe events were rejected in staging.",
+    "symptoms": WEBHOOK["symptoms"],
+    "root_cause": "Staging was configured with the secret of another endpoint.",
+    "fix": "Copy the endpoint's own secret from the dashboard.",
+}
+UNRELATED = {
+    "kind": "solution",
+    "title": "Fonts flash on first paint",
+    "root_cause": "The stylesheet is loaded after hydration.",
+    "fix": "Preload the woff2 files.",
+}
+
+
+@pytest.fixture
+def stocked(repo):
+    repo.store(LOCKED, WEBHOOK, REDIS, PNPM, {"kind": "convention", "title": "Run the linter before each commit."})
+    repo.commit()
+    return repo
+
+
+def verdicts(repo, *candidates):
+    return [(each["action"], each["matches"] and each["matches"][0]["path"]) for each in repo.propose(*candidates)]
+
+
+def test_solutions_are_one_lesson_only_when_cause_and_fix_agree(stocked):
+    same, other_cause, unrelated = stocked.propose(REWORDED, OTHER_CAUSE, UNRELATED)
+
+    assert same["action"] in ("fold", "ask") and same["matches"][0]["path"] == WEBHOOK_PATH
+    assert "shared:" in same["rationale"]
+    assert other_cause["action"] == "ask" and "same error" in other_cause["rationale"]
+    assert unrelated["action"] == "create"
+
+
+def test_opposite_advice_is_never_folded(stocked):
+    opposite = LOCKED | {"fix": "Never give each worker its own database file, named after the worker id."}
+
+    (proposal,) = stocked.propose(opposite)
+
+    assert (proposal["action"], proposal["matches"][0]["path"]) == ("ask", LOCKED_PATH)
+    assert "opposite" in proposal["rationale"]
+
+
+def test_a_convention_is_known_only_when_it_says_the_same(stocked):
+    said = [
+        "use pnpm never NPM",
+        "Use npm, never pnpm.",
+        "Run the linter after each commit.",
+        "Name branches by ticket.",
+    ]
+
+    proposals = stocked.propose(*({"kind": "convention", "title": title} for title in said))
+
+    assert [each["action"] for each in proposals] == ["known", "ask", "ask", "create"]
+    assert all("contradicts" in each["rationale"] for each in proposals[1:3])
+
+
+def test_a_compatible_convention_is_no_duplicate(stocked):
+    ((action, _),) = verdicts(stocked, {"kind": "convention", "title": "Pin the pnpm version in package.json."})
+
+    assert action in ("create", "ask")
+
+
+def test_a_reversal_in_words_is_paired_only_when_one_record_fits(stocked):
+    assert verdicts(stocked, POSTGRES | {"reverses": "queueing jobs in Redis"}) == [("supersede", REDIS_PATH)]
+    assert verdicts(stocked, POSTGRES) == [("ask", REDIS_PATH)]
+    assert verdicts(stocked, POSTGRES | {"reverses": "hosting on Heroku"})[0][0] == "blocked"
+
+
+def test_check_holds_hand_written_lessons_to_the_same_gate(stocked):
+    text = stocked.read(WEBHOOK_PATH)
+    stocked.write("docs/solutions/copy.md", text)
+    stocked.git("add", "-A")
+    assert "copy" in codes(stocked, "--staged", code=1)
+
+    reworded = text.replace(
+        "Stripe events were rejected in production", "Our tunnel dropped every payment notice today"
+    )
+    reworded = reworded.replace(WEBHOOK["title"], "Notices vanish behind the tunnel")
+    stocked.write("docs/solutions/copy.md", reworded)
+    stocked.git("add", "-A")
+    assert "likely-duplicate" in codes(stocked, "--staged", code=0)
+
+    stocked.write("docs/solutions/copy.md", reworded.replace("---\n", f"---\ndistinct_from: {WEBHOOK_PATH}\n", 1))
+    stocked.git("add", "-A")
+    assert codes(stocked, "--staged", code=0) == ["missing-pointer"]
