@@ -18,6 +18,13 @@ PIP = {
 }
 
 
+def pip_settings():
+    settings = subprocess.check_output([sys.executable, "-m", "pip", "config", "list"], text=True)
+    pairs = (line.partition(".")[2].split("=", 1) for line in settings.splitlines())
+    named = {f"PIP_{key.upper().replace('-', '_')}": value.strip("'") for key, value in pairs if key != "config-file"}
+    return named | PIP
+
+
 @pytest.fixture
 def published(repo):
     """This checkout, uncommitted work included, as a git repository elsewhere."""
@@ -29,11 +36,7 @@ def published(repo):
             shutil.copy2(PROJECT / name, copy.root / name)
     copy.git("init", "-q")
     copy.commit()
-    settings = subprocess.check_output([sys.executable, "-m", "pip", "config", "list"], text=True)
-    pairs = (line.partition(".")[2].split("=", 1) for line in settings.splitlines())
-    repo.env |= {
-        f"PIP_{key.upper().replace('-', '_')}": value.strip("'") for key, value in pairs if key != "config-file"
-    } | PIP
+    repo.env |= pip_settings()
     return copy.root
 
 

@@ -1,9 +1,9 @@
 """A review as markdown: a dozen lines in view however large the branch, and the rest folded away."""
 
 import re
-from collections import Counter
-from collections.abc import Iterator, Sequence
-from itertools import accumulate
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from itertools import accumulate, zip_longest
 
 from compound_kb.records.decisions.names import name_of
 from compound_kb.records.record import Record
@@ -52,7 +52,7 @@ def render(review: Review) -> str:
     """Empty if there is nothing to say."""
     roomy = len(review.entries) <= _ROOMY
     repeats = {(finding.path, finding.about) for finding in review.findings}
-    sections = {_WARNINGS: list(_warnings(review.findings))}
+    sections = {_WARNINGS: _warnings(review.findings)}
     for heading, changes in _SECTIONS.items():
         entries = [entry for entry in review.entries if entry.change in changes]
         ordered = entries if changes == ("touched",) else sorted(entries, key=_urgency)
@@ -101,18 +101,22 @@ def _tally(entries: Sequence[Entry]) -> str:
     return " ".join(f"{name}: {said}." for name, said in parts.items() if said)
 
 
-def _warnings(findings: Sequence[Finding]) -> Iterator[str]:
-    """Lessons that lack the same part share a line, once there are several."""
-    alike = Counter(finding.code for finding in findings if finding.code in _GAPS)
+def _warnings(findings: Sequence[Finding]) -> list[str]:
+    """The errors, and then each sort of warning in turn. Several lessons that lack the same part share a line."""
+    errors, sorts = [], defaultdict(list)
     for finding in findings:
         if finding.severity == "error":
-            yield f"- **Error** {inert(clipped(f'in {file_name(finding.path)}: {finding.message}', _LINE_LIMIT))}"
-        elif alike[finding.code] <= 2:
-            yield f"- **Warning:** {inert(clipped(finding.message, _LINE_LIMIT))}"
-    for code, number in alike.items():
-        if number > 2:
-            first = next(finding.path.rpartition("/")[2] for finding in findings if finding.code == code)
-            yield f"- **Warning:** {number} new lessons give no {_GAPS[code]}, such as {inert(file_name(first))}."
+            errors.append(_item("Error", f"{file_name(finding.path)} — {finding.message}"))
+        else:
+            sorts[finding.code].append(finding.message)
+    for code, part in _GAPS.items():
+        if len(paths := [finding.path for finding in findings if finding.code == code]) > 2:
+            sorts[code] = [f"{len(paths)} new lessons give no {part}, such as {file_name(_ref(paths[0]))}."]
+    return errors + [_item("Warning", said) for turn in zip_longest(*sorts.values()) for said in turn if said]
+
+
+def _item(label: str, said: str) -> str:
+    return f"- **{label}:** {inert(clipped(said, _LINE_LIMIT))}"
 
 
 def _label(record: Record) -> str:
@@ -120,9 +124,9 @@ def _label(record: Record) -> str:
     return _NOUNS[record.kind].capitalize() + (f" {name.number}" if name and name.number is not None else "")
 
 
-def _ref(record: Record) -> str:
+def _ref(path: str) -> str:
     """Enough for `kb show`, and for GitHub's file finder."""
-    return record.path.rpartition("/")[2].removesuffix(".md")
+    return path.rpartition("/")[2].removesuffix(".md")
 
 
 def _gist(record: Record) -> str:
@@ -140,6 +144,8 @@ def _line(entry: Entry, roomy: bool, repeats: set[tuple[str, str]]) -> str:
         label, said = f"{_label(other)} reversed", f"{clipped(other.title, 80).rstrip('.')} → {said}"
     elif entry.change == "fold":
         label += " seen again"
+    elif entry.change == "edited":
+        label += " edited"
     if record.basis:
         label += f", {record.basis}"
     has_gist = record.kind == "term" or (roomy and entry.change in ("new", "touched") and record.kind != "guard")
@@ -148,10 +154,10 @@ def _line(entry: Entry, roomy: bool, repeats: set[tuple[str, str]]) -> str:
     if entry.detail:
         said += f" ({entry.detail})"
     if entry.change == "touched":
-        said += f" · {file_name(_ref(record))}"
+        said += f" · {file_name(_ref(record.path))}"
     elif entry.change == "new" and other and (record.file, other.path) not in repeats:
         said += f" · nearest: {quoted(other.title, 60)}, {entry.likeness:.0%} alike"
-    return f"- **{label}:** {inert(clipped(said, _LINE_LIMIT))}"
+    return _item(label, said)
 
 
 def _loads(loads: Sequence[Load]) -> str:
