@@ -67,8 +67,8 @@ def _citers(survey: Survey) -> Iterator[Citer]:
 
 
 def _mention(path: str) -> re.Pattern[str]:
-    """A path from the root. As a link's target it is relative to its file, and left to the audit of links."""
-    return re.compile(rf"(?<![\w/.:@~-])(?<!\]\()(\./)?{re.escape(path)}(?![\w-]|\.\w)")
+    """A path from the root. A link's target is left to the audit of links, and a file in a folder has its own fate."""
+    return re.compile(rf"(?<![\w/.:@~-])(?<!\]\()(\./)?{re.escape(path)}(?![\w-]|\.\w|/[\w./-]*\w\.\w)")
 
 
 def _line_of(document: Document, files: list[str]) -> int:
