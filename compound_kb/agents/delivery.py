@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from compound_kb.agents.event import Event
+from compound_kb.loop.guards import cache
 from compound_kb.search import advice, holds, recall
 from compound_kb.search.index import Index
 from compound_kb.search.usage import MENTIONED, READ, TOLD, Usage
@@ -34,13 +35,24 @@ def respond(event: Event) -> dict[str, str]:
 
 
 def _before_tool(event: Event) -> dict[str, str]:
+    verdict = {}
+    if guards := cache.working(event.location):
+        from compound_kb.agents import guarding
+
+        verdict = guarding.verdict(event, guards)
+    if "permissionDecision" in verdict:
+        return verdict
+    return {"additionalContext": "\n\n".join(filter(None, [*verdict.values(), _about_files(event)]))}
+
+
+def _about_files(event: Event) -> str:
     paths = event.paths or event.files_in_command
     if not paths:
-        return {}
+        return ""
     index = Index(event.location)
     if event.tool == "Read" and index.rows("select 1 from records where path = ?", paths[0]):
         Usage(event.location).note(READ, paths, event.listener)
-    return {"additionalContext": tell(event, index, "bears on this file", paths=paths)}
+    return tell(event, index, "bears on this file", paths=paths)
 
 
 def tell_of_holds(event: Event, index: Index, again: bool = False) -> str:

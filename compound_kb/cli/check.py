@@ -15,9 +15,10 @@ from compound_kb.upkeep import check
 @click.option(
     "--format", "form", type=click.Choice(["text", "github"]), default="text", help="`github` prints annotations."
 )
+@click.option("--run-scripts", is_flag=True, help="Run the guards' scripts though nobody has trusted them. For CI.")
 @output.json_option
-def command(staged: bool, since: str | None, form: str, as_json: bool) -> int:
-    """Check that the store is sound. It changes nothing, and exits 1 on an error.
+def command(staged: bool, since: str | None, form: str, run_scripts: bool, as_json: bool) -> int:
+    """Check that the store is sound, and run the guards. It changes nothing, and exits 1 on an error.
 
     \b
     Example:
@@ -26,7 +27,7 @@ def command(staged: bool, since: str | None, form: str, as_json: bool) -> int:
     if staged and since:
         raise click.UsageError("--staged compares with HEAD, so it cannot go with --since.")
     repo = Repo()
-    findings = check.staged(repo) if staged else check.whole(repo, since)
+    findings = check.staged(repo, run_scripts) if staged else check.whole(repo, since, run_scripts)
     errors = sum(finding.severity == "error" for finding in findings)
     if staged and (arrived := arrivals.take(repo)):
         output.note(

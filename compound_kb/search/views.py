@@ -65,6 +65,11 @@ class GitView:
             records += [parsed.record for parsed in kinds.read_file(layout, path, content or b"")]
         return Catalog(records)
 
+    @cached_property
+    def paths(self) -> list[str]:
+        """Of every file, in a store or not."""
+        return list(self.repo.git.entries([], self._revision))
+
     def content(self, path: str) -> bytes | None:
         entry = self.entries.get(path) or self.repo.git.entries([path], self._revision).get(path)
         return self.repo.git.blobs([entry.blob])[0] if entry and entry.mode != SYMLINK_MODE else None

@@ -1,5 +1,7 @@
 """`kb check`. Most commits touch no record, and for those nothing heavy is loaded."""
 
+import os
+
 from compound_kb.errors import KbError
 from compound_kb.repo import changes, settings
 from compound_kb.repo.layout import CONFIG_FILES
@@ -7,7 +9,7 @@ from compound_kb.repo.repository import Repo
 from compound_kb.upkeep.findings import Finding
 
 
-def staged(repo: Repo) -> list[Finding]:
+def staged(repo: Repo, run_scripts: bool = False) -> list[Finding]:
     changed = changes.staged(repo.git)
     touched = {path for change in changed for path in (change.path, change.before)}
     try:
@@ -26,18 +28,29 @@ def staged(repo: Repo) -> list[Finding]:
                 str(error),
             )
         ]
+    found = []
+    if changed and _may_have_guards(repo):
+        from compound_kb.upkeep import enforce
+
+        found = enforce.staged(repo, changed, run_scripts)
     if not relevant:
-        return []
+        return found
 
     from compound_kb.upkeep import store_check
 
-    return store_check.staged(repo, changed, changes.parents(repo))
+    return store_check.staged(repo, changed, changes.parents(repo)) + found
 
 
-def whole(repo: Repo, since: str | None = None) -> list[Finding]:
+def _may_have_guards(repo: Repo) -> bool:
+    is_sparse = os.path.exists(os.path.join(repo.git_dir, "info", "sparse-checkout"))
+    return is_sparse or repo.path(repo.layout.loops["guard"].folder).is_dir()
+
+
+def whole(repo: Repo, since: str | None = None, run_scripts: bool = False) -> list[Finding]:
     """Problems from before `since`, or else from before the repository adopted kb, are warnings."""
-    from compound_kb.upkeep import store_check
+    from compound_kb.upkeep import enforce, store_check
 
     baseline = changes.merge_base(repo.git, since) if since else changes.adoption(repo)
     folders = [folder for folder, _ in repo.layout.folders]
-    return store_check.whole(repo, changes.since(repo.git, baseline or repo.git.commit("HEAD"), folders), baseline)
+    found = store_check.whole(repo, changes.since(repo.git, baseline or repo.git.commit("HEAD"), folders), baseline)
+    return found + (enforce.since(repo, baseline, run_scripts) if since else enforce.whole(repo, run_scripts))

@@ -7,7 +7,7 @@ from compound_kb.repo import changes as git_changes
 from compound_kb.repo.changes import Change
 from compound_kb.repo.repository import Repo
 from compound_kb.search.views import GitView, WorkingView
-from compound_kb.upkeep.checks import content, duplicates, loops, pairs, pointers
+from compound_kb.upkeep.checks import content, duplicates, guards, loops, pairs, pointers
 from compound_kb.upkeep.checks.scope import Scope
 from compound_kb.upkeep.findings import Finding
 from compound_kb.writing.inbox import Inbox
@@ -23,6 +23,7 @@ CHECKS: tuple[Callable[[Scope], Iterable[Finding]], ...] = (
     pointers.block,
     loops.facts,
     loops.links,
+    guards.soundness,
 )
 # Either of two records may be blamed for a clash, so an old one is known by what clashes.
 _CLASHES = ("repeated-number", "copy")

@@ -45,7 +45,7 @@ def draft(repo: Repo, lesson: Record, fix: str = "", model: Model | None = None)
     tried = f"the commit {fix}" if fix else "its history or its commands (name the fix with --fix COMMIT)"
     raise KbError(
         f"No guard for {lesson.path} could be drafted from {tried}.{remark} Write one:\n"
-        f"  kb add guard TITLE --type forbid --pattern PATTERN --path GLOB --bad LINE --good LINE --lesson {lesson.path}"
+        f"  kb add guard TITLE --type forbid --pattern REGEX --path GLOB --bad LINE --good LINE --lesson {lesson.path}"
     )
 
 

@@ -46,9 +46,7 @@ def commit_named(repo: Repo, name: str) -> str:
     if not commit:
         raise KbError(f"`{name}` is not a commit here. Give the commit that fixed the mistake.")
     if not repo.git.commit(f"{commit}^"):
-        raise KbError(
-            f"`{name}` has no parent here, so there is no code before it. If the clone is shallow, deepen it."
-        )
+        raise KbError(f"`{name}` has no parent here, so there is no code before it. Deepen a shallow clone.")
     return commit
 
 

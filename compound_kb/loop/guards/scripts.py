@@ -36,6 +36,15 @@ def trust(repo: Repo, guard: Script, content: bytes) -> None:
     files.save_state(path, files.load_state(path) | {"".join(guard.digests(content)): guard.path})
 
 
+def on_files(repo: Repo, guard: Script, content: bytes, paths: Sequence[str], staged: bool) -> str:
+    """In the working tree, which has the project's tools. In a copy of the index if what it checks differs there."""
+    edited = repo.git.names("diff", "--name-only") if staged else []
+    if not any(path == guard.file or guard.covers(path) for path in edited):
+        return complaint(guard, content, Path(repo.root), paths)
+    with copy_of(repo) as folder:
+        return complaint(guard, content, folder, paths)
+
+
 def complaint(guard: Script, content: bytes, folder: Path, paths: Sequence[str]) -> str:
     """Run the script that lies in `folder`, if it is still `content`. Empty if it passes."""
     script = folder / guard.file

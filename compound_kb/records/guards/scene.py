@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import re
+
 from compound_kb.records.guards.guard import Guard, Hit
 from compound_kb.records.guards.subjects import Call
 
@@ -10,6 +12,8 @@ if TYPE_CHECKING:
     from collections.abc import Iterator
 
 _LOOKING = ("read", "grep", "glob")  # always allowed, or the procedure could not be read
+# Codex reads through the shell, and every agent commits through it.
+_HARMLESS = r"(cat|cd|head|tail|nl|wc|ls|grep|rg|sed -n|git (add|commit|diff|log|show|status))( [^>]*)?"
 _SAME_AS = {"apply_patch": ("edit", "write"), "multiedit": ("edit",)}
 
 
@@ -32,6 +36,8 @@ class Scene(Guard):
         path = next(filter(self.covers, call.paths), "") if self.fact("paths") else ""
         tool = call.tool.lower()
         if tool in _LOOKING or not (named or path):
+            return []
+        if call.command and all(re.fullmatch(_HARMLESS, spellings[-1]) for spellings in call.programs[1:]):
             return []
         hits = []
         allowed = self.facts.get("tools", [])

@@ -1,0 +1,44 @@
+"""Guards before a tool call. A refusal goes to the model as the reason for a denial; nothing here ever allows."""
+
+from __future__ import annotations
+
+import os
+
+from compound_kb.agents.event import Event
+from compound_kb.records.guards.subjects import Call
+from compound_kb.search.usage import CAUGHT, MENTIONED, Usage
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from compound_kb.records.guards.guard import Guard
+
+_BUDGET = 7000  # characters; past 10,000 an agent is shown only a preview
+
+
+def verdict(event: Event, guards: list[Guard]) -> dict[str, str]:
+    call = Call(event.tool, event.command, event.paths or event.files_in_command, os.environ.get("KB_SCENE", ""))
+    if event.paths and event.tool != "Read":
+        from compound_kb.agents import edits
+
+        call.change = edits.planned(event)
+    fired = [(guard, hits) for guard in guards if (hits := guard.on_call(call))]
+    usage = Usage(event.location)
+    broken = {f"{guard.path}#{guard.fault}": guard for guard in guards if guard.fault}
+    warnings = [
+        f"kb: the guard {guard.path}:{guard.fault_line} is broken, so it checks nothing. {guard.fault}"
+        for guard in map(broken.__getitem__, usage.note(MENTIONED, broken, event.listener) if broken else ())
+    ]
+    refusals: list[str] = []
+    for guard, hits in fired:
+        from compound_kb.loop.guards.refusal import worded
+
+        caught = [hit for hit in hits if not hit.once][:1]
+        if caught:
+            usage.note(CAUGHT, [guard.path], event.conversation)
+        for hit in caught + [hit for hit in hits if hit.once and usage.note(MENTIONED, [guard.path], event.listener)]:
+            blocks = guard.blocks and not hit.advisory
+            place = f" ({hit.path}:{hit.line})" if hit.line and not hit.once else ""
+            said = f"kb {'refused this call' if blocks else 'warns'}{place}: " + "\n".join(worded(guard, hit))
+            (refusals if blocks else warnings).append(said)
+    told = "\n\n".join([*refusals, *warnings])[:_BUDGET]
+    return {"permissionDecision": "deny", "permissionDecisionReason": told} if refusals else {"additionalContext": told}
