@@ -1,0 +1,29 @@
+"""`kb report`"""
+
+import click
+
+from compound_kb.cli import output
+from compound_kb.repo.repository import Repo
+
+
+@click.command("report")
+@click.option("--output", "file", metavar="FILE", help="Write it here, not under the git directory.")
+@output.json_option
+def command(file: str | None, as_json: bool) -> None:
+    """Write one HTML page that shows whether this repository is learning.
+
+    The page works offline. Its path is printed.
+
+    \b
+    Examples:
+      kb report
+      kb report --output site/lessons.html
+    """
+    from compound_kb.upkeep import report
+
+    repo = Repo()
+    path, counts = report.write(repo, file)
+    if as_json:
+        output.emit({"path": repo.relative(str(path)) or str(path), **counts})
+    else:
+        output.say(str(path))
