@@ -17,3 +17,11 @@ def test_the_demo_tells_the_daily_story(bare):
     ):
         assert moment in told
     assert bare.status() == ""
+
+
+def test_the_team_example_reviews_and_merges_two_branches(bare):
+    review, _, merge = run_example(bare, "team.sh").partition("$ kb review")[2].partition("$ git merge")
+
+    assert "Queue jobs in Redis" in review and "Queue jobs in Postgres" in review
+    for moment in ("CONFLICT", "Resolved CLAUDE.md", "to docs/adr/0003-keep-product-photos", "The store is sound."):
+        assert moment in merge

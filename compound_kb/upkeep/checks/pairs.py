@@ -65,8 +65,8 @@ def rival_successors(scope: Scope) -> Iterator[Finding]:
     for record in catalog:
         if record.status not in ("proposed", "rejected"):
             for written in record.supersedes:
-                for old in (replaced := catalog.linked(record, [written]))[: len(replaced) == 1]:
-                    claims[old.path].append(record)
+                if len(replaced := catalog.linked(record, [written])) == 1:
+                    claims[replaced[0].path].append(record)
     for path, claimants in claims.items():
         old = catalog.get(path)
         named = catalog.linked(old, old.superseded_by) if old and len(claimants) > 1 else []
@@ -75,7 +75,7 @@ def rival_successors(scope: Scope) -> Iterator[Finding]:
             if (rival := catalog.live_successor(claimant)) and rival not in heirs:
                 message = (
                     f"It is superseded twice, by {heirs[0].path} and by {rival.path}. Settle it with "
-                    f"`kb add {rival.kind} TITLE --supersedes {heirs[0].path} --supersedes {rival.path}`, "
+                    f"`kb add {rival.kind} NEW-TITLE --supersedes {heirs[0].path} --supersedes {rival.path}`, "
                     "or if both stand, name both here as its successors."
                 )
                 line = scope.line_of(path, "supersede", "supercede", "replace", "status")

@@ -1,5 +1,6 @@
 """What git knows about the sides of a merge: which was there first, and what each had when it wrote a line."""
 
+from collections import defaultdict
 from pathlib import Path
 
 from compound_kb.repo import changes, files
@@ -33,13 +34,21 @@ def arrivals(git: Git, branch: str, folder: str) -> dict[str, int]:
     return {path.strip("\n"): at for at, added in enumerate(commits) for path in added.split("\0")}
 
 
-def writers(repo: Repo, file: str, line: str) -> list[str]:
-    """The commits that put this line in the file, on any side."""
-    git, words = repo.git, line.strip()
-    tips = changes.parents(repo)
-    commits = git.log("--full-history", "--format=%H", f"-S{words}", *tips, "--", file).split() if tips else []
-    texts = git.blobs([f"{commit}:{file}" for commit in commits])
-    return [commit for commit, text in zip(commits, texts, strict=True) if words.encode() in (text or b"")]
+def writers(repo: Repo, file: str) -> dict[str, list[str]]:
+    """For each line that a file has had on any side, the commits that have it while none of their parents does."""
+    git, tips = repo.git, changes.parents(repo)
+    rows = git.log("--full-history", "--format=%H %P", *tips, "--", file).splitlines() if tips else []
+    commits = sorted({commit for row in rows for commit in row.split()})
+    texts = (each or b"" for each in git.blobs([f"{commit}:{file}" for commit in commits]))
+    lines = {
+        commit: {line.strip() for line in text.decode(errors="replace").split("\n")}
+        for commit, text in zip(commits, texts, strict=True)
+    }
+    found = defaultdict(list)
+    for commit, *parents in map(str.split, rows):
+        for line in lines[commit].difference(*(lines[parent] for parent in parents)):
+            found[line].append(commit)
+    return found
 
 
 def rebase_will_name(repo: Repo, mark: str) -> bool:

@@ -126,8 +126,11 @@ class _Mentions:
             return ""
         if file in paths and (listed or _RELATED.search(before)):
             return ""  # no decision replaces itself
-        seen = {self._seen_by(commit, paths) for commit in self._writers(file, line)}
-        return paths[-1] if not seen else seen.pop() if len(seen) == 1 else ""
+        seen = {self._seen_by(commit, paths) for commit in self._writers(file).get(line.strip(), ())}
+        if not seen:  # not committed yet, so it is this branch's work
+            published = any(self._workspace.repo.git.entries(paths[-1:], trunk) for trunk in self._trunks)
+            return "" if published else paths[-1]
+        return seen.pop() if len(seen) == 1 else ""
 
     def _has_own(self, folder: str, found: re.Match[str]) -> bool:
         stored = (record.path for record in self._workspace.catalog if posixpath.dirname(record.path) == folder)
