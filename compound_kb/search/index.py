@@ -132,10 +132,12 @@ class Index:
 
 def signatures(location: Location, folders: list[str], files: list[str]) -> list[str]:
     """A line for each watched file, and each copy of a shared store, that changes whenever the file does."""
-    return _signatures(location.root, folders, files) + _signatures(location.shared_state(""), [SHARED_COPIES], [])
+    return file_signatures(location.root, folders, files) + file_signatures(
+        location.shared_state(""), [SHARED_COPIES], []
+    )
 
 
-def _signatures(root: str, folders: list[str], files: list[str]) -> list[str]:
+def file_signatures(root: str, folders: list[str], files: list[str]) -> list[str]:
     """Links inside a store are not followed."""
     found = []
     waiting = list(folders)

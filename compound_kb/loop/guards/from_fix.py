@@ -168,6 +168,6 @@ def _companions(near: list[str], added: list[str], old: File, words: Words) -> I
                 continue
             for distance, neighbour in enumerate(near):
                 for callee in (_callee(name, words) for name in _CALL.findall(neighbour)):
-                    score = 1 + 0.6 * sum(map(words.names, callee)) + min(len(token), 12) / 24 - 0.1 * distance
+                    score = 1.6 + 0.6 * sum(map(words.names, callee)) + min(len(token), 12) / 24 - 0.1 * distance
                     facts = {"type": ["require"], "pattern": [spelled(callee)], "requires": [spelled([token])]}
                     yield score, facts | {"bad": [neighbour], "good": [f"{neighbour}\n{line}"]}
