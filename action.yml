@@ -34,7 +34,7 @@ runs:
         venv=$(mktemp -d "$RUNNER_TEMP/kb.XXXXXX")
         "$PYTHON" -I -m venv "$venv"
         if [ "$RUNNER_OS" = Windows ]; then python=$venv/Scripts/python; else python=$venv/bin/python; fi
-        "$python" -I -m pip install --quiet --disable-pip-version-check "$GITHUB_ACTION_PATH"
+        "$python" -I -m pip install --quiet --no-compile --disable-pip-version-check "$GITHUB_ACTION_PATH"
         echo "python=$python" >> "$GITHUB_OUTPUT"
 
     - id: review

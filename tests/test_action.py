@@ -139,7 +139,7 @@ def test_a_fork_gets_annotations_and_a_summary_and_runs_nothing(pull, github):
     github.read_only = True
     mark = add_project_files(pull)
     title = "Ask @org/team about #1 <img src=x> [here](https://example.com)\n::add-mask::a ##[error]b"
-    pull.write("docs/solutions/a,b::@me.md", f"---\ntitle: {json.dumps(title)}\n---\n\n## Problem\n\nIt broke.\n")
+    pull.write("docs/solutions/a,b::@me.md", f"---\ntitle: {json.dumps(title)}\nsymptoms: [It broke]\n---\n")
     pull.write("src/billing/`@me`\n::error::c.py", "")
     pull.commit()
 

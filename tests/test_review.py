@@ -179,9 +179,10 @@ def test_a_guard_without_proof_is_no_protection_and_its_script_is_not_run(repo):
 
 def test_a_huge_branch_shows_a_dozen_lines_and_fits_in_a_comment(repo):
     branch(repo)
+    body = "## Problem\n\nIt broke.\n\n## Fix\n\nMend it."
     for number in range(50):
         basis = "assumed" if number == 33 else "observed"
-        repo.write(f"docs/solutions/l{number}.md", lesson(f"w{number}", "## Problem\n\nBroke.", f"basis: {basis}\n"))
+        repo.write(f"docs/solutions/l{number}.md", lesson(f"w{number}", body, f"basis: {basis}\n"))
     for number in range(600):
         repo.write(f"docs/kb/failures/f{number}.md", lesson(f"Slip {number} " + "with a long title " * 6, "Words."))
 
