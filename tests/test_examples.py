@@ -25,3 +25,13 @@ def test_the_team_example_reviews_and_merges_two_branches(bare):
     assert "Queue jobs in Redis" in review and "Queue jobs in Postgres" in review
     for moment in ("CONFLICT", "Resolved CLAUDE.md", "to docs/adr/0003-keep-product-photos", "The store is sound."):
         assert moment in merge
+
+
+def test_the_ladder_example_makes_a_mistake_stop(bare):
+    told = run_example(bare, "ladder.sh")
+
+    for moment in ("recurred once", "lesson → rule", "rule → boot", "boot → guard", "2 embedded", '"deny"'):
+        assert moment in told
+    receipt = told.rpartition("$ kb receipts")[2]
+    assert "holding  Prices lose a cent" in receipt and "guard since 2026-11-18: 3 before, 0 after" in receipt
+    assert "2 caught (local)" in receipt

@@ -55,6 +55,11 @@ def settle(
             }
         )
     elif written:
+        for edit in plan.edits:
+            if edit.path not in [each.path for each in plan.proposals]:
+                output.say(
+                    f"{'Removed' if edit.after is None else 'Changed' if edit.before else 'Created'} {edit.path}"
+                )
         proposals.report(Outcome(plan.proposals, staged, [edit.path for edit in plan.edits if not edit.stage]))
     elif plan.edits:
         output.say("\nNothing was changed." + ("" if asking or dry_run else " Add --yes to write it."))

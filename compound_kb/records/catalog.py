@@ -47,6 +47,8 @@ class Catalog:
     def find(self, ref: str) -> Record:
         """The one record that a path, a slug or a decision's number names."""
         found = self._named(ref)
+        # A rule or a guard often has its lesson's slug, which still means the lesson.
+        found = [record for record in found if not record.lesson] or found
         if len(found) > 1:
             raise AmbiguousRef(ref, found)
         if not found:
