@@ -27,7 +27,7 @@ def working(location: Location) -> list[Guard]:
 
     file = location.worktree_state("guards.json")
     kept = _load(file)
-    if kept and kept["key"] == file_signatures(location, *kept["watched"]):
+    if kept and kept["key"] == file_signatures(location.root, *kept["watched"]):
         return _restored(kept["guards"])
 
     from compound_kb.loop.guards import loading
@@ -42,7 +42,7 @@ def working(location: Location) -> list[Guard]:
         last = kept.get("guards", [])
         return _restored([*last, {"path": CONFIG_FILES[0], "facts": {}, "fault": str(error)}] if last else [])
     watched = ([folder], list(CONFIG_FILES))
-    key = file_signatures(repo, *watched)
+    key = file_signatures(repo.root, *watched)
     paths = [path for line in key if (path := line.rpartition("\t")[0]).startswith(f"{folder}/")]
     guards = loading.parsed(repo, {path: repo.path(path).read_bytes() for path in sorted(paths)})
     _save(file, {"watched": watched, "key": key, "guards": guards})

@@ -75,7 +75,9 @@ def script_examples(repo: Repo, guard: Script, script: bytes) -> definition.Faul
         for item, example in enumerate(guard.facts.get(key, ())):
             file = example_file(example)
             if _fails(repo, guard, script, "", [file], [file.path]) is wrong:
-                return definition.wrong_example(key, item, example)
+                fault = definition.wrong_example(key, item, example)
+                where = " It ran in a copy of the staged files, which must pass as they are." if wrong else ""
+                return fault._replace(message=fault.message + where)
     return None
 
 
