@@ -1,5 +1,6 @@
 """The list of commands, each loaded only when it is used, and the one place where failures become exit codes."""
 
+import io
 import os
 import sys
 from importlib import import_module
@@ -49,7 +50,9 @@ def run() -> int:
     try:
         return int(kb.main(prog_name="kb", standalone_mode=False) or 0)
     except click.ClickException as error:
-        error.show()
+        shown = io.StringIO()  # it may quote a file's name
+        error.show(shown)
+        output.note(shown.getvalue().rstrip())
         return BAD_INPUT
     except (click.Abort, KeyboardInterrupt):
         output.note("kb: stopped.")

@@ -48,6 +48,12 @@ def _hooks_folder(repo: Repo) -> Path:
     return Path(repo.root, repo.git.value("rev-parse", "--git-path", "hooks")).resolve()
 
 
+def _hook_in(repo: Repo, path: Path) -> bytes:
+    """A hook that came with the repository is not followed out of it. One that the user installed is."""
+    leads_out = repo.relative(str(path.parent)) and not repo.relative(str(path))
+    return b"" if leads_out else files.read_bytes(path) or b""
+
+
 def _named_in_config(repo: Repo, hook: bytes) -> bool:
     by_lefthook = b"lefthook" in hook and any(COMMAND in repo.read(name) for name in _LEFTHOOK_FILES)
     return by_lefthook or (
@@ -57,7 +63,7 @@ def _named_in_config(repo: Repo, hook: bytes) -> bool:
 
 def site(repo: Repo) -> Site:
     folder = _hooks_folder(repo)
-    hook = files.read_bytes(folder / "pre-commit") or b""
+    hook = _hook_in(repo, folder / "pre-commit")
     lefthook = next((name for name in _LEFTHOOK_FILES if repo.path(name).exists()), "")
     if lefthook or b"lefthook" in hook:
         return Site(
@@ -84,9 +90,9 @@ def problem(repo: Repo) -> str:
     """Why a commit would not be checked, with the cure; empty if it would."""
     hook = _hooks_folder(repo) / "pre-commit"
     where = site(repo)
-    own = files.read_bytes(repo.path(where.path)) if where.path else b""
-    active = files.read_bytes(hook) or b""
-    if re.search(rb"(?m)^[^#\n]*kb\"? check --staged", active + b"\n" + (own or b"")) or _named_in_config(repo, active):
+    own = _hook_in(repo, repo.path(where.path)) if where.path else b""
+    active = _hook_in(repo, hook)
+    if re.search(rb"(?m)^[^#\n]*kb\"? check --staged", active + b"\n" + own) or _named_in_config(repo, active):
         return (
             ""
             if os.access(hook, os.X_OK)
@@ -131,7 +137,7 @@ def remove_local(repo: Repo) -> bool:
     removed = False
     for folder in {_hooks_folder(repo), Path(repo.common_dir, "hooks")}:
         for path in (folder / "pre-commit", folder / "pre-commit.legacy"):
-            text = os.fsdecode(files.read_bytes(path) or b"")
+            text = os.fsdecode(_hook_in(repo, path))
             if (
                 repo.relative(str(path))
                 or not path.is_relative_to(Path(repo.common_dir).resolve())

@@ -36,6 +36,8 @@ class Move:
         self.words = one_line(redact(printable(self.words)))
         if lesson.kind not in LESSON_KINDS:
             raise KbError(f"{lesson.path} is a {lesson.kind}, which is not on the ladder. Name a lesson.")
+        if not lesson.path.isprintable() or "`" in lesson.path:
+            raise KbError(f"{lesson.path!r} cannot be written in a link. Give the file a plainer name.")
         if not lesson.live:
             raise KbError(f"{lesson.path} is {lesson.status}. Promote the record that replaced it.")
         self.to = self.to or ("rule" if self.paths or self.spec else next_rung(self.standing))

@@ -1,6 +1,5 @@
 """Did the mistake stop? Only exposure without recurrence says so."""
 
-import re
 from collections import defaultdict
 from functools import cache
 from typing import Any
@@ -43,8 +42,7 @@ class History:
     def _touching(self, glob: str) -> set[int]:
         files = self._under.get(globs.fixed_start(glob), ())
         pattern = globs.pattern(glob) if files else ""
-        matches = re.compile(pattern).search
-        return {age for file in files if pattern and matches(file) for age in self._touches[file]}
+        return {age for file in files if pattern and globs.matches(pattern, file) for age in self._touches[file]}
 
     def _read(self) -> None:
         options = ("--date-order", "--find-renames", "--name-status", "-z", f"--max-count={MAX_COMMITS}")

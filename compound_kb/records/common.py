@@ -16,6 +16,7 @@ DATE_KEYS = ("date", "created", "created_date", "date_created", "created_at", "d
 SYMPTOM_KEYS = ("symptoms", "symptom", "errors", "error_messages")
 PATH_KEYS = ("paths", "globs", "applyto", "files")
 GIST_LENGTH = 360
+MAX_PATHS = 500
 
 _NOT_A_RECORD = re.compile(
     r"(?i)(^|/)(_?(readme|index|toc|summary|changelog|contributing|critical-patterns|claude|agents)"
@@ -64,7 +65,7 @@ def date_in_name(path: str) -> str:
 
 def comma_separated(values: list[str]) -> list[str]:
     """`a, b` typed as one value means two; a comma inside a glob's braces does not."""
-    return [item.strip() for value in values for item in re.split(r",(?![^{]*\})", value) if item.strip()]
+    return [item.strip() for value in values for item in re.findall(r"(?:\{[^{}]*\}|[^,])+", value) if item.strip()]
 
 
 def summary(text: str) -> str:
@@ -97,7 +98,7 @@ def parse(path: str, kind: str, document: Document, parts: dict[str, str], title
         recurred=document.values("recurred"),
         tags=comma_separated(document.values("tags", "keywords")),
         symptoms=document.values(*SYMPTOM_KEYS),
-        paths=comma_separated(document.values(*PATH_KEYS)),
+        paths=comma_separated(document.values(*PATH_KEYS))[:MAX_PATHS],
         cited=sorted(set(CITED_FILE.findall(document.text)))[:200],
         facts={"spec": specs} if (specs := document.values("spec")) else {},
         lesson=document.value("lesson"),

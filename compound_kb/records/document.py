@@ -11,6 +11,7 @@ from frontmatter.default_handlers import YAMLHandler
 MAX_BYTES = 1_000_000
 MAX_YAML_DEPTH = 20
 MAX_YAML_ALIASES = 50
+MAX_ALIASED_CHARACTERS = 5000
 
 _OPENING = re.compile(r"\ufeff?\s*?^\ufeff?---[ \t]*\r?\n", re.M)
 _CLOSING = re.compile(r"^(?:---|\.\.\.)[ \t]*(?:\r?\n|\Z)", re.M)
@@ -194,6 +195,8 @@ def _load(source: str) -> dict[str, Any]:
         aliases += isinstance(event, yaml.AliasEvent)
         if depth > MAX_YAML_DEPTH or aliases > MAX_YAML_ALIASES:
             raise yaml.YAMLError(f"over {MAX_YAML_DEPTH} levels of nesting or {MAX_YAML_ALIASES} aliases")
+        if aliases and len(source) > MAX_ALIASED_CHARACTERS:  # each alias multiplies what it names
+            raise yaml.YAMLError(f"aliases in over {MAX_ALIASED_CHARACTERS:,} characters")
     loaded = YAMLHandler().load(source, Loader=_LOADER) or {}
     if not isinstance(loaded, dict):
         raise yaml.YAMLError("it should be `key: value` lines")

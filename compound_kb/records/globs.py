@@ -2,8 +2,12 @@
 
 import re
 
+from compound_kb.errors import KbError
+
 _MAX_ALTERNATIVES = 64
 _MAX_WILDCARDS = 8
+MAX_CHARACTERS = 1000
+_BACKTRACKABLE = 3  # wildcards; each multiplies the time that `re` may take by the length of the path
 
 
 def _alternatives(glob: str) -> list[str]:
@@ -18,13 +22,25 @@ def pattern(glob: str) -> str:
     """A regular expression for the paths that a glob names; empty if it names none."""
     from pathspec.patterns.gitignore.basic import GitIgnoreBasicPattern
 
-    if len(re.findall(r"\*+", glob)) > _MAX_WILDCARDS:
+    if len(glob) > MAX_CHARACTERS or len(re.findall(r"\*+", glob)) > _MAX_WILDCARDS:
         return ""
     try:
         compiled = [GitIgnoreBasicPattern(choice) for choice in _alternatives(glob)]
     except (ValueError, re.error):
         return ""
     return "|".join(f"(?:{each.regex.pattern})" for each in compiled if each.regex and each.include)
+
+
+def matches(expression: str, path: str) -> bool:
+    """Whether a path fits what `pattern` gave. RE2 is slow to load, so it gets only what `re` could choke on."""
+    if all(choice.count("*") + choice.count("+") <= _BACKTRACKABLE for choice in expression.split("|(?:^")):
+        return bool(re.search(expression, path))
+    from compound_kb.records.guards import patterns
+
+    try:
+        return patterns.found(expression, path)
+    except KbError:
+        return False
 
 
 def fixed_start(glob: str) -> str:

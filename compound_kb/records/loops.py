@@ -21,7 +21,7 @@ _OUTCOMES = {
 
 def confidence(text: str) -> str:
     said = one_line(text.lower().replace(",", ".").replace("-h", " h").replace("-l", " l"))
-    number = re.fullmatch(r"(\d*\.?\d+) ?(%?)", said)
+    number = re.fullmatch(r"(\d+(?:\.\d+)?|\.\d+) ?(%?)", said)
     value = float(number[1]) / (100 if number[2] else 1) if number else _CONFIDENCE_WORDS.get(said, -1)
     if not 0 <= value <= 1:
         raise KbError(f"`{text}` is not a confidence. Give 0 to 1 (0.8), a percentage (80%), or low, medium or high.")

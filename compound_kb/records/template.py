@@ -25,6 +25,8 @@ class Body(NamedTuple):
 def render(repo: Repo, kind: str, values: dict[str, str], usual_headings: dict[str, str]) -> Body:
     """Fill each `$name`, leave out the sections that stay empty, and head the rest as the neighbours do."""
     name = f"{OVERRIDES}/{kind}.md"
+    if not (repo.relative(name) or name).endswith(".md"):
+        raise KbError(f"{name} links to a file that is not markdown, which would be copied into git. Replace the link.")
     own = repo.read(name).replace("\r\n", "\n")
     document = Document(own or templates.load(f"{kind}.md"))
     if document.flaw:

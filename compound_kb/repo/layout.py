@@ -48,7 +48,9 @@ class Layout:
         # Nobody has this folder before kb, so it is on wherever lessons are, unless it is switched off by name.
         if not self.stores["solution"].off and not chosen.speaks_of("loops"):
             loops = loops._replace(off="")
-        self.loops = {kind: loops._replace(folder=f"{loops.folder}/{kind}s") for kind in LOOP_KINDS}
+        self.loops = {
+            kind: loops._replace(folder=self._inside(f"{loops.folder}/{kind}s", "loops")) for kind in LOOP_KINDS
+        }
         self.folders = [(store.folder, kind) for kind, store in (self.stores | self.loops).items()]
         self.folders += [(folder, "rule") for folder in self._real(RULE_FOLDERS)]
         self.folders += [(folder, "skill") for folder in self._real(SKILL_FOLDERS)]
@@ -83,15 +85,17 @@ class Layout:
 
     def _store(self, table: str, usual: str, named_by: str) -> Store:
         chosen = self._settings.get(table, "path")
-        written = (chosen or usual).replace("\\", "/")
+        folder = self._inside((chosen or usual).replace("\\", "/"), table, "" if chosen else named_by)
+        return Store(folder, self._why_off(table, folder))
+
+    def _inside(self, written: str, table: str, source: str = "") -> str:
         folder = self._location.relative(written) if written.isprintable() else None
         if folder is None:
-            source = settings.FILE if chosen else named_by
             raise KbError(
                 f"The {table} folder `{written}` lies outside the repository or inside .git. "
                 f"Name another in {source or settings.FILE}, or remove the link that leads there."
             )
-        return Store(folder, self._why_off(table, folder))
+        return folder
 
     def _why_off(self, table: str, folder: str) -> str:
         if self._settings.speaks_of(table):

@@ -26,6 +26,8 @@ class Location:
 
     def relative(self, path: str) -> str | None:
         """The real place of `path` from the root, or None if links or `..` lead outside or into `.git`."""
+        if "\0" in path:
+            return None
         real = os.path.realpath(os.path.join(self.root, path))
         if not real.startswith(os.path.join(self.root, "")):
             return None

@@ -28,6 +28,8 @@ class Settings:
             self._tables = tomllib.loads(text.removeprefix("\ufeff"))
         except tomllib.TOMLDecodeError as error:
             raise KbError(f"{FILE} is not valid TOML: {error}. Correct that line.") from None
+        except (RecursionError, ValueError):
+            raise KbError(f"{FILE} holds a value that is too deep or too long to read. Remove it.") from None
         version = self._tables.pop("format", FORMAT)
         if version != FORMAT:
             cure = "Upgrade kb." if type(version) is int and version > FORMAT else f"Write `format = {FORMAT}`."

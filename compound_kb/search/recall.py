@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 import re
 
+from compound_kb.records import globs
 from compound_kb.search import fitted, relevance
 from compound_kb.search.index import ANY, OWN, Index
 from compound_kb.search.terms import COMMON_WORDS, error_shape, terms
@@ -66,7 +67,7 @@ def by_path(index: Index, paths: Sequence[str], among: str = OWN) -> list[tuple[
         fitting = [
             (key, declared, start)
             for key, pattern, declared, start in rows
-            if start == path or re.search(pattern, path)
+            if start == path or globs.matches(pattern, path)
         ]
         # The narrower the claim, the likelier it is about this file.
         found += [(key, 0.7 + 0.2 * len(start) / len(path)) for key, declared, start in fitting if declared]

@@ -49,7 +49,7 @@ def refresh(db: sqlite3.Connection, location: Location) -> None:
 
 
 def _read(repo: Repo, path: str) -> list[Parsed]:
-    if repo.layout.kind_at(path) == "memory" and repo.relative(path) != path:
+    if (repo.layout.kind_at(path) == "memory" or repo.path(path).is_symlink()) and repo.relative(path) != path:
         return []  # a link: its target is read under its own name, or lies outside
     try:
         with repo.path(path).open("rb") as file:

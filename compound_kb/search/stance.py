@@ -44,7 +44,7 @@ class Stance(NamedTuple):
 
     @classmethod
     def of(cls, text: str) -> "Stance":
-        text = re.sub(r"(?i)(\bprefer\b[^.;]*?)\b(?:over|to)\b", r"\1 rather than ", text)
+        text = re.sub(r"(?i)(\bprefer\b[^.;]{0,200}?)\b(?:over|to)\b", r"\1 rather than ", text)
         favoured: list[str] = []
         opposed: list[str] = []
         for clause in re.split(_CLAUSE_END, text, flags=re.I):

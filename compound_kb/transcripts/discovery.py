@@ -17,7 +17,7 @@ CLAUDE_OPENING_RECORDS = 200
 def find(root: str) -> list[Path]:
     """Oldest first, by the time of the last write."""
     tree = Path(root).resolve()
-    found = [*_claude_code(root, tree), *_codex(tree), *tree.glob(".specstory/history/*.md")]
+    found = [*_claude_code(root, tree), *_codex(tree), *_specstory(tree)]
     return [path for _, path in sorted(_dated(found))]
 
 
@@ -51,6 +51,11 @@ def _codex(tree: Path) -> Iterator[Path]:
         for path in (_home("CODEX_HOME", ".codex") / store).rglob("rollout-*.jsonl"):
             if _held_in(tree, _launch_folder(path, codex.launch_folder, 1)):
                 yield path
+
+
+def _specstory(tree: Path) -> Iterator[Path]:
+    """These come with the repository, so a link among them could name any file of the user's."""
+    return (path for path in tree.glob(".specstory/history/*.md") if Path(os.path.realpath(path)) == path)
 
 
 def _launch_folder(path: Path, folder_of: Callable[[Json], str], records: int) -> str:

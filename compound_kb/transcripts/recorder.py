@@ -13,7 +13,7 @@ from compound_kb.transcripts.events import Event, Role, Transcript
 
 COMMAND_CHARACTERS = 600
 MESSAGE_CHARACTERS = 1_000_000
-_OWN_COMMAND = re.compile(r"(?:^|[;&|(]\s*|\b(?:run|uvx) )(?:\S*/)?(?:compound-)?kb [a-z]")
+_OWN_COMMAND = re.compile(r"(?:^|[;&|(]\s*|\b(?:run|uvx) )(?:[^\s;&|(]*/)?(?:compound-)?kb [a-z]")
 
 
 def _folder(path: str) -> str:

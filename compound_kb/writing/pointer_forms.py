@@ -15,7 +15,7 @@ _WHEN_LENGTH = 120
 _SYMPTOM_LENGTH = 70
 _CUE_LENGTH = 85
 _NUMBER_OR_DATE = re.compile(r"(?:(?:[A-Za-z]+[-_]){0,3}?\d{2,}[-_. ])(?:\d\d[-_]){0,2}(?!mdc?$)|\d[-_]")
-_LIKE_AN_ERROR = re.compile(r"[a-z](Error|Exception)\b|(?i:\b(error|fatal|panic)\b\S*:)|\bE[A-Z]{4,}\b")
+_LIKE_AN_ERROR = re.compile(r"[a-z](Error|Exception)\b|(?i:\b(error|fatal|panic)\b\S{0,80}:)|\bE[A-Z]{4,}\b")
 _TOO_GENERAL = frozenset(
     terms("use add fix make new support issue pattern critical best practice via adopt keep adr decision")
 )

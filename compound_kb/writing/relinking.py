@@ -33,9 +33,11 @@ def mentioning(workspace: Workspace, words: list[str]) -> Iterator[tuple[str, st
     for file in sorted(known | {path for path, edit in draft.state.items() if not edit.is_personal}):
         if file in draft.state:
             content = (draft.state[file].after or "").encode()
+        elif repo.relative(file) == file and repo.path(file).is_file():
+            content = repo.path(file).read_bytes()
         else:
-            content = (repo.path(file).is_file() and repo.path(file).read_bytes()) or b""
-        if sought.search(content) and repo.relative(file) == file:
+            continue
+        if sought.search(content):
             text = content.decode(errors="replace")
             if text.encode() == content and "\0" not in text:
                 yield file, text

@@ -75,7 +75,7 @@ class Witness:
 
     def _plain(self, text: str) -> str:
         # A candidate has lost the root from its paths, and may have kept the JSON escapes that the model read.
-        return plain_words(re.sub(r"\\+[nt]", " ", re.sub('["“”‘`]', "", text.replace(f"{self._root}/", ""))))
+        return plain_words(re.sub(r"(?<!\\)\\+[nt]", " ", re.sub('["“”‘`]', "", text.replace(f"{self._root}/", ""))))
 
 
 def _within(words: str, text: str) -> bool:

@@ -58,7 +58,7 @@ _CONSEQUENT_ORDER = re.compile(r"(?:, so|;) (?:we now |now )?")
 
 
 def lesson_in(subject: str, body: str) -> Candidate | None:
-    subject = _TICKET.sub("", one_line(printable(subject)))
+    subject = _TICKET.sub("", one_line(printable(subject))[: prose.MAX_SENTENCE_CHARACTERS])
     revert = _REVERT.match(subject)
     kind, area, summary = _headed(revert["undone"] if revert else subject)
     if _ADDRESS.search(summary) or _HOUSEKEEPING.search(summary) or not prose.content_words(summary):
@@ -66,7 +66,7 @@ def lesson_in(subject: str, body: str) -> Candidate | None:
     if not (revert or _is_fix(kind, summary)) or (revert and _REVERT.match(summary)):
         return None
     text = _BOOKKEEPING.sub("", printable(body[: prose.MAX_MESSAGE_CHARACTERS]).replace("’", "'"))
-    summary, *reason = _BECAUSE.split(summary, 1) if not revert else [summary]
+    summary, *reason = _BECAUSE.split(summary, maxsplit=1) if not revert else [summary]
     parts = _parts(_OUTPUT.sub("\n\n", text), bool(revert))
     if not parts["root_cause"] and parts["fix"] and _SAYS_FIX.match(summary):
         # The subject gave the symptom, so what comes before the cure is the diagnosis.

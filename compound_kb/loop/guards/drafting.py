@@ -1,7 +1,6 @@
 """A guard from a lesson's fix commit or failing command. Only a draft that passes its proof is offered."""
 
 import json
-import re
 from collections.abc import Iterator
 from functools import cached_property
 from itertools import islice
@@ -70,7 +69,7 @@ class _Case:
         writing = git.value(*recent, *files).split()[::-1] if files else []
         named = [glob for record in self.records for glob in [*record.paths, *record.cited]]
         expressions = list(filter(None, map(globs.pattern, named)))
-        about = [path for path in git.names("ls-files") if any(re.search(each, path) for each in expressions)]
+        about = [path for path in git.names("ls-files") if any(globs.matches(each, path) for each in expressions)]
         touching = git.value(*recent, *about[:200]).split() if about else []
         before = [git.commit(f"{writing[0]}^" if writing else "HEAD")]
         found = dict.fromkeys([*writing, *touching, *before])

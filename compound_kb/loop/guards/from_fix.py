@@ -17,7 +17,7 @@ _TOKEN = re.compile(r"(?<![\w-])--?[A-Za-z][\w-]*|\d+(?:\.\d+)*\b|\w+|[=!<>]=+|\
 _COMMENT = re.compile(r"\s*(#|//|/\*|\*|<!--|-- |$)")
 _IMPORT = re.compile(r"\s*(import|from|use|using)\b")
 _ASIDE = re.compile(r"(?i)(^|/)(tests?|specs?|__tests__|docs?)/|(^|/)test_|[._](test|spec)\.|\.(md|rst|lock)$|-lock\.")
-_CALL = re.compile(r"(?:[A-Za-z_]\w*\.)*[A-Za-z_]\w*(?=\()")
+_CALL = re.compile(r"(?<!\w)(?:[A-Za-z_]\w*+\.){0,12}[A-Za-z_]\w*+(?=\()")
 _COMMON_WORDS = "and as const def false for from if in is let new none not null or return self the this true var with"
 _COMMON = frozenset(_COMMON_WORDS.split())
 _LONGEST_RUN = 6

@@ -12,7 +12,7 @@ _EMPHASIS = r"[*_]{0,2}"
 _LABELLED_LINE = re.compile(rf"[\s>]*(?:[-*+]\s+)?{_EMPHASIS}{_LABEL}{_EMPHASIS}\s*:{_EMPHASIS}\s*")
 _NEXT_FIELD = re.compile(r"\s*(?:[|·•]\s*[*_]{0,2}[A-Z][\w ]{1,20}[*_]{0,2}:|<br\s*/?>|<!--|\\$|$)")
 _LABELLED_CELL = re.compile(rf"{_EMPHASIS}{_LABEL}:?{_EMPHASIS}:?")
-TABLE_RULE = re.compile(r"\s*\|?\s*:?-+:?\s*\|[-:|\s]*")
+TABLE_RULE = re.compile(r"\s*+\|?\s*+:?-+:?\s*\|[-:|\s]*")
 
 
 class Field(NamedTuple):

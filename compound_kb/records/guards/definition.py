@@ -111,7 +111,7 @@ def _about_pattern(pattern: str) -> str:
 
 
 def _about_glob(glob: str) -> str:
-    bare = re.sub(r"\\.|\[[^\]]+\]", "", glob)
+    bare = re.sub(r"\\.|\[[^\]]+\]", "", glob[: globs.MAX_CHARACTERS])
     if "[" in bare or bare.count("{") != bare.count("}") or ".." in glob.split("/") or not _place(glob)[2]:
         return f"`{glob}` is not a valid glob. Write it as in .gitignore, from the root, with at most 8 wildcards."
     return ""

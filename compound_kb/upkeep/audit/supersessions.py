@@ -41,8 +41,10 @@ def half_pairs(survey: Survey) -> Iterator[Advice]:
 
 def _is_qualified(text: str, old: Record) -> bool:
     """Whether a `Supersedes` line says more than whom. It may mean a part, and a wrong flip would hide the rest."""
-    for said in re.findall(r"(?im)^\W*(?:super[sc]edes?|replaces)\b(.*)", text):
-        words = plain_words(re.sub(r"\S+\.md\b", "", markup.LINK.sub("", said))).replace(plain_words(old.title), "")
+    for said in re.findall(r"(?im)^[^\w\n]*(?:super[sc]edes?|replaces)\b(.*)", text):
+        words = plain_words(re.sub(r"(?<!\S)\S+\.md\b", "", markup.LINK.sub("", said))).replace(
+            plain_words(old.title), ""
+        )
         name = plain_words(posixpath.basename(old.path).removesuffix(".md"))
         if re.search(r"[^\W\d]", re.sub(r"\b(?:\w?\w?dr\d*|rfc|and)\b", "", words.replace(name, ""))):
             return True

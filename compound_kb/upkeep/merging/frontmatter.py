@@ -8,7 +8,7 @@ from compound_kb.records.document import Document, normal_key
 from compound_kb.upkeep.merging.markers import split, text_of
 
 _LISTS = (*SYMPTOM_KEYS, *PATH_KEYS, "tags", "keywords", "applies_when", "recurred", "distinct_from", "amended_by")
-_KEY = re.compile(r"[\"']?(\w[\w -]*)[\"']?[ \t]*:")
+_KEY = re.compile(r"[\"']?(\w[\w -]*+)[\"']?[ \t]*:")
 
 
 def apart(lines: list[str]) -> tuple[list[str], list[str]]:

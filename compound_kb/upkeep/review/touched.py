@@ -91,5 +91,5 @@ def _changed_names(view: WorkingView, base: str, path: str) -> tuple[set[str], s
 def _held(view: WorkingView, code: list[Change]) -> Iterator[tuple[Record, _Touch]]:
     for hold in (Record(**fields) for fields in holds.active(view.index)):
         if pattern := "|".join(filter(None, map(globs.pattern, hold.paths))):
-            held = (change for change in code if re.search(pattern, change.path) or re.search(pattern, change.before))
+            held = (change for change in code if any(globs.matches(pattern, path) for path in change[1:]))
             yield from ((hold, _Touch(_HELD, change)) for change in held)
