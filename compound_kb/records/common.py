@@ -22,7 +22,7 @@ _NOT_A_RECORD = re.compile(
     r"(?i)(^|/)(_?(readme|index|toc|summary|changelog|contributing|critical-patterns|claude|agents)"
     r"|([\w]+[-_.])?_?template)\.mdc?$|(^|/)[._]?templates?/|(^|/)\."
 )
-CITED_FILE = re.compile(r"(?<![\w/.:@~-])(?:\./)?((?:[\w.@-]{1,80}/){1,12}[\w.-]{1,80}\.[A-Za-z]\w{0,5})(?![\w/])")
+_CITED_FILE = re.compile(r"(?<![\w/.:@~-])(?:\./)?((?:[\w.@-]{1,80}/){1,12}[\w.-]{1,80}\.[A-Za-z]\w{0,5})(?![\w/])")
 _HEAD_KEYS = ("tags", "keywords", "area", "module", "component", "components", "applies_when", "error_class")
 _BOOKKEEPING_KEYS = {
     "recurred",
@@ -68,6 +68,11 @@ def comma_separated(values: list[str]) -> list[str]:
     return [item.strip() for value in values for item in re.findall(r"(?:\{[^{}]*\}|[^,])+", value) if item.strip()]
 
 
+def cited_in(text: str) -> list[str]:
+    """The files that a text names by a path. Most words have no slash, and are spared the pattern."""
+    return sorted(set(_CITED_FILE.findall(" ".join(word for word in text.split() if "/" in word))))[:200]
+
+
 def summary(text: str) -> str:
     """The opening sentences of a section, without its code."""
     lines = [line.text for line in Document(f"\n.\n{text[:4000]}").lines[2:] if line.prose]
@@ -99,7 +104,7 @@ def parse(path: str, kind: str, document: Document, parts: dict[str, str], title
         tags=comma_separated(document.values("tags", "keywords")),
         symptoms=document.values(*SYMPTOM_KEYS),
         paths=comma_separated(document.values(*PATH_KEYS))[:MAX_PATHS],
-        cited=sorted(set(CITED_FILE.findall(document.text)))[:200],
+        cited=cited_in(document.text),
         facts={"spec": specs} if (specs := document.values("spec")) else {},
         lesson=document.value("lesson"),
         supersedes=document.values("supersedes"),

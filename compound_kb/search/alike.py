@@ -1,7 +1,7 @@
 """Which of many records are like each other, without comparing each with all."""
 
 from collections.abc import Iterable, Iterator
-from itertools import chain, islice
+from itertools import islice
 from typing import Any
 
 from compound_kb.search.similarity import Words
@@ -47,12 +47,15 @@ def _vectors(records: Iterator[Words]) -> list[Any]:
     hasher = FeatureHasher(input_type="string", alternate_sign=False, dtype=numpy.float32)
     batches: list[list[Any]] = [[], [], []]
     while batch := list(islice(records, _AT_ONCE)):
-        batches[0].append(hasher.transform(words.everything for words in batch))
-        batches[1].append(hasher.transform(words.opening for words in batch))
-        batches[2].append(hasher.transform(words.remedy or words.rest or words.opening for words in batch))
+        # Hashing is the cost, so each term is hashed once and the whole is a sum.
+        opening = hasher.transform(words.opening for words in batch)
+        remedy = hasher.transform(words.remedy or words.rest or words.opening for words in batch)
+        others = hasher.transform(words.title + (words.rest if words.remedy else []) for words in batch)
+        for held, view in zip(batches, (opening + remedy + others, opening, remedy), strict=True):
+            held.append(view)
     counts = [vstack(each, format="csr") for each in batches]
     padding = [hasher.transform([terms(COMMON_WORDS)])] * (MIN_RECORDS - counts[0].shape[0])
-    weights = TfidfTransformer(sublinear_tf=True).fit(vstack(list(chain(counts[:1], padding)), format="csr"))
+    weights = TfidfTransformer(sublinear_tf=True).fit(vstack([counts[0], *padding], format="csr"))
     return [weights.transform(each, copy=False) for each in counts]
 
 

@@ -62,7 +62,7 @@ def _citers(survey: Survey) -> Iterator[Citer]:
         # A package's file may mean its own `src/`; the pointer block is `kb sync`'s to mend.
         if path in survey.repo.layout.line_files():
             own = re.sub(f"(?s){memory.BEGIN}.*{memory.END}", "", survey.text(path))
-            if files := sorted(set(common.CITED_FILE.findall(own))):
+            if files := common.cited_in(own):
                 yield Citer(path, files, [], survey.history.written(path), False)
 
 
@@ -121,7 +121,8 @@ def _deleted(survey: Survey, citer: Citer, document: Document, fates: dict[str, 
 
 
 def _rewritten(survey: Survey, citer: Citer, document: Document, shares: dict[str, float]) -> Iterator[Advice]:
-    if not (shares.keys() & set(citer.declared) or len(shares) * _FEW_FILES >= len(citer.files)):
+    present = sum(map(survey.view.exists, citer.files))
+    if not shares or (shares.keys().isdisjoint(citer.declared) and len(shares) * _FEW_FILES < present):
         return
     files = sorted(shares, key=lambda file: -shares[file])
     blobs = survey.repo.git.blobs([f"{citer.since.commit}:{file}" for file in files])
