@@ -95,9 +95,9 @@ def _tally(entries: Sequence[Entry]) -> str:
         for kind, noun in _NOUNS.items()
         if new[kind]
     ]
-    changes = Counter(entry.change for entry in entries if entry.change != "new")
+    changes = Counter(entry.change for entry in entries if entry.change not in ("new", "touched"))
     others = ", ".join(f"{number} {'seen again' if name == 'fold' else name}" for name, number in changes.items())
-    parts = {"New": ", ".join(kinds), "Existing": others}
+    parts = {"New": ", ".join(kinds), "Older records": others}
     return " ".join(f"{name}: {said}." for name, said in parts.items() if said)
 
 
