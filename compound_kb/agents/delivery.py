@@ -21,6 +21,10 @@ _OUTPUT_TAIL = 10_000
 
 def respond(event: Event) -> dict[str, str]:
     if event.name == "UserPromptSubmit" and not event.prompt.startswith("<task-notification>"):
+        if "kb-scene:" in event.prompt:
+            from compound_kb.agents import guarding
+
+            guarding.note_scene(event)
         index = Index(event.location)
         told = (tell_of_holds(event, index), tell(event, index, "may bear on this request", event.prompt))
         return {"additionalContext": "\n\n".join(filter(None, told))}

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 
 from compound_kb.agents.event import Event
 from compound_kb.records.guards.subjects import Call
@@ -15,8 +16,30 @@ if TYPE_CHECKING:
 _BUDGET = 7000  # characters; past 10,000 an agent is shown only a preview
 
 
+def note_scene(event: Event) -> None:
+    """A line `kb-scene: NAME` in a prompt holds for the conversation, until another names a different one."""
+    if named := re.search(r"(?m)^\s*kb-scene:(.*)", event.prompt):
+        file = _scene_file(event)
+        os.makedirs(os.path.dirname(file), exist_ok=True)
+        with open(file, "w", encoding="utf-8", errors="replace") as target:
+            target.write(named[1].strip())
+
+
+def _named_scene(event: Event) -> str:
+    try:
+        with open(_scene_file(event), encoding="utf-8") as source:
+            return source.read()
+    except FileNotFoundError:
+        return os.environ.get("KB_SCENE", "")
+
+
+def _scene_file(event: Event) -> str:
+    return event.location.shared_state(f"scenes/{event.conversation.encode(errors='replace').hex()[:120]}.txt")
+
+
 def verdict(event: Event, guards: list[Guard]) -> dict[str, str]:
-    call = Call(event.tool, event.command, event.paths or event.files_in_command, os.environ.get("KB_SCENE", ""))
+    scene = _named_scene(event) if any(guard.fact("type") == "scene" for guard in guards) else ""
+    call = Call(event.tool, event.command, event.paths or event.files_in_command, scene)
     if event.paths and event.tool != "Read":
         from compound_kb.agents import edits
 
