@@ -33,6 +33,7 @@ def test_a_guard_is_written_exactly_and_only_if_it_passes_its_proof(project):
     for proposal, why in zip(proposals[1:], ("bad example", "good example", "`unless`"), strict=False):
         assert why in proposal["rationale"]
     assert "/home/alice/ # no: 1" in project.read(proposals[0]["path"])
+    assert "has no zone" in project.read(proposals[4]["path"])
     assert {each["status"] for each in project.json("list", "--kind", "guard")["records"]} == {"proven"}
     assert codes(project) == codes(project, "--staged") == []
 

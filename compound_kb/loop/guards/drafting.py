@@ -137,8 +137,7 @@ class _Case:
     def offered(self, facts: Facts, commit: str) -> tuple[Candidate, str]:
         repo, lesson = self.repo, self.lesson
         guard = reader.ready(facts, repo.layout)
-        cure = lesson.gist if lesson.gist not in ("", lesson.title) else f"Do it like this: `{facts['good'][0]}`"
-        said = {"kind": "guard", "title": shorten(lesson.title, 200), "fix": cure, "lesson": lesson.path}
+        said = {"kind": "guard", "title": shorten(lesson.title, 200), "lesson": lesson.path}
         reaches = (measure(repo, [guard]).get(guard.path) for measure in (proof.on_tree, proof.on_history))
         sentences = proof.account(guard, proof.on_fix(repo, guard, commit) if commit else None, *reaches)
         return intake.parse(said | facts, "The drafted guard", repo.root)[0], " ".join(sentences)

@@ -10,7 +10,7 @@ _LONGEST_FINDING = 3000
 def worded(guard: Guard, hit: Hit) -> list[str]:
     what = shorten(hit.what, _LONGEST_LINE) if hit.line else hit.what[:_LONGEST_FINDING]
     good = guard.fact("good") if guard.fact("type") in ("forbid", "require", "command") else ""
-    cure = guard.cure or (f"Write it like `{shorten(good, _LONGEST_LINE)}`." if good else "Read the lesson.")
+    cure = guard.cure or (f"Write it like `{shorten(good, _LONGEST_LINE)}`." if good else "Read the file named below.")
     lines = [
         guard.title,
         f"{'Note' if hit.once else 'Found'}: {what}",

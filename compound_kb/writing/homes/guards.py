@@ -4,7 +4,7 @@ from typing import Any
 
 from compound_kb import clock
 from compound_kb.errors import KbError
-from compound_kb.records import header, markup, template
+from compound_kb.records import common, header, markup, roles, template
 from compound_kb.records.candidate import Candidate
 from compound_kb.records.guards import definition, standing
 from compound_kb.records.guards.script import Script
@@ -49,10 +49,14 @@ def create(workspace: Workspace, order: Order) -> str:
     meta: dict[str, Any] = {"title": candidate.title, "date": header.day(clock.today())}
     meta |= {"lesson": lesson and lesson.path, "supersedes": [record.path for record in order.supersedes]}
     meta |= {key: facts[key] if key in definition.LISTS else facts[key][0] for key in definition.KEYS if key in facts}
+    # A refusal must stand alone, so what the candidate leaves unsaid is taken from the lesson.
+    told = roles.text_by_role(workspace.document(lesson)) if lesson and not lesson.is_line else {}
+    reason = common.summary(told.get("root_cause") or told.get("problem") or told.get("context", ""))
+    cure = (lesson.gist or (lesson.title if lesson.is_line else "")) if lesson else ""
     values = {
         "title": markup.inline(candidate.title),
-        "text": markup.paragraphs(candidate.text or candidate.problem or candidate.root_cause),
-        "fix": markup.paragraphs(candidate.fix or candidate.fix_rule),
+        "text": markup.paragraphs(candidate.text or candidate.problem or candidate.root_cause or reason),
+        "fix": markup.paragraphs(candidate.fix or candidate.fix_rule or cure),
     }
     path = workspace.free_name(repo.layout.loops["guard"].folder, slugify(candidate.title))
     workspace.create(path, meta, template.render(repo, "guard", values, {}))
