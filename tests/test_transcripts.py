@@ -272,7 +272,7 @@ def test_a_missing_file_is_refused(tmp_path):
 def test_an_endless_line_is_refused_by_its_number_without_being_read_whole(repo):
     path = claude(repo.home / "long.jsonl", user("Never store money in floats."))
     number = len(path.read_text().splitlines()) + 1
-    os.truncate(path, 10 * lines.MAX_LINE_CHARACTERS)
+    os.truncate(path, 10 * lines.MAX_LINE_BYTES)
 
     refusal = repo.kb("harvest", "--yes", path, code=2).stderr
     assert f"long.jsonl:{number}: this line has more than 32,000,000" in refusal and "a copy without" in refusal
@@ -283,7 +283,7 @@ def test_an_endless_line_is_refused_by_its_number_without_being_read_whole(repo)
         reading.read(path, "/")
     _, peak = tracemalloc.get_traced_memory()
     tracemalloc.stop()
-    assert peak < 3 * lines.MAX_LINE_CHARACTERS
+    assert peak < 3 * lines.MAX_LINE_BYTES
 
 
 def test_text_that_must_be_held_whole_has_a_limit(tmp_path):

@@ -3,27 +3,33 @@
 import json
 from collections.abc import Iterable, Iterator
 from functools import partial
+from io import StringIO
 from pathlib import Path
 from typing import Any
 
 from compound_kb.errors import KbError
 
-MAX_LINE_CHARACTERS = 32_000_000  # room for a few pasted screenshots, which are stored inline
+MAX_LINE_BYTES = 32_000_000  # room for a few pasted screenshots, which are stored inline
+_BUFFER_BYTES = 256 * 1024
 
 Json = dict[str, Any]
 
 
 def lines_of(path: Path) -> Iterator[str]:
     try:
-        # Decoding as utf-8-sig is slower throughout, for the sake of the first three bytes.
-        with path.open(encoding="utf-8", errors="replace") as stream:
-            for number, line in enumerate(iter(partial(stream.readline, MAX_LINE_CHARACTERS + 1), ""), 1):
-                if len(line) > MAX_LINE_CHARACTERS:
+        # Decoding line by line takes half the time of a text stream.
+        with path.open("rb", buffering=_BUFFER_BYTES) as stream:
+            for number, raw in enumerate(iter(partial(stream.readline, MAX_LINE_BYTES + 1), b""), 1):
+                if len(raw) > MAX_LINE_BYTES:
                     raise KbError(
-                        f"{path}:{number}: this line has more than {MAX_LINE_CHARACTERS:,} characters, "
+                        f"{path}:{number}: this line has more than {MAX_LINE_BYTES:,} bytes, "
                         "the most that kb reads. Harvest a copy without that line."
                     )
-                yield line if number > 1 else line.removeprefix("\ufeff") or "\n"
+                line = raw.decode("utf-8" if number > 1 else "utf-8-sig", "replace")
+                if "\r" in line:
+                    yield from StringIO(line, newline=None)
+                else:
+                    yield line
     except OSError as error:
         raise KbError(f"Cannot read {path}: {error.strerror}. Name a transcript file that you can read.") from None
 
@@ -70,4 +76,4 @@ def blocks(content: object) -> list[Json]:
 def text_in(content: object) -> str:
     if isinstance(content, str):
         return content
-    return "\n".join(text for block in blocks(content) if (text := as_text(block.get("text"))))
+    return "\n".join([text for block in blocks(content) if (text := block.get("text")) and isinstance(text, str)])

@@ -12,7 +12,9 @@ _NOT_A_CHOICE = (
     r"|master|branch|both|all|one|what|whatever|something|using|\w{1}|\d\S*|\S+/\S+)\b)"
 )
 _CHOICE = rf"{_NOT_A_CHOICE}(?:`[^`]+`|[\w@+#-]+(?:\.\w+)*(?: (?-i:[A-Z\d])[\w.]*\w)*)"
-_WE = r"(?:let'?s|we(?:'re| are|'ll| will|'ve| have)?(?: going to| decided to| agreed to)?)(?: also| now| just)?"
+_WE = (
+    r"(?:let'?s(?! also)|we(?:'re| are|'ll| will|'ve| have)?(?: going to| decided to| agreed to)?)(?: also| now| just)?"
+)
 _MOVES = r"(?:switch|migrat|mov)(?:e|ed|ing)?"
 _DECISIONS = tuple(
     re.compile(rf"(?i)\b{pattern}")

@@ -1,20 +1,18 @@
 """What an agent says about a failure: its cause, its cure, and whether it was only a slip."""
 
 import re
-from collections.abc import Iterable
 
 from compound_kb.harvest.offline import prose
-from compound_kb.text import plain_words, shorten
-from compound_kb.transcripts.events import Event
+from compound_kb.text import shorten
 
 TITLE_CHARACTERS = 120
-ECHO_WORDS = 6
 
 _NAMES_THE_CAUSE = re.compile(
     r"(?i)(?:\b(?:root cause|cause|(?:the|real|actual) (?:issue|problem|bug|reason|culprit)s?)(?: here)?"
     r"(?: (?:is|was|are):?(?: that| with)?|:)"
     r"|\bturns out(?: that)?|\b(?:fail|break|broke|crash|happen|occur|hang)\w*\b[^,.]{0,40} because(?! of)) (.{15,})"
 )
+_CAUSE_CLUE = re.compile("cause|issue|problem|bug|reason|culprit|turns out")  # quicker, and rules out most sentences
 _DISCOVERY = re.compile(
     r"(?i)(?:(?:now )?I (?:see|found|understand)|found|that explains)"
     r"(?: it| why| the (?:\w+ )?(?:issue|problem|cause|bug))?(?:[.!]$|:| [—–-]+) ?"
@@ -51,7 +49,7 @@ _SLIP = re.compile(
 
 def cause_in(sentence: str) -> str:
     """The cause, if the sentence says outright that it gives one."""
-    named = _NAMES_THE_CAUSE.search(sentence)
+    named = _CAUSE_CLUE.search(sentence.lower()) and _NAMES_THE_CAUSE.search(sentence)
     return named[1] if named and not _UNSURE.search(sentence) and not _INTENTION.match(sentence) else ""
 
 
@@ -112,11 +110,3 @@ def headline(cause: str) -> str:
     joints = [joint.start() for joint in re.finditer(r"[,;:] (?!but\b)| [—–(-]| (?:when|because|so|which) ", title)]
     fitting = [joint for joint in joints if 30 <= joint <= TITLE_CHARACTERS and title.count("`", 0, joint) % 2 == 0]
     return title[: fitting[-1]] if len(title) > TITLE_CHARACTERS and fitting else shorten(title, TITLE_CHARACTERS + 20)
-
-
-def is_echo(text: str, events: Iterable[Event]) -> bool:
-    """True where the agent repeats a tool's output, which must not reach a file that agents obey."""
-    words = plain_words(text).split()
-    runs = {" ".join(words[start : start + ECHO_WORDS]) for start in range(max(1, len(words) - ECHO_WORDS + 1))}
-    outputs = (plain_words(event.text) for event in events if event.role == "command")
-    return any(run in output for output in outputs for run in runs)

@@ -47,7 +47,7 @@ _OPENING = re.compile(
 
 def instruction_in(sentence: str, backed: bool) -> str:
     """`backed` says that something else in the message marks this sentence as lasting."""
-    text = prose.without_filler(prose.respelled(_QUOTATION.split(sentence)[0]))
+    text = prose.without_filler(prose.respelled(_QUOTATION.split(sentence, maxsplit=1)[0]))
     reminder = frames.REMINDS.search(text)
     reminds = reminder and not re.search(r"(?i)(?:\bI|\byou|n't|\bnot) $", text[: reminder.start()])
     if reminder and reminds:

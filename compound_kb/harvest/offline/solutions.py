@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from pathlib import PurePosixPath
 
+from compound_kb.harvest.echoes import Echoes
 from compound_kb.harvest.offline import explanations, prose
 from compound_kb.harvest.offline.commands import checks_in
 from compound_kb.harvest.offline.episodes import Episode, episodes, error_lines, pasted_errors
@@ -28,12 +29,13 @@ _TEST_FOLDERS = frozenset({"test", "tests", "spec", "specs", "__tests__"})
 
 
 def solutions(events: Sequence[Event], start: int) -> Iterator[Candidate]:
+    echoes = Echoes(events)
     for episode in episodes(events):
-        if episode.last >= start and (solution := _written_up(episode)):
+        if episode.last >= start and (solution := _written_up(episode, echoes)):
             yield solution
 
 
-def _written_up(episode: Episode) -> Candidate | None:
+def _written_up(episode: Episode, echoes: Echoes) -> Candidate | None:
     symptoms, cause = _symptoms(episode.failure), explanations.worded_cause(episode.cause)
     paths = [path for path in dict.fromkeys(episode.paths) if not re.match(r"[/~]|\.\./|\w:", path)][:MAX_PATHS]
     fix = _fix(episode, paths)
@@ -44,7 +46,7 @@ def _written_up(episode: Episode) -> Candidate | None:
         return None
     check = episode.checks[-1] if episode.checks else ""
     area, title = area_of(paths, check), explanations.headline(cause)
-    if explanations.is_echo(title, [episode.failure]) or re.match(r"(?:It|This|That|They|I)\b", title):
+    if echoes.found_in(title) or re.match(r"(?:It|This|That|They|I)\b", title):
         title = f"{f'`{check}` fails' if check else 'A failure'} in {f'`{paths[0]}`' if paths else area}"
     elif check and len(title.split()) < 7:
         title = f"`{check}` fails: {title[0].lower()}{title[1:]}"

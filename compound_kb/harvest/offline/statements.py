@@ -4,8 +4,9 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
+from compound_kb.harvest.echoes import Echoes
 from compound_kb.harvest.offline import declarations, frames, prose
-from compound_kb.harvest.offline.explanations import cause_in, is_echo
+from compound_kb.harvest.offline.explanations import cause_in
 from compound_kb.harvest.offline.instructions import fact_in, instruction_in
 from compound_kb.harvest.offline.routing import routed
 from compound_kb.records.candidate import Candidate
@@ -109,6 +110,6 @@ def _said_before(request: str, earlier: Sequence[Event]) -> Candidate | None:
         for sentence in prose.reply_sentences(event.text):
             promised = re.sub(r"\bI(?:'ll| will| should) ", "", sentence)
             advice = instruction_in(promised, backed=bool(_OBLIGES.search(sentence))) or fact_in(cause_in(sentence))
-            if advice and not is_echo(advice, earlier):
+            if advice and not Echoes(earlier).found_in(advice):
                 return routed(advice, [sentence, request])
     return None
