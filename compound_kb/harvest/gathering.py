@@ -10,6 +10,7 @@ from compound_kb import clock
 from compound_kb.errors import KbError
 from compound_kb.harvest import cursors, quality, unrecorded
 from compound_kb.harvest.cursors import Cursors
+from compound_kb.harvest.echoes import Echoes
 from compound_kb.harvest.extractor import Extractor
 from compound_kb.loop.observation import Observation, observe
 from compound_kb.records import intake
@@ -99,7 +100,8 @@ def gather(repo: Repo, selection: Selection, extract: Extractor, progress: Calla
             continue
         if not selection.named:  # a named file may be about another project, whose documents are not here
             found = [*found, *unrecorded.decisions(repo, transcript, start, found)]
-        for candidate in found:
+        echoes = Echoes(transcript.events)
+        for candidate in filter(None, (echoes.removed_from(each, repo.root) for each in found)):
             try:
                 clean, _ = intake.parse(candidate.filled(), str(path), repo.root)
             except KbError:

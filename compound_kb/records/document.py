@@ -11,7 +11,7 @@ from frontmatter.default_handlers import YAMLHandler
 MAX_BYTES = 1_000_000
 MAX_YAML_DEPTH = 20
 MAX_YAML_ALIASES = 50
-MAX_ALIASED_CHARACTERS = 5000
+MAX_ALIASED_CHARACTERS = 10_000
 
 _OPENING = re.compile(r"\ufeff?\s*?^\ufeff?---[ \t]*\r?\n", re.M)
 _CLOSING = re.compile(r"^(?:---|\.\.\.)[ \t]*(?:\r?\n|\Z)", re.M)

@@ -1,10 +1,10 @@
 """Putting people's words into markdown so that they stay words."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 
 from compound_kb.records.document import Document
-from compound_kb.text import one_line
+from compound_kb.text import one_line, printable
 
 _CODE_SPAN = re.compile(r"((?<![`\\])(`+)(?!`).{1,2000}?(?<!`)\2(?!`))")
 _STRUCTURE = re.compile(r"^(\s{0,3})(#{1,6}(?:\s|$)|[-=]{3,}\s*$|\.{3}\s*$|[>|]{7})")
@@ -42,10 +42,20 @@ def memory_line(text: str) -> str:
 
     def without_imports(part: str) -> str:
         part = re.sub(r"[`\\]", r"\\\g<0>", part) if re.search(r"`|\\$|\\@", part) else part
-        return re.sub(r"(?<![^\W_])@[^\s`\\]*[^\s`\\.,;:!?)]", r"`\g<0>`", part)
+        # A link that is left open would swallow a backtick, and turn the code spans after it inside out.
+        part = re.sub(r"\]\((?![^\s()\\@]*\))", r"]\\(", part)
+        return re.sub(r"(?<![^\W_])@[^\s`\\<>]*[^\s`\\<>.,;:!?)]", r"`\g<0>`", part)
 
-    line = "".join(part if code else without_imports(part) for part, code in _pieces(inline(text)))
-    return re.sub(r"<(?=!--\s*kb:)", "&lt;", line)
+    parts = [""]
+    for part, code in _pieces(inline(printable(text))):
+        in_address = code and re.search(r"://|www\.|<", parts[-1].rpartition(" ")[2])  # which would swallow one too
+        parts.append(f" {part}" if in_address else part if code else without_imports(part))
+    return re.sub(r"<(?=!--\s*kb:)", "&lt;", "".join(parts))
+
+
+def skill_line(text: str) -> str:
+    """In a skill, a code span after `!` is also run as the skill loads."""
+    return memory_line(text).replace("!`", "! `")
 
 
 def paragraphs(text: str) -> str:
@@ -56,8 +66,8 @@ def paragraphs(text: str) -> str:
     return "\n".join([*kept, document.unclosed]).strip()
 
 
-def bullets(items: Iterable[str], marker: str = "-") -> str:
-    return "\n".join(f"{marker} {list_item(inline(item))}" for item in items)
+def bullets(items: Iterable[str], marker: str = "-", worded: Callable[[str], str] = inline) -> str:
+    return "\n".join(f"{marker} {list_item(worded(item))}" for item in items)
 
 
 def list_item(line: str) -> str:

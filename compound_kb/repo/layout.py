@@ -48,9 +48,7 @@ class Layout:
         # Nobody has this folder before kb, so it is on wherever lessons are, unless it is switched off by name.
         if not self.stores["solution"].off and not chosen.speaks_of("loops"):
             loops = loops._replace(off="")
-        self.loops = {
-            kind: loops._replace(folder=self._inside(f"{loops.folder}/{kind}s", "loops")) for kind in LOOP_KINDS
-        }
+        self.loops = {kind: Store(self._inside(f"{loops.folder}/{kind}s", "loops"), loops.off) for kind in LOOP_KINDS}
         self.folders = [(store.folder, kind) for kind, store in (self.stores | self.loops).items()]
         self.folders += [(folder, "rule") for folder in self._real(RULE_FOLDERS)]
         self.folders += [(folder, "skill") for folder in self._real(SKILL_FOLDERS)]

@@ -2,6 +2,7 @@
 
 import re
 
+from compound_kb.harvest.echoes import Echoes
 from compound_kb.harvest.modelled.parts import PROSE_ROLES, Part
 from compound_kb.records.candidate import Candidate
 from compound_kb.text import plain_words
@@ -18,6 +19,7 @@ class Witness:
     def __init__(self, part: Part, root: str) -> None:
         self._root = root
         self._events = [*part.earlier, *part.new]
+        self.echoes = Echoes(self._events)
         self._first_new = len(part.earlier)
         self._words = [self._plain(" ".join([each.command, *each.paths, each.text])) for each in self._events]
         written = (each.text if each.role in PROSE_ROLES else each.command for each in self._events)
@@ -32,11 +34,11 @@ class Witness:
         return [self._events[index] for index in self._telling(quotes) if not only_new or index >= self._first_new]
 
     def is_lifted(self, text: str) -> bool:
-        """Whether these are mostly words that a tool printed, and that neither the user nor the agent wrote."""
+        """Whether these are mostly words that a tool printed and nobody wrote, or hold an echo of a tool."""
         words = self._plain(text).split()
         runs = [" ".join(words[start : start + 3]) for start in range(len(words) - 2)]
         lifted = sum(run in self._printed and run not in self._written for run in runs)
-        return lifted > len(runs) * _LIFTED_SHARE
+        return lifted > len(runs) * _LIFTED_SHARE or self.echoes.found_in(text)
 
     def saw_it_work(self, solution: Candidate) -> bool:
         """Whether the command that failed, or the one that `verify` names, passed after a change."""

@@ -1,6 +1,7 @@
 """Adding to a stored record only what a candidate says and it does not."""
 
 import re
+from collections.abc import Callable
 from functools import partial
 
 from compound_kb import clock
@@ -80,15 +81,23 @@ def fold_steps(workspace: Workspace, submission: Submission, record: Record) -> 
         if plain_words(step) not in retyped and not any(map(Stance.of(step).agrees_exactly, stances))
     ]
     if steps:
-        workspace.draft.edit(record.path, partial(add_items, role="steps", heading="Steps", items=steps))
+        worded = markup.skill_line if record.kind == "skill" else markup.inline
+        workspace.draft.edit(record.path, partial(add_items, role="steps", heading="Steps", items=steps, worded=worded))
 
 
-def add_items(text: str, role: str, heading: str, items: list[str], before: tuple[str, ...] = ()) -> str:
+def add_items(
+    text: str,
+    role: str,
+    heading: str,
+    items: list[str],
+    before: tuple[str, ...] = (),
+    worded: Callable[[str], str] = markup.inline,
+) -> str:
     """Continue the list in the section with this role. A new section goes `before` these roles, or at the end."""
     document = Document(text)
     section = roles.find_section(document, role)
     if section is None or document.unclosed:
-        new = f"## {roles.cased_like(heading, [document])}\n\n{markup.bullets(items)}"
+        new = f"## {roles.cased_like(heading, [document])}\n\n{markup.bullets(items, worded=worded)}"
         following = None if section else roles.find_section(document, *before)
         if following and following.heading_line and following.level == 2:
             return document.replaced(following.heading_line.start, following.heading_line.start, f"{new}\n\n")
@@ -99,9 +108,10 @@ def add_items(text: str, role: str, heading: str, items: list[str], before: tupl
         if line.prose and (found := re.match(r"(?:(\d+)\.|[-*+]( \[.\])?)(?= )", line.text))
     ]
     if markers and markers[-1][1]:
-        added = "\n".join(markup.bullets([item], f"{n}.") for n, item in enumerate(items, int(markers[-1][1]) + 1))
+        numbered = enumerate(items, int(markers[-1][1]) + 1)
+        added = "\n".join(markup.bullets([item], f"{n}.", worded) for n, item in numbered)
     else:
-        added = markup.bullets(items, re.sub(r"\[.\]", "[ ]", markers[-1][0]) if markers else "-")
+        added = markup.bullets(items, re.sub(r"\[.\]", "[ ]", markers[-1][0]) if markers else "-", worded)
     position = document.end_of(section)
     last_line = text[text.rfind("\n", 0, position) + 1 : position]
     in_list = markers and (last_line == markers[-1].string or last_line[:1].isspace())

@@ -34,17 +34,11 @@ def _write(workspace: Workspace, order: Order, folder: str) -> str:
     when = f" Use when: {'; '.join(candidate.applies_when)}" if candidate.applies_when else ""
     meta = {"name": Path(path).parent.name, "description": shorten(candidate.statement + when, _MAX_DESCRIPTION)}
     values = {
-        "title": markup.memory_line(candidate.title),
-        "text": _never_run(markup.memory_line(candidate.text)),
+        "title": markup.skill_line(candidate.title),
+        "text": markup.skill_line(candidate.text),
         "steps": "\n".join(
-            f"{n}. {markup.list_item(_never_run(markup.memory_line(step)))}"
-            for n, step in enumerate(candidate.steps, 1)
+            f"{n}. {markup.list_item(markup.skill_line(step))}" for n, step in enumerate(candidate.steps, 1)
         ),
     }
     workspace.create(path, meta, template.render(workspace.repo, "skill", values, {}))
     return path
-
-
-def _never_run(text: str) -> str:
-    """In a skill, a code span after `!` is run as the skill loads."""
-    return text.replace("!`", "! `")
