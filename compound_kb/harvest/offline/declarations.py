@@ -13,7 +13,8 @@ _NOT_A_CHOICE = (
 )
 _CHOICE = rf"{_NOT_A_CHOICE}(?:`[^`]+`|[\w@+#-]+(?:\.\w+)*(?: (?-i:[A-Z\d])[\w.]*\w)*)"
 _WE = (
-    r"(?:let'?s(?! also)|we(?:'re| are|'ll| will|'ve| have)?(?: going to| decided to| agreed to)?)(?: also| now| just)?"
+    r"(?:let'?s(?! also)|we(?:'re| are|'ll| will|'ve| have)?(?: going to| decided to| agreed to)?)"
+    r"(?: also| now| just)?"
 )
 _MOVES = r"(?:switch|migrat|mov)(?:e|ed|ing)?"
 _DECISIONS = tuple(
