@@ -33,6 +33,10 @@ function number(count) {
   return count.toLocaleString("en");
 }
 
+function hasTopic(record) {
+  return record.topic !== `${record.kind}s`;
+}
+
 function countsOf(among, key) {
   const counts = new Map();
   for (const record of among) counts.set(record[key], (counts.get(record[key]) ?? 0) + 1);
@@ -70,7 +74,11 @@ function search() {
     const scored = matches.map((record) => [score(record, patterns), record]).filter(([points]) => points);
     matches = scored.sort((a, b) => b[0] - a[0]).map(([, record]) => record);
   }
-  const counts = countsOf(matches, "topic").slice(0, MAX_TOPICS);
+  // Records with no topic go by their kind, after the real topics.
+  const counts = [
+    ...countsOf(matches.filter(hasTopic), "topic").slice(0, MAX_TOPICS),
+    ...countsOf(matches.filter((record) => !hasTopic(record)), "topic"),
+  ];
   if (!counts.some(([name]) => name === topic)) topic = "";
   topics.replaceChildren(...[["", matches.length], ...counts].map(topicChoice));
   list();
@@ -121,8 +129,8 @@ function phrase(text, marked = []) {
 
 function byline(record) {
   const status = USUAL_STATUSES.includes(record.status) ? "" : record.status;
-  const topic = record.topic === `${record.kind}s` ? "" : record.topic;
-  const line = element("small", {}, [record.kind, topic, status, record.date].filter(Boolean).join(" · "));
+  const facts = [record.kind, hasTopic(record) && record.topic, status, record.date];
+  const line = element("small", {}, facts.filter(Boolean).join(" · "));
   if (record.verdict) line.append(" · ", element("span", { className: `verdict ${record.verdict}` }, record.verdict));
   return line;
 }
@@ -172,6 +180,8 @@ function onKey(event) {
 }
 
 kind.append(...countsOf(records, "kind").map(([name]) => new Option(`${name}s`, name)));
+kind.hidden = countsOf(records, "kind").length < 2;
+topics.hidden = countsOf(records, "topic").length < 2;
 query.addEventListener("input", search);
 kind.addEventListener("change", search);
 topics.addEventListener("change", (event) => {

@@ -7,7 +7,8 @@ import posixpath
 from html import escape
 from typing import Any
 
-from compound_kb.records.document import MAX_BYTES, Document
+from compound_kb.loop.standing import LESSON_KINDS
+from compound_kb.records.document import MAX_BYTES, Document, Section
 from compound_kb.records.record import Record
 from compound_kb.search import holds
 from compound_kb.search.views import WorkingView
@@ -28,12 +29,17 @@ def packed(contents: Contents) -> str:
     shown = {record.path for record in contents.records}
     entries = []
     room = MAX_RENDERED
-    for record in sorted(contents.records, key=lambda record: (record.live, record.date), reverse=True):
+    for record in sorted(contents.records, key=_prominence, reverse=True):
         text = _text(view, record)
         room -= len(text)
         body = prose.as_html(text, record.file, shown) if room > 0 else f'<pre class="source">{escape(text)}</pre>'
         entries.append(_entry(view, record, receipts.get(record.path, {})) | {"html": body})
     return base64.b64encode(gzip.compress(json.dumps(entries).encode(), 6, mtime=0)).decode()
+
+
+def _prominence(record: Record) -> tuple[bool, bool, str]:
+    """Lessons come before what was derived from them and what keeps track of them."""
+    return record.live, record.kind in LESSON_KINDS and not record.lesson, record.date
 
 
 def _entry(view: WorkingView, record: Record, receipt: dict[str, Any]) -> dict[str, Any]:
@@ -78,7 +84,12 @@ def _text(view: WorkingView, record: Record) -> str:
     document = Document((view.content(record.path) or b"")[:MAX_BYTES].decode("utf-8", "replace"))
     title = document.title_section
     start = document.body_start
-    if title and title.heading_line and not document.sections[0].text:
+    if title and title.heading_line and not document.sections[0].text and _repeats(title, record):
         after_underline = not title.heading_line.text.lstrip().startswith("#")
         start = document.lines[title.heading_line.number - document.lines[0].number + after_underline].end
     return printable(document.text[start:]).strip("\n")
+
+
+def _repeats(heading: Section, record: Record) -> bool:
+    """Under a title in the frontmatter, a lone `## Problem` is no title."""
+    return heading.level == 1 or record.title in heading.heading

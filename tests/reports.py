@@ -1,0 +1,67 @@
+"""A repository with something for every part of the report."""
+
+from lessons import LOCKED, LOCKED_PATH, PNPM, WEBHOOK, WEBHOOK_PATH, decision
+
+MARKUP_PATH = "docs/solutions/100% <b>#1 & 'more'.md"
+MARKUP_TITLE = "</title></script><script>window.ran = 1</script> {{ 7 * 7 }}"
+MARKUP = f"""---
+title: "{MARKUP_TITLE}"
+area: '"><img src=x onerror="window.ran = 2">'
+date: 2027-01-12
+symptoms: ["<svg onload='window.ran = 3'>"]
+recurred: ["2027-02-09 <i>x"]
+---
+
+## Problem
+
+<script>window.ran = 4</script>
+<img src="pixel.png" onerror="window.ran = 5"> <iframe src="frame.html"></iframe>
+<style>body {{ display: none }}</style> <meta http-equiv="refresh" content="0; url=away.html"> <!--
+
+![a tracker](https://images.invalid/pixel.png) ![](data:image/png;base64,AAAA)
+[![a badge](badge.svg)](https://docs.invalid/manual)
+
+[script](javascript:window.ran=6) [spelt](jav&#x61;script:window.ran=7) [data](data:text/html,x) [host](//docs.invalid)
+[program](vscode://file/x) [source](../../src/app.py) [the neighbour](../../{WEBHOOK_PATH}#fix)
+
+| type | size |
+|:--|--:|
+| `Vec<Quokka>` | 24 |
+
+```"><script>window.ran = 8</script>
+</script>
+```
+"""
+
+
+def on(day):
+    return {"KB_NOW": f"2027-{day}T10:00:00+00:00"}
+
+
+def tell_story(repo):
+    """The webhook lesson holds once it is a rule; the database lesson and the one full of markup still recur."""
+    repo.write("src/billing/hooks.py", "verify(request.body)\n")
+    repo.write(MARKUP_PATH, MARKUP)
+    repo.write("docs/adr/0001-cron.md", decision("Run jobs from cron", "superseded by 0002"))
+    repo.write("docs/adr/0002-redis.md", decision("Queue jobs in Redis", "superseded by 0003", "supersedes: 0001\n"))
+    repo.write("docs/adr/0003-postgres.md", decision("Queue jobs in Postgres", extra="supersedes: 0002\n"))
+    repo.write("docs/strategies/release.md", "# Release\n\nFollow [the steps](../solutions/gone.md).\n")
+    for name, facts in {
+        "predictions/Builds get faster": "confidence: 0.8\ndue: 2027-02-01\noutcome: true\narea: build",
+        "predictions/Mail stays quick": "confidence: 0.6\ndue: 2027-02-01\noutcome: false",
+        "predictions/Refunds ship in February": "confidence: 0.7\ndue: 2027-02-28",
+        "holds/No schema changes": "expires: 2027-03-15",
+        "holds/No deploys": "expires: 2027-02-15",
+    }.items():
+        repo.write(f"docs/kb/{name.lower().replace(' ', '-')}.md", f"---\n{facts}\n---\n\n# {name.split('/')[1]}\n")
+    repo.commit()
+    repo.store(WEBHOOK, LOCKED, PNPM, **on("01-04"))
+    repo.commit()
+    repo.kb("add", "failure", "Parsed the refund body first", "--lesson", WEBHOOK_PATH, **on("01-18"))
+    repo.kb("add", "failure", "Shared one test database", "--lesson", LOCKED_PATH, **on("02-22"))
+    repo.commit()
+    repo.kb("promote", WEBHOOK_PATH, "--yes", **on("01-25"))
+    repo.commit()
+    repo.write("src/billing/refunds.py", "verify(request.body)\n")
+    repo.commit()
+    return repo

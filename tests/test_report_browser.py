@@ -1,0 +1,134 @@
+"""The report in a real browser."""
+
+import shutil
+from pathlib import Path
+
+import pytest
+from lessons import LOCKED, WEBHOOK
+from playwright.sync_api import expect, sync_playwright
+from reports import MARKUP_PATH, MARKUP_TITLE, tell_story
+from sandbox import Sandbox
+
+pytestmark = pytest.mark.browser
+expect.set_options(timeout=60_000)
+
+
+@pytest.fixture(scope="module")
+def browser():
+    program = shutil.which("chromium") or shutil.which("chromium-browser") or shutil.which("google-chrome")
+    assert program, "The browser tests need Chromium on PATH."
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=program, args=["--disable-quic"])
+
+
+@pytest.fixture(scope="module")
+def story(tmp_path_factory):
+    repo = Sandbox.create(tmp_path_factory.mktemp("story"))
+    repo.write("docs/solutions/.gitkeep", "")
+    return Path(tell_story(repo).json("report")["path"])
+
+
+@pytest.fixture
+def visit(browser):
+    """Opens a page offline, and insists that it complained of nothing and asked for nothing but itself."""
+    requests, complaints, contexts = [], [], []
+
+    def opened(path, **options):
+        contexts.append(browser.new_context(offline=True, **options))
+        page = contexts[-1].new_page()
+        page.on("request", lambda request: request.url.startswith(path.as_uri()) or requests.append(request.url))
+        page.on("console", lambda message: complaints.append(message.text))
+        page.on("pageerror", complaints.append)
+        page.goto(path.as_uri())
+        expect(page.locator("#results a").first).to_be_visible()
+        return page
+
+    yield opened
+    for context in contexts:
+        context.close()
+    assert (requests, complaints) == ([], [])
+
+
+@pytest.mark.parametrize("without_policy", [False, True])
+def test_a_lesson_full_of_markup_stays_text(story, visit, without_policy):
+    page = visit(story, bypass_csp=without_policy)
+
+    page.locator("#query").fill("vec<quokka>")
+    page.locator("#results a").click()
+
+    reader = page.get_by_role("dialog")
+    expect(reader.locator("h2")).to_have_text(MARKUP_TITLE)
+    for words in (MARKUP_PATH, "<script>window.ran = 4</script>", "<svg onload=", "[image: a tracker]"):
+        expect(reader).to_contain_text(words)
+    expect(reader.locator("a")).to_have_text(["[image: a badge]", "the neighbour"])
+    expect(reader.locator("a").first).to_have_attribute("rel", "noopener noreferrer")
+    assert page.locator("img, iframe, body style, body meta, [onerror], [onload]").count() == 0
+    assert page.evaluate("window.ran") is None
+
+    reader.get_by_text("the neighbour").click()
+    expect(reader.locator("h2")).to_have_text(WEBHOOK["title"])
+    page.go_back()
+    page.reload()
+    expect(reader.locator("h2")).to_have_text(MARKUP_TITLE)
+
+
+def test_the_policy_stops_a_script_that_got_in(story, browser, tmp_path):
+    tampered = tmp_path / "report.html"
+    tampered.write_bytes(story.read_bytes().replace(b"<main>", b"<main><script>window.ran = 1</script>"))
+
+    with browser.new_page() as page:
+        page.goto(tampered.as_uri())
+
+        assert page.evaluate("window.ran") is None and page.locator("main > script").count() == 1
+
+
+def test_searching_and_reading_by_keyboard(story, visit):
+    page = visit(story)
+    found = page.locator("#results a")
+
+    page.keyboard.press("/")
+    page.keyboard.type("operationalerror LOCKED")
+    page.keyboard.press("ArrowDown")
+
+    expect(found).to_have_text([LOCKED["title"]])
+    expect(found).to_be_focused()
+    expect(found).to_have_css("outline-style", "solid")
+    page.keyboard.press("Enter")
+    expect(page.get_by_role("dialog")).to_contain_text(LOCKED["fix"])
+    page.keyboard.press("Escape")
+    expect(found).to_be_focused()
+    expect(page).to_have_url(story.as_uri())
+
+    page.keyboard.press("/")
+    page.keyboard.type("a/(b")
+    expect(page.locator("#query")).to_have_value("a/(b")
+    expect(page.locator("#results")).to_contain_text("No record has")
+    page.keyboard.press("Escape")
+    page.get_by_role("radio", name="decisions").check()
+    expect(found).to_have_text(["Queue jobs in Postgres", "Run jobs from cron", "Queue jobs in Redis"])
+
+
+@pytest.mark.parametrize(("scheme", "ground"), [("light", "rgb(247, 246, 243)"), ("dark", "rgb(20, 21, 23)")])
+def test_it_fits_a_phone_in_light_and_dark(story, visit, scheme, ground):
+    page = visit(story, color_scheme=scheme, viewport={"width": 360, "height": 640})
+
+    expect(page.locator("body")).to_have_css("background-color", ground)
+    expect(page.locator("h1")).to_be_in_viewport()
+    assert page.evaluate("document.documentElement.scrollWidth") == 360
+    page.locator("#receipts").get_by_role("link", name="window.ran").click()
+    expect(page.get_by_role("dialog")).to_be_visible()
+    assert page.locator("article").evaluate("article => article.scrollWidth") <= 360
+
+
+def test_ten_thousand_records_are_searched_but_not_all_drawn(repo, visit):
+    for n in range(10_000):
+        repo.write(f"docs/solutions/part{n % 400}/{n}.md", f"# Lesson {n}\n\n## Fix\n\nTurn knob{n}x.\n")
+    page = visit(Path(repo.json("report")["path"]))
+
+    expect(page.locator("#tally")).to_have_text("10,000 records")
+    assert page.locator("*").count() < 5000
+    page.get_by_role("button", name="Show more").click()
+    expect(page.locator("#results a")).to_have_count(60)
+    page.locator("#query").fill("knob9876x")
+    page.keyboard.press("Enter")
+    expect(page.get_by_role("dialog")).to_contain_text("Lesson 9876")
