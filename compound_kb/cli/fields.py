@@ -1,10 +1,12 @@
 """The flags that describe a candidate, and those that answer the gate."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import Any, TypeVar
 
 import click
 
+from compound_kb.cli import completion
 from compound_kb.records.candidate import FIELDS
 
 Command = TypeVar("Command", bound=Callable[..., Any])
@@ -27,12 +29,11 @@ def field_options(hidden: bool = False) -> Callable[[Command], Command]:
 
 
 def answer_options(command: Command) -> Command:
+    ref_option = partial(click.option, metavar="REF", shell_complete=completion.refs)
     for option in (
-        click.option(
-            "--amends", multiple=True, metavar="REF", help="It changes part of this decision, which stays accepted."
-        ),
-        click.option("--supersedes", multiple=True, metavar="REF", help="It replaces this record. Repeatable."),
-        click.option("--into", metavar="REF", help="It is the same lesson as this record: fold it in."),
+        ref_option("--amends", multiple=True, help="It changes part of this decision, which stays accepted."),
+        ref_option("--supersedes", multiple=True, help="It replaces this record. Repeatable."),
+        ref_option("--into", help="It is the same lesson as this record: fold it in."),
         click.option("--new", is_flag=True, help="It is a lesson of its own, whatever it resembles."),
     ):
         command = option(command)

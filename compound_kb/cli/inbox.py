@@ -5,7 +5,7 @@ from typing import Any
 
 import click
 
-from compound_kb.cli import fields, output, proposals
+from compound_kb.cli import completion, fields, output, proposals
 from compound_kb.records import intake
 from compound_kb.records.candidate import FIELDS, KINDS, Answer, Submission
 from compound_kb.repo.repository import Repo
@@ -18,7 +18,7 @@ from compound_kb.writing.planner import make_plan
 
 @click.command("inbox")
 @click.argument("verb", type=click.Choice(["show", "accept", "drop"]), required=False)
-@click.argument("ids", nargs=-1, metavar="[ID]...")
+@click.argument("ids", nargs=-1, metavar="[ID]...", shell_complete=completion.ids)
 @click.option(
     "--all",
     "everything",

@@ -4,15 +4,15 @@ from functools import partial
 
 import click
 
-from compound_kb.cli import output, plans
+from compound_kb.cli import completion, output, plans
 from compound_kb.repo.repository import Repo
 from compound_kb.search.views import WorkingView
 from compound_kb.upkeep import consolidate
 
 
 @click.command("merge")
-@click.argument("keep")
-@click.argument("drop")
+@click.argument("keep", shell_complete=completion.refs)
+@click.argument("drop", shell_complete=completion.refs)
 @plans.options
 @output.json_option
 def command(keep: str, drop: str, yes: bool, dry_run: bool, as_json: bool) -> None:

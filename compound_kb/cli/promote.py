@@ -4,7 +4,7 @@ import os
 
 import click
 
-from compound_kb.cli import output, plans
+from compound_kb.cli import completion, output, plans
 from compound_kb.errors import KbError
 from compound_kb.loop.ladder import Move
 from compound_kb.loop.standing import standing_of
@@ -16,7 +16,7 @@ from compound_kb.writing.homes.derived import RUNGS
 
 
 @click.command("promote")
-@click.argument("ref")
+@click.argument("ref", shell_complete=completion.refs)
 @click.option(
     "--to", type=click.Choice(RUNGS, case_sensitive=False), help="Default: the next rung. A lower one demotes."
 )

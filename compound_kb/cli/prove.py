@@ -4,7 +4,7 @@ import os
 
 import click
 
-from compound_kb.cli import output
+from compound_kb.cli import completion, output
 from compound_kb.errors import KbError
 from compound_kb.records.catalog import Catalog
 from compound_kb.records.record import Record
@@ -13,7 +13,7 @@ from compound_kb.search.views import WorkingView
 
 
 @click.command("prove")
-@click.argument("ref", required=False, metavar="[GUARD]")
+@click.argument("ref", required=False, metavar="[GUARD]", shell_complete=completion.refs)
 @click.option("--fix", metavar="COMMIT", help="It must also fire on the code before this commit, and pass after it.")
 @click.option("--trust", is_flag=True, help="You have read its script: let it run in this clone, until it changes.")
 @output.json_option

@@ -2,7 +2,7 @@
 
 import click
 
-from compound_kb.cli import output, plans
+from compound_kb.cli import completion, output, plans
 from compound_kb.loop.resolving import Resolution
 from compound_kb.repo.repository import Repo
 from compound_kb.search import lookup
@@ -10,7 +10,7 @@ from compound_kb.search.views import WorkingView
 
 
 @click.command("resolve")
-@click.argument("ref")
+@click.argument("ref", shell_complete=completion.refs)
 @click.option("--outcome", default="", metavar="true|false", help="Prediction: whether the claim held.")
 @click.option("--delta", default="", help="Prediction: how what happened differed from it.")
 @click.option("--lesson", default="", help="Prediction: what to do next time. It goes through the gate.")

@@ -2,14 +2,14 @@
 
 import click
 
-from compound_kb.cli import output
+from compound_kb.cli import completion, output
 from compound_kb.repo.repository import Repo
 from compound_kb.search import lookup
 from compound_kb.search.views import WorkingView
 
 
 @click.command("show")
-@click.argument("ref")
+@click.argument("ref", shell_complete=completion.refs)
 @output.json_option
 def command(ref: str, as_json: bool) -> None:
     """Print one record. REF is its path, its slug, or a decision's number.

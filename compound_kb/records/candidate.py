@@ -99,6 +99,8 @@ USUAL_FIELDS = {
     "solution": ("problem", "symptoms", "failed_attempts", "root_cause", "fix", "verify", "area", "tags", "paths"),
     "decision": ("context", "decision", "consequences", "reverses"),
     "checklist": ("steps", "area"),
+    "convention": ("text", "paths"),
+    "personal": ("text",),
     "term": ("text",),
     "rule": ("text", "paths"),
     "skill": ("text", "steps", "applies_when"),
