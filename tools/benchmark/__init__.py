@@ -1,0 +1,1 @@
+"""The benchmark that `tools/benchmark.sh` runs. docs/benchmark.md gives its method."""

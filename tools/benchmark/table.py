@@ -1,0 +1,75 @@
+"""The figures as markdown, each beside its target."""
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from benchmark.jobs import Job
+
+PYTHON, KB, GUARDED, MULCH, QMD = "Python", "kb", "kb, 100 guards", "mulch", "qmd"
+
+
+class Figure(NamedTuple):
+    seconds: float
+    megabytes: float
+
+    def __str__(self) -> str:
+        return f"{self.seconds * 1000:,.0f} ms, {self.megabytes:,.0f} MB"
+
+
+class Target(NamedTuple):
+    baseline: Job
+    ratios: dict[int, float]  # by the number of records
+    megabytes: float = float("inf")
+
+
+Figures = dict[tuple[Job, str], Figure]
+
+_HOOK = Target(Job.BARE, {1000: 4, 10_000: 8})
+_TARGETS = {
+    Job.SEARCH: Target(Job.BARE, {1000: 7, 10_000: 12}),
+    Job.PROMPT: _HOOK,
+    Job.EDIT: _HOOK,
+    Job.SHELL: _HOOK,
+    Job.COMMIT_CODE: Target(Job.BARE, {1000: 12, 10_000: 15}),
+    Job.ADD: Target(Job.IMPORT, {1000: 1.5, 10_000: 2.5}, 400),
+    Job.AUDIT: Target(Job.IMPORT, {10_000: 20}, 1000),
+    Job.HARVEST: Target(Job.PARSE, {1000: 3}, 400),
+}
+_GUARDED_JOBS = (Job.PROMPT, Job.EDIT, Job.SHELL, Job.COMMIT_CODE)
+_GUARDS_MAY_COST = 1.5
+_UNITS = {Job.BARE: "Python", Job.IMPORT: "import", Job.PARSE: "parse, after the import"}
+
+
+def section(size: int, figures: Figures) -> str:
+    tools = [tool for tool in (KB, GUARDED, MULCH, QMD) if (Job.SEARCH, tool) in figures]
+    rows = [["Job", *tools, "Ratio (target)", "Guards (target)", "Losses"]]
+    rows.append(["-"] * len(rows[0]))
+    for job in (job for job in Job if (job, KB) in figures):
+        cells = [str(figures.get((job, tool), "")) for tool in tools]
+        rows.append([job, *cells, *_verdicts(job, size, figures)])
+    baselines = "; ".join(f"{job}: {figures[job, PYTHON]}" for job in Job if (job, PYTHON) in figures)
+    return "\n".join([f"### {size:,} records", "", f"{baselines}.", "", *map(_row, rows), ""])
+
+
+def _verdicts(job: Job, size: int, figures: Figures) -> Iterator[str]:
+    ours, target = figures[job, KB], _TARGETS.get(job)
+    losses = [f"slower than {peer}" for peer in (MULCH, QMD) if figures.get((job, peer), ours).seconds < ours.seconds]
+    if target:
+        imports = figures[Job.IMPORT, PYTHON].seconds if job == Job.HARVEST else 0
+        ratio, limit = (ours.seconds - imports) / figures[target.baseline, PYTHON].seconds, target.ratios.get(size)
+        losses += ["misses its ratio"] * bool(limit and ratio > limit)
+        losses += [f"over {target.megabytes:,} MB"] * (ours.megabytes > target.megabytes)
+        yield f"{ratio:.1f}× {_UNITS[target.baseline]}" + (f" ({limit}×)" if limit else "")
+    else:
+        yield ""
+    if job in _GUARDED_JOBS:
+        growth = figures[job, GUARDED].seconds / ours.seconds
+        losses += ["guards cost too much"] * (growth > _GUARDS_MAY_COST)
+        yield f"{growth:.2f}× ({_GUARDS_MAY_COST}×)"
+    else:
+        yield ""
+    yield ", ".join(f"**{loss}**" for loss in losses)
+
+
+def _row(cells: Sequence[str]) -> str:
+    return f"| {' | '.join(cells)} |"

@@ -1,0 +1,65 @@
+"""One long Claude Code conversation: mostly tool output, some failures that get fixed, and a convention at its end."""
+
+import json
+from collections.abc import Iterator
+from itertools import count
+from pathlib import Path
+from random import Random
+
+from benchmark.language import Author
+
+BYTES = 50_000_000
+_CONVENTION = "We use uv in this repo, never pip."
+LESSONS = ("never pip", "KeyError")  # words that a harvest must show
+_FOLDER = "/srv/project"
+_CALLS_IN_A_TURN = 14
+_FAILURE_EVERY = 10  # turns
+
+Line = dict[str, object]
+
+
+def write(path: Path) -> None:
+    shared = {"sessionId": "long", "timestamp": "2026-06-01T09:00:00.000Z", "cwd": _FOLDER, "gitBranch": "main"}
+    numbers = count()
+    with path.open("w", encoding="utf-8") as file:
+        for turn in count():
+            is_last = file.tell() >= BYTES
+            for line in [_message("user", _CONVENTION)] if is_last else _turn(turn):
+                print(json.dumps(shared | {"isSidechain": False, "uuid": f"line-{next(numbers)}"} | line), file=file)
+            if is_last:
+                return
+
+
+def _turn(turn: int) -> Iterator[Line]:
+    random = Random(turn)
+    author = Author(random, 3000)
+    file, test = f"{_FOLDER}/src/{author.subject[0]}.py", {"command": f"pytest tests/test_{author.subject[0]}.py"}
+    edit = {"file_path": file, "old_string": author.code(30), "new_string": author.code(40)}
+    yield _message("user", author.paragraphs(40))
+    for call in range(_CALLS_IN_A_TURN):
+        tool, given = random.choice([("Read", {"file_path": file}), ("Bash", {"command": f"rg {author.subject[1]}"})])
+        yield from _call(f"{turn}-{call}", tool, given, author.code(min(int(random.lognormvariate(5, 1)), 4000)))
+        if call % 3 == 0:
+            yield _agent(author.sentence())
+    fails = turn % _FAILURE_EVERY == 0
+    if fails:
+        error = f"Exit code 1\n{author.code(100)}\nE   KeyError: cannot {' '.join(author.subject)}"
+        yield from _call(f"{turn}-failure", "Bash", test, error, failed=True)
+        yield _agent(f"The root cause is that {author.phrase(15)}. The fix is to {author.phrase(12)}.")
+    yield from _call(f"{turn}-edit", "Edit", edit, "The file has been updated.")
+    yield from _call(f"{turn}-test", "Bash", test, "12 passed")
+    yield _agent(author.paragraphs(120))
+
+
+def _call(name: str, tool: str, given: dict[str, str], output: str, failed: bool = False) -> Iterator[Line]:
+    yield _message("assistant", [{"type": "tool_use", "id": name, "name": tool, "input": given}])
+    result = {"type": "tool_result", "tool_use_id": name, "content": output, "is_error": failed}
+    yield _message("user", [result]) | {"toolUseResult": {"stdout": output}}  # the client stores it twice
+
+
+def _agent(text: str) -> Line:
+    return _message("assistant", [{"type": "text", "text": text}])
+
+
+def _message(role: str, content: object) -> Line:
+    return {"type": role, "message": {"role": role, "content": content}}
