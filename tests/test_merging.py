@@ -239,6 +239,20 @@ def test_a_decision_superseded_twice_is_found_and_its_cure_works(repo):
     assert findings(clone, code=0) == {}
 
 
+def test_two_flips_in_a_table_leave_the_first_successor_named(repo):
+    old = "# Queue jobs\n\n| Field | Value |\n|---|---|\n| Status | Accepted |\n| Superseded by | N/A |\n\nIn Redis.\n"
+    repo.write("docs/adr/0001-queue-jobs.md", old)
+    repo.commit()
+    clone = cloned(repo)
+    repo.store(POSTGRES | {"supersedes": ["1"]})
+    clone.store(SQS | {"supersedes": ["1"]})
+    meet(repo, clone)
+    clone.kb("sync")
+
+    assert clone.read("docs/adr/0001-queue-jobs.md") == repo.read("docs/adr/0001-queue-jobs.md")
+    assert [each["code"] for each in clone.json("check", code=1)["findings"]] == ["superseded-twice"]
+
+
 def test_a_merge_is_not_refused_for_someone_elses_faulty_record(repo):
     """Pitfall 7a. The faulty decision even changes its name on the way in."""
     repo.kb("init", "--yes")

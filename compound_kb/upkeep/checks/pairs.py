@@ -65,14 +65,17 @@ def rival_successors(scope: Scope) -> Iterator[Finding]:
     for record in catalog:
         if record.status not in ("proposed", "rejected"):
             for written in record.supersedes:
-                if len(replaced := catalog.linked(record, [written])) == 1:
+                replaced = catalog.linked(record, [written])
+                if len(replaced) == 1 and record not in claims[replaced[0].path]:
                     claims[replaced[0].path].append(record)
     for path, claimants in claims.items():
         old = catalog.get(path)
         named = catalog.linked(old, old.superseded_by) if old and len(claimants) > 1 else []
         heirs = [heir for heir in map(catalog.live_successor, named) if heir]
         for claimant in claimants if heirs else ():
-            if (rival := catalog.live_successor(claimant)) and rival not in heirs:
+            rival = catalog.live_successor(claimant)
+            # One that claims to replace the other successor too was written knowing of it.
+            if rival and not any(each in heirs for each in (rival, *catalog.linked(rival, rival.supersedes))):
                 message = (
                     f"It is superseded twice, by {heirs[0].path} and by {rival.path}. Settle it with "
                     f"`kb add {rival.kind} NEW-TITLE --supersedes {heirs[0].path} --supersedes {rival.path}`, "

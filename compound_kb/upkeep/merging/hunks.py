@@ -9,7 +9,7 @@ from compound_kb.records import markup, memory
 
 BLOCK = f"{memory.BEGIN}{memory.END}"  # stands for the whole pointer block while the rest is merged
 _HEADING = re.compile(r"#{1,6} ")
-_SUPERSEDED = re.compile(r"(?i)super[sc]eded|replaced by")
+_SUPERSEDED = re.compile(r"(?i)(super[sc]eded|replaced)(?!\W*by\W*(n/?a|none|null|tbd)?\W*$)")
 
 IsEntry = Callable[[str], bool]
 
