@@ -93,6 +93,8 @@ def _receipt(
         if day >= since
     }
     catches = [key for record in standing.promotions for key in caught.get(record.path, ())]
+    # A guard catches only work on its paths, so each catch was a chance for the mistake.
+    exposed_here = len({*conversations, *catches})
     if latest:
         newer = history.stored(latest)[0]
         known = {each.conversation for each in recurrences}
@@ -107,14 +109,14 @@ def _receipt(
         "error_class": standing.error_class,
         "level": standing.level,
         "since": since or None,
-        "exposures": len(commits) + len(conversations),
+        "exposures": len(commits) + exposed_here,
         "recurrences": len(recurrences),
         "caught": len(catches),
         "verdict": "recurring" if standing.unanswered else "holding" if tried or catches else "no evidence yet",
         "recurred_on": [each.day for each in recurrences],
         "promotions": [_promotion(standing, record, history) for record in standing.promotions],
         "local": {
-            "exposures": len(conversations),
+            "exposures": exposed_here,
             "recurrences": sum(not each.file for each in recurrences),
             "caught": len(catches),
         },

@@ -21,13 +21,14 @@ from compound_kb.text import counted
 from compound_kb.upkeep import shared
 from compound_kb.writing.apply import was_interrupted
 from compound_kb.writing.inbox import Inbox
+from compound_kb.writing.pointers import OWN_SKILL
 
 _FAULTS_SHOWN_FOR = 3 * 24 * 3600  # seconds
 
 
 def survey(repo: Repo) -> dict[str, Any]:
     view = WorkingView(repo)
-    records = view.catalog.of_kind(*SEARCHED_KINDS)
+    records = [each for each in view.catalog.of_kind(*SEARCHED_KINDS) if f"/{OWN_SKILL}/" not in each.path]
     problem = git_hook.problem(repo)
     warnings = []
     if flawed := sum(bool(record.flaw) and not record.path.endswith(".mdc") for record in records):
