@@ -10,7 +10,7 @@ from compound_kb.records.decisions import status
 from compound_kb.records.decisions.fields import read_fields
 from compound_kb.records.decisions.names import name_of
 from compound_kb.records.document import MAX_BYTES, Document
-from compound_kb.repo import settings
+from compound_kb.repo import files, settings
 from compound_kb.repo.layout import STORE_TABLES
 from compound_kb.repo.repository import Repo
 
@@ -64,6 +64,6 @@ def _decision_log(repo: Repo) -> str:
 def _is_decision(repo: Repo, path: str, in_log_folder: bool) -> bool:
     if repo.relative(path) != path or not repo.path(path).is_file():
         return False
-    document = Document(repo.path(path).read_bytes()[:MAX_BYTES].decode("utf-8", "replace"))
+    document = Document((files.read_bytes(repo.path(path), MAX_BYTES) or b"").decode("utf-8", "replace"))
     signs = (status.places(read_fields(document)), roles.find_section(document, "decision"))
     return any(signs) if in_log_folder else all(signs)

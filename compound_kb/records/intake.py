@@ -106,12 +106,16 @@ def answer_from(given: dict[str, Any], where: str) -> Answer:
     new = str(given.get("new", False)).lower()
     if new not in ("true", "false") or len(given.get("into", [])) > 1:
         raise KbError(f"{where}: `new` is true or false, and `into` names one record.")
-    answer = Answer(
-        new == "true", "".join(given.get("into", [])), list(given.get("supersedes", [])), list(given.get("amends", []))
-    )
+    into, supersedes, amends = (list(map(_ref, given.get(key, []))) for key in ("into", "supersedes", "amends"))
+    answer = Answer(new == "true", "".join(into), supersedes, amends)
     if answer.into and (answer.new or answer.supersedes or answer.amends):
         raise KbError(f"{where}: `into` makes no record, so it cannot go with `new`, `supersedes` or `amends`.")
     return answer
+
+
+def _ref(given: str) -> str:
+    """One that names no record waits in the inbox, so it must hold no secret."""
+    return redact(given) if find_secrets(given) else given
 
 
 def _strings(value: object, key: str, where: str) -> list[str]:

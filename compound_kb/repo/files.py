@@ -7,16 +7,26 @@ from typing import Any
 
 from compound_kb.errors import KbError
 
+MAX_WHOLE_BYTES = 10_000_000  # of a file in the repository that has to be read whole
 
-def read_bytes(path: Path) -> bytes | None:
+
+def read_bytes(path: Path, most: int = -1) -> bytes | None:
     try:
-        return path.read_bytes()
+        with path.open("rb") as file:
+            return file.read(most)
     except (FileNotFoundError, NotADirectoryError):
         return None
 
 
+def read_capped(path: Path) -> bytes | None:
+    """For a file that may be a stranger's: no more than shows that it is too large."""
+    return read_bytes(path, MAX_WHOLE_BYTES + 1)
+
+
 def decode(content: bytes, name: object) -> str:
     """Text with its BOM and line endings intact, so that an edit can keep them."""
+    if len(content) > MAX_WHOLE_BYTES:
+        raise KbError(f"{name} is larger than {MAX_WHOLE_BYTES:,} bytes. Split it.")
     try:
         text = content.decode("utf-8")
     except UnicodeDecodeError:
@@ -28,7 +38,7 @@ def decode(content: bytes, name: object) -> str:
 
 def read_text(path: Path, name: object) -> str:
     """The text of a file that we only read; empty if there is none."""
-    return decode(read_bytes(path) or b"", name).removeprefix("\ufeff")
+    return decode(read_capped(path) or b"", name).removeprefix("\ufeff")
 
 
 def temporary_name(path: Path) -> Path:

@@ -140,7 +140,12 @@ def signatures(location: Location, folders: list[str], files: list[str]) -> list
 def file_signatures(root: str, folders: list[str], files: list[str]) -> list[str]:
     """Links inside a store are not followed."""
     found = []
-    waiting = list(folders)
+    waiting = []
+    for folder in folders:
+        # It may have become a link since it was first watched.
+        is_real = os.path.realpath(f"{root}/{folder}") == os.path.normpath(f"{os.path.realpath(root)}/{folder}")
+        waiting += [folder] if is_real else []
+        found += [] if is_real else [f"{folder}\tlink"]
     while waiting:
         folder = waiting.pop()
         try:

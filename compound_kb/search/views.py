@@ -29,7 +29,7 @@ class WorkingView:
 
     def content(self, path: str) -> bytes | None:
         inside = self.repo.relative(path)
-        return files.read_bytes(self.repo.path(inside)) if inside and self.repo.path(inside).is_file() else None
+        return files.read_capped(self.repo.path(inside)) if inside and self.repo.path(inside).is_file() else None
 
     def exists(self, path: str) -> bool:
         return self.repo.relative(path) is not None and self.repo.path(path).exists()

@@ -28,7 +28,7 @@ class Draft:
         path = self._resolved(path)
         if path in self.state:
             return self.state[path].after
-        content = files.read_bytes(self.repo.path(path))
+        content = files.read_capped(self.repo.path(path))
         return None if content is None else files.decode(content, shown(path))
 
     def is_taken(self, path: str) -> bool:

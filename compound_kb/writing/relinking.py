@@ -9,6 +9,7 @@ from urllib.parse import quote, unquote
 from compound_kb.records.decisions.names import name_of
 from compound_kb.records.document import Document, normal_key
 from compound_kb.records.record import Record
+from compound_kb.repo import files
 from compound_kb.writing.workspace import Workspace
 
 _REFERRING_KEYS = ("supersedes", "superseded_by", "distinct_from", "lesson", "checklist", "amends", "amended_by")
@@ -34,10 +35,10 @@ def mentioning(workspace: Workspace, words: list[str]) -> Iterator[tuple[str, st
         if file in draft.state:
             content = (draft.state[file].after or "").encode()
         elif repo.relative(file) == file and repo.path(file).is_file():
-            content = repo.path(file).read_bytes()
+            content = files.read_capped(repo.path(file)) or b""
         else:
             continue
-        if sought.search(content):
+        if len(content) <= files.MAX_WHOLE_BYTES and sought.search(content):
             text = content.decode(errors="replace")
             if text.encode() == content and "\0" not in text:
                 yield file, text

@@ -31,6 +31,7 @@ def working(location: Location) -> list[Guard]:
         return _restored(kept["guards"])
 
     from compound_kb.loop.guards import loading
+    from compound_kb.repo import files
     from compound_kb.repo.layout import CONFIG_FILES
     from compound_kb.repo.repository import Repo
 
@@ -44,7 +45,7 @@ def working(location: Location) -> list[Guard]:
     watched = ([folder], list(CONFIG_FILES))
     key = file_signatures(repo.root, *watched)
     paths = [path for line in key if (path := line.rpartition("\t")[0]).startswith(f"{folder}/")]
-    guards = loading.parsed(repo, {path: repo.path(path).read_bytes() for path in sorted(paths)})
+    guards = loading.parsed(repo, {path: files.read_capped(repo.path(path)) or b"" for path in sorted(paths)})
     _save(file, {"watched": watched, "key": key, "guards": guards})
     return _restored(guards)
 

@@ -33,7 +33,7 @@ def why_dead(guard: Guard, present: Collection[str]) -> str:
 
 def script_content(repo: Repo, guard: Script) -> bytes | None:
     inside = repo.relative(guard.file)
-    return files.read_bytes(repo.path(inside)) if inside and repo.path(inside).is_file() else None
+    return files.read_capped(repo.path(inside)) if inside and repo.path(inside).is_file() else None
 
 
 @lru_cache(maxsize=1)

@@ -27,7 +27,8 @@ def create(workspace: Workspace, order: Order) -> str:
 
 def write_file(workspace: Workspace, title: str, text: str, paths: list[str], extra: dict[str, Any]) -> str:
     repo = workspace.repo
-    folder = next((folder for folder in RULE_FOLDERS if any(repo.path(folder).glob("*.md*"))), RULE_FOLDERS[0])
+    in_use = (folder for folder in RULE_FOLDERS if repo.relative(folder) and any(repo.path(folder).glob("*.md*")))
+    folder = next(in_use, RULE_FOLDERS[0])
     forms: dict[str, tuple[str, dict[str, Any]]] = {
         ".claude/rules": (".md", {"paths": paths}),
         ".cursor/rules": (".mdc", {"description": title, "globs": ",".join(paths), "alwaysApply": False}),
