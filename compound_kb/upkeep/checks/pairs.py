@@ -61,7 +61,8 @@ def _mentions(scope: Scope, successor: Record, old: Record) -> bool:
 
 def rival_successors(scope: Scope) -> Iterator[Finding]:
     """Two branches replaced one record, each in its own way. A split is different: there the record names both."""
-    catalog, claims = scope.view.catalog, defaultdict(list)
+    catalog = scope.view.catalog
+    claims: dict[str, list[Record]] = defaultdict(list)
     for record in catalog:
         if record.status not in ("proposed", "rejected"):
             for written in record.supersedes:
