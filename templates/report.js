@@ -129,8 +129,9 @@ function phrase(text, marked = []) {
 
 function byline(record) {
   const status = USUAL_STATUSES.includes(record.status) ? "" : record.status;
-  const facts = [record.kind, hasTopic(record) && record.topic, status, record.date];
+  const facts = [record.kind, hasTopic(record) && record.topic, status];
   const line = element("small", {}, facts.filter(Boolean).join(" · "));
+  if (record.date) line.append(" · ", element("time", {}, record.date));
   if (record.verdict) line.append(" · ", element("span", { className: `verdict ${record.verdict}` }, record.verdict));
   return line;
 }

@@ -45,7 +45,7 @@ def test_the_page_tells_the_story_and_leaves_the_tree_alone(repo):
     assert list(said) == ["answer", "receipts", "ladder", "lessons", "decisions", "calibration", "upkeep"]
     assert "In part. 1 lesson is holding, and 2 mistakes still come back." in said["answer"]
     assert "Stored 2027-01-04. Recurred on 2027-01-18. Promoted to rule on 2027-01-25." in page
-    assert re.search("1 observed.* 2 lesson.* 1 rule.* 0 boot.* 0 guard", said["ladder"])
+    assert re.search("Observed 1 .* Lesson 2 .* Rule 1 .* Boot 0 .* Guard 0", said["ladder"])
     assert re.search("Postgres.*replaced Queue jobs in Redis.*replaced Run jobs from cron", said["decisions"])
     assert "Too few for a verdict" in said["calibration"] and "Brier score is 0.2;" in said["calibration"]
     due, still_open, stale = re.split(r"Open 1|Stale \d", said["upkeep"])

@@ -22,7 +22,9 @@ def command(file: str | None, as_json: bool) -> None:
     from compound_kb.upkeep import report
 
     repo = Repo()
+    output.progress("Writing the report…")
     path, counts = report.write(repo, file)
+    output.progress("")
     if as_json:
         output.emit({"path": repo.relative(str(path)) or str(path), **counts})
     else:
