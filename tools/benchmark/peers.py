@@ -34,8 +34,8 @@ class Mulch:
         }
 
     def _search(self, query: str, turn: int) -> Outcome:
-        """It has no limit on results, so it is spared the printing of their text."""
-        return expect(self._undone("search", query, "--format=ids"), _id(self._store.known(turn)))
+        """It has no limit on results, so it is asked for its shortest form."""
+        return expect(self._undone("search", query, "--format=compact"), _id(self._store.known(turn)))
 
     def _search_edited(self, turn: int) -> Outcome:
         record = self._store.known(turn)
