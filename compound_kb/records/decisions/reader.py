@@ -11,7 +11,7 @@ from compound_kb.records.document import Document
 from compound_kb.records.record import Parsed
 
 DATE_LABELS = (*common.DATE_KEYS, "decision_date", "decided", "last_updated", "updated")
-_TEMPLATE_WORDS = re.compile(r"(?i)((adr|madr|decision|record)s?[-_ ])*template|title|short[-_]title.*")
+TEMPLATE_WORDS = re.compile(r"(?i)((adr|madr|decision|record)s?[-_ ])*template|title|short[-_]title.*")
 
 
 def title_prefix(heading: str, path: str) -> str:
@@ -30,7 +30,7 @@ def read(path: str, name_in_store: str, document: Document) -> list[Parsed]:
     name = name_of(path)
     fields = read_fields(document)
     if name:
-        is_record = not _TEMPLATE_WORDS.fullmatch(name.words) and common.may_be_record(
+        is_record = not TEMPLATE_WORDS.fullmatch(name.words) and common.may_be_record(
             f"{posixpath.dirname(name_in_store)}/x.md".lstrip("/")
         )
     else:

@@ -9,6 +9,7 @@ from compound_kb.records import markup, template
 from compound_kb.records.decisions import contents, editing, names
 from compound_kb.records.decisions.dialect import Dialect
 from compound_kb.records.decisions.editing import Mention
+from compound_kb.records.decisions.reader import TEMPLATE_WORDS
 from compound_kb.records.record import Record
 from compound_kb.text import slugify
 from compound_kb.writing.homes.order import Order
@@ -24,7 +25,8 @@ def create(workspace: Workspace, order: Order) -> str:
     beside = sorted((r for r in stored if posixpath.dirname(r.path) == folder), key=_age)
     dialect = Dialect(workspace.neighbours(beside, _IMITATED))
     taken = [*(record.path for record in beside), *workspace.names_elsewhere(folder)]
-    name = names.next_name(taken, slugify(candidate.title), clock.today())
+    slug = slugify(candidate.title)
+    name = names.next_name(taken, f"about-{slug}" if TEMPLATE_WORDS.fullmatch(slug) else slug, clock.today())
     path = workspace.free_name(folder, name.removesuffix(".md"), guard_name=False)
 
     heading = dialect.heading(path, candidate.title)

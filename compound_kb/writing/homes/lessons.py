@@ -137,5 +137,7 @@ def _implied_by_folder(folder: str, neighbours: list[tuple[str, Document]], shar
         if naming * 2 > len(neighbours):
             implied[key] = posixpath.basename(folder)
         elif shared:
-            implied |= {key: value for value, count in values.items() if count > 1 and count * 3 >= len(neighbours) * 2}
+            value, count = max(values.items(), key=lambda vote: vote[1], default=("", 0))
+            if count > 1 and count * 3 >= len(neighbours) * 2:
+                implied[key] = value
     return implied
