@@ -2,19 +2,17 @@
 
 import os
 import posixpath
-import signal
 import subprocess
-import sys
 import tempfile
 import time
 from collections.abc import Sequence
-from contextlib import suppress
 from dataclasses import replace
 from fnmatch import fnmatch
 from pathlib import Path
 
 from compound_kb import __version__, clock
 from compound_kb.errors import KbError
+from compound_kb.repo import processes
 from compound_kb.repo.git import Git
 from compound_kb.repo.layout import CONFIG_FILES, STORE_TABLES, USUAL_ADR_FOLDERS, Layout
 from compound_kb.repo.repository import Repo
@@ -58,24 +56,13 @@ class _Scratch(Git):
             except subprocess.TimeoutExpired:
                 raise KbError(f"no answer in {self._seconds} s; `git config kb.fetchSeconds N` allows more") from None
             finally:
-                _stop(process)
+                processes.end(process)
             output.seek(0)
             complaint.seek(0)
             if process.returncode not in fine:
                 said = printable(complaint.read(4000).decode(errors="replace")).strip().partition("\n\n")[0]
                 raise KbError(shorten(said.replace("fatal: ", ""), 240) or f"`git {args[0]}` failed")
             return output.read()
-
-
-def _stop(process: subprocess.Popen[bytes]) -> None:
-    """End git together with the ssh or https helper that it started."""
-    if process.poll() is None:
-        if sys.platform == "win32":
-            subprocess.run(["taskkill", "/F", "/T", "/PID", str(process.pid)], capture_output=True, check=False)
-        else:
-            with suppress(ProcessLookupError):
-                os.killpg(process.pid, signal.SIGKILL)
-        process.wait()
 
 
 def fetch(repo: Repo, store: SharedStore, last: Copy) -> Copy:

@@ -3,18 +3,17 @@
 import os
 import shlex
 import shutil
-import signal
 import subprocess
 import sys
 import tempfile
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from pathlib import Path
 
 from compound_kb.errors import KbError
 from compound_kb.records.guards.script import Script
 from compound_kb.records.guards.subjects import File
-from compound_kb.repo import files
+from compound_kb.repo import files, processes
 from compound_kb.repo.repository import Repo
 from compound_kb.text import printable
 
@@ -73,7 +72,7 @@ def complaint(guard: Script, content: bytes, folder: Path, paths: Sequence[str])
         except subprocess.TimeoutExpired:
             raise Unfinished(f"{guard.file} was stopped after {guard.seconds} s. Raise `time_limit`.") from None
         finally:
-            _end(process)
+            processes.end(process)
         output.seek(max(output.seek(0, os.SEEK_END) - _OUTPUT_BYTES, 0))
         printed = printable(output.read().decode(errors="replace")).strip()
     return f"{guard.file} exited with {status}{f': {printed}' if printed else ''}" if status else ""
@@ -105,14 +104,3 @@ def _interpreter(name: str, content: bytes) -> list[str]:
     if not words:
         return [sys.executable] if name.endswith(".py") else ["sh"]
     return [shutil.which(words[0]) or os.path.basename(words[0]), *words[1:]]
-
-
-def _end(process: subprocess.Popen[bytes]) -> None:
-    """With whatever it has started."""
-    if process.poll() is None:
-        if sys.platform == "win32":
-            subprocess.run(["taskkill", "/F", "/T", "/PID", str(process.pid)], capture_output=True, check=False)
-        else:
-            with suppress(ProcessLookupError):
-                os.killpg(process.pid, signal.SIGKILL)
-        process.wait()
