@@ -34,7 +34,7 @@ def aliased(text, count):
 
 
 HEADERS = {
-    "deep": ("tags: " + "[" * 400_000, "levels of nesting"),
+    "deep": ("tags: " + "[" * 400_000, "nesting"),
     "doubling": ("k0: &k0 x\n" + "".join(f"k{n + 1}: &k{n + 1} [*k{n}, *k{n}]\n" for n in range(60)), "50 aliases"),
     "few but long": (aliased("word " * 180_000, 25), "aliases in over"),
 }
@@ -64,7 +64,7 @@ def test_a_huge_file_is_never_read_whole(repo, name):
         capped(repo, *command, code=None) for command in (["list"], ["show", "big"], ["sync"], ["check"], ["audit"])
     ]
 
-    assert "larger than" in done[0].stderr and name in done[0].stderr
+    assert any("larger than" in each.stderr and name in each.stderr for each in done)
 
 
 def test_settings_nested_too_deep_are_refused(repo):

@@ -49,7 +49,9 @@ def memory_line(text: str) -> str:
     parts = [""]
     for part, code in _pieces(inline(printable(text))):
         in_address = code and re.search(r"://|www\.|<", parts[-1].rpartition(" ")[2])  # which would swallow one too
-        parts.append(f" {part}" if in_address else part if code else without_imports(part))
+        part = part if code else without_imports(part)
+        fences_touch = parts[-1].endswith("`") and part.startswith("`")
+        parts.append(f" {part}" if in_address or fences_touch else part)
     return re.sub(r"<(?=!--\s*kb:)", "&lt;", "".join(parts))
 
 

@@ -1,6 +1,7 @@
 """The records as they are in the working tree, in the git index, or in a commit."""
 
 import json
+import os
 from functools import cached_property
 
 from compound_kb.records import kinds
@@ -29,10 +30,10 @@ class WorkingView:
 
     def content(self, path: str) -> bytes | None:
         inside = self.repo.relative(path)
-        return files.read_capped(self.repo.path(inside)) if inside and self.repo.path(inside).is_file() else None
+        return files.read_capped(self.repo.path(inside)) if inside and os.path.isfile(self.repo.path(inside)) else None
 
     def exists(self, path: str) -> bool:
-        return self.repo.relative(path) is not None and self.repo.path(path).exists()
+        return self.repo.relative(path) is not None and os.path.exists(self.repo.path(path))
 
 
 class GitView:

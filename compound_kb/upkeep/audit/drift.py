@@ -1,5 +1,6 @@
 """Files that a record cites, and that were renamed, deleted or largely rewritten after it. Age alone is no fault."""
 
+import os
 import posixpath
 import re
 from collections import defaultdict
@@ -155,7 +156,7 @@ def _lost_shares(survey: Survey, citers: list[Citer]) -> dict[tuple[Step, str], 
     wanted = {(citer.since, file) for citer in citers if citer.is_record and citer.since.commit for file in citer.files}
     files = {file for _, file in wanted if file.isprintable() and not _NOT_CODE.search(file)}
     files = {file for file in files if posixpath.normpath(file) == survey.repo.relative(file)}
-    pairs = sorted(pair for pair in wanted if pair[1] in files and survey.repo.path(pair[1]).is_file())
+    pairs = sorted(pair for pair in wanted if pair[1] in files and os.path.isfile(survey.repo.path(pair[1])))
     if not pairs:
         return {}
     asked = "".join(f"{step.commit}:{file}\n" for step, file in pairs)
