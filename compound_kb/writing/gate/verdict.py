@@ -27,7 +27,7 @@ def first(chosen: Neighbour, neighbours: Sequence[Neighbour]) -> list[Neighbour]
 
 def shared_words(space: Space, mine: list[str], theirs: list[str], candidate: Candidate) -> str:
     """The rarest words that both have, as the candidate spells them."""
-    rarity = space.rarity(term for term in mine if term in set(theirs))
+    rarity = space.rarity(filter(set(theirs).__contains__, mine))
     return as_written(sorted(rarity, key=lambda term: -rarity[term]), "\n".join(candidate.facets))
 
 
