@@ -9,6 +9,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import cached_property
+from itertools import filterfalse
 from typing import Any
 
 from compound_kb.records.candidate import Candidate
@@ -17,7 +18,6 @@ from compound_kb.transcripts.events import Event
 
 RUN_WORDS = 6
 _SHORTEST_PHRASE = 3  # fewer words are a name
-_LABELS = ("applies_when", "tags")
 _ADVICE = ("text", "fix", "decision", "fix_rule")
 _LISTED_ADVICE = ("steps", "prevention")
 _SENTENCE_END = re.compile(r"(?<=[.!?]\s)|(?<=\n)")
@@ -53,13 +53,14 @@ class Echoes:
             return None
         # A guard is drafted from the commands that a cause advises, too.
         cause = _SENTENCE_END.split(candidate.root_cause)
-        changes = {name: [each for each in getattr(candidate, name) if not self.found_in(each)] for name in _LABELS}
         return replace(
             candidate,
             paths=paths,
             area="" if self.found_in(candidate.area) else candidate.area,
             root_cause="".join(each for each in cause if not (_ADVISES.search(each) and self.found_in(each))).strip(),
-            **changes | self._advice(candidate),
+            applies_when=list(filterfalse(self.found_in, candidate.applies_when)),
+            tags=list(filterfalse(self.found_in, candidate.tags)),
+            **self._advice(candidate),
         )
 
     def _advice(self, candidate: Candidate) -> dict[str, Any]:

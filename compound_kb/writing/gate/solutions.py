@@ -27,7 +27,8 @@ def features(space: Space, words: Words, neighbours: list[Neighbour]) -> list[di
     """What the fitted model sees of each of the nearest records."""
     near = neighbours[:_CLOSER_LOOK]
     # A near miss shares the problem's words. What the cause and fix add to those is what tells the two apart.
-    insight = [term for term in words.remedy if term not in set(words.opening)] or words.remedy or words.everything
+    opening = set(words.opening)
+    insight = [term for term in words.remedy if term not in opening] or words.remedy or words.everything
     wholes = [other.words.everything for other in near]
     remedies = [other.words.remedy or other.words.rest for other in near]
     problems = [space.coverage(words.opening, other.words.everything) for other in neighbours[:10]]
