@@ -1,5 +1,6 @@
 """The `kb` command."""
 
+import gc
 import os
 import sys
 
@@ -8,6 +9,7 @@ def main() -> None:
     if sys.getfilesystemencoding() != "utf-8":
         # Arguments, file names and output are UTF-8 whatever the locale says, as they are for git.
         os.execv(sys.executable, [sys.executable, "-X", "utf8", *sys.orig_argv[1:]])
+    gc.set_threshold(50_000)  # modules and records live to the end, so frequent searches for garbage find none
     if sys.argv[1:2] == ["hook"] and sys.argv[2:] not in (["--help"], ["-h"]):
         from compound_kb.agents import hook
 
@@ -19,7 +21,9 @@ def main() -> None:
 
     from compound_kb.cli.group import run
 
-    sys.exit(run())
+    status = run()
+    gc.freeze()  # spares the last search, at exit
+    sys.exit(status)
 
 
 if __name__ == "__main__":

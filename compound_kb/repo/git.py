@@ -2,7 +2,6 @@
 
 import os
 import subprocess
-import tempfile
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
@@ -99,6 +98,8 @@ class Git:
         return self.run("log", "--no-show-signature", "--no-color", *args).decode("utf-8", "replace")
 
     def run(self, *args: str, stdin: bytes = b"") -> bytes:
+        import tempfile
+
         try:
             import git
         except ImportError:

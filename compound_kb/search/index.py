@@ -93,7 +93,7 @@ class Index:
         return [facet.split() for facet in self.rows("select * from words where rowid = ?", record_id)[0]]
 
     def flaws(self) -> list[tuple[str, str]]:
-        return self.rows("select path, flaw from records where flaw != '' order by path")
+        return sorted(self.rows("select path, flaw from records where flaw != ''"))  # `order by` would scan them all
 
     def _open(self, path: str | None = None) -> None:
         if path is None:

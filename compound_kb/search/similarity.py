@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 import os
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -48,10 +49,6 @@ class Neighbour:
     score: float  # the cosine of the whole texts
 
 
-def _as_given(document: list[str]) -> list[str]:
-    return document
-
-
 class Space:
     """The live records of some kinds, and those that a plan is about to add."""
 
@@ -65,6 +62,7 @@ class Space:
             )
         ]
         self._planned: dict[str, list[tuple[Record, Words]]] = {}
+        self._rarity: dict[str, float] = {}
 
     def __len__(self) -> int:
         return len(self._ids)
@@ -112,17 +110,17 @@ class Space:
         if not others:
             return []
         hasher, weights = self._model
-        vectors = weights.transform(hasher.transform([document, *others]))
-        return [min(float(score), 1.0) for score in (vectors[1:] @ vectors[0].T).toarray().ravel()]
+        vectors = weights.transform(hasher.transform(map(Counter, [document, *others])), copy=False)
+        return [min(float(score), 1.0) for score in vectors[1:] @ vectors[0].toarray().ravel()]
 
     def rarity(self, document: Iterable[str]) -> dict[str, float]:
         """The inverse document frequency of each distinct term."""
-        distinct = list(dict.fromkeys(document))
-        if not distinct:
-            return {}
-        hasher, weights = self._model
-        columns = hasher.transform([[term] for term in distinct]).indices
-        return dict(zip(distinct, weights.idf_[columns].tolist(), strict=True))
+        distinct = dict.fromkeys(document)
+        if new := [term for term in distinct if term not in self._rarity]:
+            hasher, weights = self._model
+            columns = hasher.transform({term: 1} for term in new).indices
+            self._rarity.update(zip(new, weights.idf_[columns].tolist(), strict=True))
+        return {term: self._rarity[term] for term in distinct}
 
     def coverage(self, document: list[str], other: Iterable[str]) -> float:
         """The share of a text, weighted by rarity, that the other holds too."""
@@ -132,10 +130,11 @@ class Space:
     @cached_property
     def _model(self) -> tuple[Any, Any]:
         # Hashing gives a word that no record holds its due weight; a fitted vocabulary would drop it.
-        from sklearn.feature_extraction.text import HashingVectorizer, TfidfTransformer
+        from sklearn.feature_extraction import FeatureHasher
+        from sklearn.feature_extraction.text import TfidfTransformer
 
         sample = self._ids[:: len(self._ids) // _SAMPLE + 1]
-        documents = [list(set(Words(*self._index.terms_of(key)).everything)) for key in sample]
+        documents = [Words(*self._index.terms_of(key)).everything for key in sample]
         documents += [terms(COMMON_WORDS)] * (MIN_RECORDS - len(documents))
-        hasher = HashingVectorizer(analyzer=_as_given, alternate_sign=False, norm=None, n_features=2**20)
-        return hasher, TfidfTransformer(sublinear_tf=True).fit(hasher.transform(documents))
+        hasher = FeatureHasher(alternate_sign=False)
+        return hasher, TfidfTransformer(sublinear_tf=True).fit(hasher.transform(map(Counter, documents)))

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from functools import cache
 
 from compound_kb.records.guards import patterns
 
@@ -105,6 +106,7 @@ def restored(fields: dict[str, Any]) -> Guard:
     return type_named(fields["facts"]["type"][0])(fields)
 
 
+@cache
 def type_named(name: str) -> type[Guard]:
     found: type[Guard] = getattr(__import__(f"{__package__}.{name}", fromlist=[TYPES[name]]), TYPES[name])
     return found
