@@ -45,12 +45,12 @@ def main(sizes: list[int], rounds: int, no_peers: bool) -> None:
 
 
 def _tools(scratch: Path, store: Store, programs: Path, packages: Path | None) -> dict[str, Trials]:
-    conversation = scratch / "conversation.jsonl"
-    transcript.write(conversation)
+    quiet, rich = transcript.write(scratch / "quiet.jsonl", 250), transcript.write(scratch / "rich.jsonl", 10)
+    plain = ours.Kb(scratch / "kb", store, programs, guarded=False)
     tools = {
-        table.PYTHON: ours.baselines(Project(scratch / "python", {}), programs, conversation),
-        table.KB: ours.Kb(scratch / "kb", store, programs, conversation, guarded=False).trials(),
-        table.GUARDED: ours.Kb(scratch / "guarded", store, programs, conversation, guarded=True).trials(),
+        table.PYTHON: ours.baselines(Project(scratch / "python", {}), programs, quiet),
+        table.KB: plain.trials() | plain.batch_trials(quiet, rich),
+        table.GUARDED: ours.Kb(scratch / "guarded", store, programs, guarded=True).trials(),
     }
     if packages:
         tools[table.MULCH] = peers.Mulch(scratch / "mulch", store, packages).trials()

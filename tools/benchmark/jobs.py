@@ -10,6 +10,7 @@ from benchmark.project import Outcome
 class Job(StrEnum):
     BARE = "`python -c pass`"
     IMPORT = "import of TF-IDF"
+    HARVEST_IMPORTS = "imports of a harvest"
     PARSE = "parse of the transcript's JSON"
     SEARCH = "search"
     PROMPT = "hook: prompt"
@@ -20,10 +21,20 @@ class Job(StrEnum):
     COMMIT_RECORD = "pre-commit: a record staged"
     ADD = "add"
     AUDIT = "audit"
-    HARVEST = "harvest of 50 MB"
+    HARVEST = "harvest: 50 MB, 4 lessons"
+    RICH_HARVEST = "harvest: 50 MB, 75 lessons"
 
 
-SLOW = (Job.IMPORT, Job.PARSE, Job.COMMIT_RECORD, Job.ADD, Job.AUDIT, Job.HARVEST)
+SLOW = (
+    Job.IMPORT,
+    Job.HARVEST_IMPORTS,
+    Job.PARSE,
+    Job.COMMIT_RECORD,
+    Job.ADD,
+    Job.AUDIT,
+    Job.HARVEST,
+    Job.RICH_HARVEST,
+)
 NEW_WORD = "quokka"  # in no record until an edit adds it
 
 Trials = dict[Job, Callable[[int], Outcome]]  # each takes the number of the round

@@ -9,6 +9,8 @@ from benchmark.jobs import NEW_WORD, Job, Store, Trials, expect, expect_silence
 from benchmark.project import Outcome, Project
 
 _PARSE = "import json, sys; print(sum(len(json.loads(line)) > 0 for line in open(sys.argv[1], 'rb')), 'lines')"
+_IMPORT = "import sklearn.feature_extraction.text"
+_HARVEST_IMPORTS = f"{_IMPORT}, compound_kb.cli.harvest"
 _MOVED = "src/moved.py"
 
 
@@ -16,14 +18,15 @@ def baselines(project: Project, programs: Path, conversation: Path) -> Trials:
     python = (programs / "python", "-c")
     return {
         Job.BARE: lambda _: expect_silence(project.timed(*python, "pass")),
-        Job.IMPORT: lambda _: expect_silence(project.timed(*python, "import sklearn.feature_extraction.text")),
+        Job.IMPORT: lambda _: expect_silence(project.timed(*python, _IMPORT)),
+        Job.HARVEST_IMPORTS: lambda _: expect_silence(project.timed(*python, _HARVEST_IMPORTS)),
         Job.PARSE: lambda _: expect(project.timed(*python, _PARSE, conversation), "lines"),
     }
 
 
 class Kb:
-    def __init__(self, folder: Path, store: Store, programs: Path, conversation: Path, guarded: bool) -> None:
-        self._store, self._kb, self._conversation, self._guarded = store, programs / "kb", conversation, guarded
+    def __init__(self, folder: Path, store: Store, programs: Path, guarded: bool) -> None:
+        self._store, self._kb, self._guarded = store, programs / "kb", guarded
         self._sessions = count()
         self._project = project = Project(folder, store.sources | store.files)
         project.write(corpus.guard_files(store.solutions) if guarded else {})
@@ -34,8 +37,7 @@ class Kb:
         self._refuse_what_is_wrong()
 
     def trials(self) -> Trials:
-        once = {} if self._guarded else {Job.AUDIT: self._audit, Job.HARVEST: self._harvest}
-        return once | {
+        return {
             Job.SEARCH: self._search,
             Job.PROMPT: self._prompt,
             Job.EDIT: self._edit,
@@ -44,6 +46,14 @@ class Kb:
             Job.SEARCH_EDITED: self._search_edited,
             Job.COMMIT_RECORD: self._commit_record,
             Job.ADD: self._add,
+        }
+
+    def batch_trials(self, quiet: Path, rich: Path) -> Trials:
+        """The jobs that run no guard."""
+        return {
+            Job.AUDIT: self._audit,
+            Job.HARVEST: lambda _: self._harvest(quiet, 4),
+            Job.RICH_HARVEST: lambda _: self._harvest(rich, 75),
         }
 
     def _refuse_what_is_wrong(self) -> None:
@@ -90,9 +100,11 @@ class Kb:
     def _audit(self, _: int) -> Outcome:
         return expect(self._project.timed(self._kb, "audit"), self._store.solutions[-1].path, _MOVED)
 
-    def _harvest(self, _: int) -> Outcome:
-        outcome = self._project.timed(self._kb, "harvest", self._conversation, "--extractor=offline", "--dry-run")
-        return expect(outcome, *transcript.LESSONS)
+    def _harvest(self, conversation: Path, lessons: int) -> Outcome:
+        outcome = self._project.timed(self._kb, "harvest", conversation, "--extractor=offline", "--dry-run", "--json")
+        if (found := expect(outcome, *transcript.LESSONS).printed.count('"action":')) != lessons:
+            raise SystemExit(f"Expected {lessons} proposals, got {found}.")
+        return outcome
 
     def _tool_call(self, tool: str, **given: str) -> Outcome:
         return self._hook("PreToolUse", tool_name=tool, tool_input=given)

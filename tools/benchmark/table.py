@@ -25,6 +25,7 @@ class Target(NamedTuple):
 Figures = dict[tuple[Job, str], Figure]
 
 _HOOK = Target(Job.BARE, {1000: 4, 10_000: 8})
+_HARVEST = Target(Job.PARSE, {1000: 3}, 400)
 _TARGETS = {
     Job.SEARCH: Target(Job.BARE, {1000: 7, 10_000: 12}),
     Job.PROMPT: _HOOK,
@@ -33,11 +34,12 @@ _TARGETS = {
     Job.COMMIT_CODE: Target(Job.BARE, {1000: 12, 10_000: 15}),
     Job.ADD: Target(Job.IMPORT, {1000: 1.5, 10_000: 2.5}, 400),
     Job.AUDIT: Target(Job.IMPORT, {10_000: 20}, 1000),
-    Job.HARVEST: Target(Job.PARSE, {1000: 3}, 400),
+    Job.HARVEST: _HARVEST,
+    Job.RICH_HARVEST: _HARVEST,
 }
 _GUARDED_JOBS = (Job.PROMPT, Job.EDIT, Job.SHELL, Job.COMMIT_CODE)
 _GUARDS_MAY_COST = 1.5
-_UNITS = {Job.BARE: "Python", Job.IMPORT: "import", Job.PARSE: "parse, after the import"}
+_UNITS = {Job.BARE: "Python", Job.IMPORT: "import", Job.PARSE: "parse, less imports"}
 
 
 def section(size: int, figures: Figures) -> str:
@@ -55,7 +57,7 @@ def _verdicts(job: Job, size: int, figures: Figures) -> Iterator[str]:
     ours, target = figures[job, KB], _TARGETS.get(job)
     losses = [f"slower than {peer}" for peer in (MULCH, QMD) if figures.get((job, peer), ours).seconds < ours.seconds]
     if target:
-        imports = figures[Job.IMPORT, PYTHON].seconds if job == Job.HARVEST else 0
+        imports = figures[Job.HARVEST_IMPORTS, PYTHON].seconds if target is _HARVEST else 0
         ratio, limit = (ours.seconds - imports) / figures[target.baseline, PYTHON].seconds, target.ratios.get(size)
         losses += ["misses its ratio"] * bool(limit and ratio > limit)
         losses += [f"over {target.megabytes:,} MB"] * (ours.megabytes > target.megabytes)

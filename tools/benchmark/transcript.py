@@ -13,24 +13,24 @@ _CONVENTION = "We use uv in this repo, never pip."
 LESSONS = ("never pip", "KeyError")  # words that a harvest must show
 _FOLDER = "/srv/project"
 _CALLS_IN_A_TURN = 14
-_FAILURE_EVERY = 10  # turns
 
 Line = dict[str, object]
 
 
-def write(path: Path) -> None:
+def write(path: Path, failure_every: int) -> Path:
+    """It has about 750 turns, and each failure is a lesson."""
     shared = {"sessionId": "long", "timestamp": "2026-06-01T09:00:00.000Z", "cwd": _FOLDER, "gitBranch": "main"}
     numbers = count()
     with path.open("w", encoding="utf-8") as file:
         for turn in count():
             is_last = file.tell() >= BYTES
-            for line in [_message("user", _CONVENTION)] if is_last else _turn(turn):
+            for line in [_message("user", _CONVENTION)] if is_last else _turn(turn, turn % failure_every == 0):
                 print(json.dumps(shared | {"isSidechain": False, "uuid": f"line-{next(numbers)}"} | line), file=file)
             if is_last:
-                return
+                return path
 
 
-def _turn(turn: int) -> Iterator[Line]:
+def _turn(turn: int, fails: bool) -> Iterator[Line]:
     random = Random(turn)
     author = Author(random, 3000)
     file, test = f"{_FOLDER}/src/{author.subject[0]}.py", {"command": f"pytest tests/test_{author.subject[0]}.py"}
@@ -41,7 +41,6 @@ def _turn(turn: int) -> Iterator[Line]:
         yield from _call(f"{turn}-{call}", tool, given, author.code(min(int(random.lognormvariate(5, 1)), 4000)))
         if call % 3 == 0:
             yield _agent(author.sentence())
-    fails = turn % _FAILURE_EVERY == 0
     if fails:
         error = f"Exit code 1\n{author.code(100)}\nE   KeyError: cannot {' '.join(author.subject)}"
         yield from _call(f"{turn}-failure", "Bash", test, error, failed=True)
