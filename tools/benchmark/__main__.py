@@ -12,10 +12,10 @@ from pathlib import Path
 import click
 
 from benchmark import install, ours, peers, table, transcript
-from benchmark.jobs import SLOW, Job, Store, Trials
+from benchmark.jobs import QUICK, Job, Store, Trials
 from benchmark.project import Project
 
-_SLOW_EVERY = 3  # rounds
+_SLOW_EVERY = 5  # rounds
 _SMALLEST = 100
 
 
@@ -25,7 +25,7 @@ def _sizes(context: click.Context, option: click.Parameter, text: str) -> list[i
 
 @click.command()
 @click.option("--sizes", default="100,1000,10000", callback=_sizes, show_default=True, help="Numbers of records.")
-@click.option("--rounds", default=15, type=click.IntRange(1), show_default=True, help="Slow jobs run in every third.")
+@click.option("--rounds", default=15, type=click.IntRange(1), show_default=True, help="Slow jobs run in every fifth.")
 @click.option("--no-peers", is_flag=True, help="Leave out mulch and qmd, which need npm and Linux on x86-64.")
 def main(sizes: list[int], rounds: int, no_peers: bool) -> None:
     """Time kb beside bare Python and its peers, and print a markdown table for each size of store."""
@@ -63,7 +63,7 @@ def _measured(tools: dict[str, Trials], rounds: int) -> table.Figures:
     outcomes = defaultdict(list)
     for turn in range(rounds + 1):
         _progress(f"Round {turn} of {rounds}, load {os.getloadavg()[0]:.1f}")
-        jobs = [job for job in Job if job not in SLOW or turn % _SLOW_EVERY == 1 or not turn]
+        jobs = [job for job in Job if job in QUICK or turn % _SLOW_EVERY == 1 or not turn]
         for job, tool in ((job, tool) for job in jobs for tool in tools if job in tools[tool]):
             outcomes[job, tool].append(tools[tool][job](turn))
     return {

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from enum import StrEnum
+from itertools import count
 
 from benchmark import corpus
 from benchmark.project import Outcome
@@ -18,23 +19,15 @@ class Job(StrEnum):
     SHELL = "hook: shell command"
     COMMIT_CODE = "pre-commit: code staged"
     SEARCH_EDITED = "search after an edit"
-    COMMIT_RECORD = "pre-commit: a record staged"
+    COMMIT_BY_HAND = "pre-commit: a hand-written record"
+    COMMIT_ADDED = "pre-commit: a record from `add`"
     ADD = "add"
     AUDIT = "audit"
     HARVEST = "harvest: 50 MB, 4 lessons"
     RICH_HARVEST = "harvest: 50 MB, 75 lessons"
 
 
-SLOW = (
-    Job.IMPORT,
-    Job.HARVEST_IMPORTS,
-    Job.PARSE,
-    Job.COMMIT_RECORD,
-    Job.ADD,
-    Job.AUDIT,
-    Job.HARVEST,
-    Job.RICH_HARVEST,
-)
+QUICK = (Job.BARE, Job.SEARCH, Job.PROMPT, Job.EDIT, Job.SHELL, Job.COMMIT_CODE)
 NEW_WORD = "quokka"  # in no record until an edit adds it
 
 Trials = dict[Job, Callable[[int], Outcome]]  # each takes the number of the round
@@ -48,12 +41,14 @@ class Store:
         self.solutions = [record for record in self.records if record.is_solution]
         self.sources = {path: corpus.source_text(path) for path in {record.source for record in self.records}}
         self.files = {record.path: record.text for record in self.records}
+        self._unwritten = (record for record in map(corpus.record, count(size)) if record.is_solution)
 
     def known(self, turn: int) -> corpus.Record:
         return self.solutions[turn * 7919 % len(self.solutions)]
 
-    def new(self, turn: int) -> corpus.Record:
-        return next(each for extra in (0, 1) if (each := corpus.record(len(self.records) + turn + extra)).is_solution)
+    def new(self) -> corpus.Record:
+        """Never the same twice, since kb does not gate again what it has approved."""
+        return next(self._unwritten)
 
     def edited_code(self, turn: int, line: str = "retries = 3") -> dict[str, str]:
         paths = (self.known(turn + step).source for step in range(3))

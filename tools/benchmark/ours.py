@@ -44,7 +44,8 @@ class Kb:
             Job.SHELL: self._shell,
             Job.COMMIT_CODE: lambda turn: expect_silence(self._check(self._store.edited_code(turn))),
             Job.SEARCH_EDITED: self._search_edited,
-            Job.COMMIT_RECORD: self._commit_record,
+            Job.COMMIT_BY_HAND: self._commit_by_hand,
+            Job.COMMIT_ADDED: self._commit_added,
             Job.ADD: self._add,
         }
 
@@ -85,17 +86,23 @@ class Kb:
     def _shell(self, _: int) -> Outcome:
         return expect_silence(self._tool_call("Bash", command="git status --short && pytest -q -x 2>&1 | tail -20"))
 
-    def _commit_record(self, turn: int) -> Outcome:
-        record = self._store.new(turn)
+    def _commit_by_hand(self, _: int) -> Outcome:
+        record = self._store.new()
         return expect(self._check({record.path: record.text}))
 
-    def _add(self, turn: int) -> Outcome:
-        record = self._store.new(turn)
+    def _commit_added(self, _: int) -> Outcome:
+        self._project.run(self._kb, *self._adding())
+        return expect_silence(self._undone("check", "--staged"))
+
+    def _add(self, _: int) -> Outcome:
+        return expect(self._undone(*self._adding(), "--json"), '"action": "create"', '"written": true')
+
+    def _adding(self) -> list[str]:
+        record = self._store.new()
         fields = {"--area": record.area, "--symptom": record.symptom, "--path": record.source}
         for flag, heading in (("--problem", "Problem"), ("--root-cause", "Root cause"), ("--fix", "Fix")):
             fields[flag] = record.sections[heading]
-        outcome = self._undone("add", "solution", record.title, "--json", *map("=".join, fields.items()))
-        return expect(outcome, '"action": "create"', '"written": true')
+        return ["add", "solution", record.title, *map("=".join, fields.items())]
 
     def _audit(self, _: int) -> Outcome:
         return expect(self._project.timed(self._kb, "audit"), self._store.solutions[-1].path, _MOVED)

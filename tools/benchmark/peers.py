@@ -29,7 +29,8 @@ class Mulch:
             Job.EDIT: self._prime,
             Job.COMMIT_CODE: lambda turn: self._validate(self._store.edited_code(turn), 0),
             Job.SEARCH_EDITED: self._search_edited,
-            Job.COMMIT_RECORD: lambda turn: self._validate(self._domain((new := self._store.new(turn)).area, new), 1),
+            Job.COMMIT_BY_HAND: self._commit_record,
+            Job.COMMIT_ADDED: self._commit_record,
             Job.ADD: self._add,
         }
 
@@ -47,12 +48,16 @@ class Mulch:
         record = self._store.known(turn)
         return expect(self._undone("prime", "--files", record.source), _id(record))
 
+    def _commit_record(self, _: int) -> Outcome:
+        record = self._store.new()
+        return self._validate(self._domain(record.area, record), 1)
+
     def _validate(self, files: dict[str, str], added: int) -> Outcome:
         self._project.stage(files)
         return expect(self._undone("validate"), f"{len(self._store.records) + added} records validated, 0 errors")
 
-    def _add(self, turn: int) -> Outcome:
-        record = self._store.new(turn)
+    def _add(self, _: int) -> Outcome:
+        record = self._store.new()
         fields = (f"--name={record.title}", f"--description={record.text}", f"--files={record.source}")
         return expect(self._undone("record", record.area, "--type=pattern", *fields), "Recorded")
 
@@ -89,7 +94,8 @@ class Qmd:
             Job.SEARCH: lambda turn: self._search(self._store.known(turn).query, turn),
             Job.COMMIT_CODE: lambda _: self._update(f"{len(self._store.records)} unchanged"),
             Job.SEARCH_EDITED: self._search_edited,
-            Job.COMMIT_RECORD: self._add,
+            Job.COMMIT_BY_HAND: self._add,
+            Job.COMMIT_ADDED: self._add,
             Job.ADD: self._add,
         }
 
@@ -104,8 +110,8 @@ class Qmd:
         peak = max(update.peak_bytes, search.peak_bytes)
         return search._replace(seconds=update.seconds + search.seconds, peak_bytes=peak)
 
-    def _add(self, turn: int) -> Outcome:
-        record = self._store.new(turn)
+    def _add(self, _: int) -> Outcome:
+        record = self._store.new()
         self._project.write({record.path: record.text})
         outcome = self._update("1 new")
         self._undo()
