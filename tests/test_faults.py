@@ -79,7 +79,9 @@ def test_a_reversal_is_wholly_there_or_wholly_absent(repo, how):
 
 
 def test_a_killed_harvest_loses_no_lesson(repo):
-    repo.write("CLAUDE.md", "My unstaged line.\n\n# Notes\n")
+    repo.kb("sync")
+    repo.commit()
+    repo.write("CLAUDE.md", "My unstaged line.\n\n" + repo.read("CLAUDE.md"))
     harvest = ("harvest", "--yes", str(PROJECT / "examples/conversations/monday.jsonl"))
 
     landed = list(strike_everywhere(repo, "kill", *harvest))

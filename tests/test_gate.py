@@ -98,3 +98,22 @@ def test_check_holds_hand_written_lessons_to_the_same_gate(stocked):
     stocked.write("docs/solutions/copy.md", reworded.replace("---\n", f"---\ndistinct_from: {WEBHOOK_PATH}\n", 1))
     stocked.git("add", "-A")
     assert codes(stocked, "--staged", code=0) == ["missing-pointer"]
+
+
+def test_one_word_in_common_with_a_long_memory_file_is_no_question(repo):
+    lines = [f"- Step {word} is logged to its own file." for word in "abcdefghijklmnopqrstuvwxyz"]
+    repo.write("CLAUDE.md", "\n".join(["# Notes", "", "When adding fields:", "", "- one intent per commit", *lines]))
+    said = ["Do not add dependencies without asking.", "Never commit generated YAML by hand."]
+
+    assert [action for action, _ in verdicts(repo, *({"kind": "convention", "title": each} for each in said))] == [
+        "create"
+    ] * 2
+
+
+def test_a_title_that_reports_a_fault_is_no_opposite_advice(repo):
+    stuck = {"kind": "solution", "title": "Terraform state lock stuck", "fix": "Run force-unlock with the lock id."}
+    repo.store(stuck)
+
+    (proposal,) = repo.propose(stuck | {"title": "Terraform cannot acquire state lock"})
+
+    assert "opposite" not in proposal["rationale"] and proposal["action"] in ("ask", "fold")

@@ -44,7 +44,7 @@ def published(repo):
 def test_an_installed_kb_harvests(repo, published, tmp_path, source):
     if source == "wheel":
         repo.run(sys.executable, "-m", "build", "--no-isolation", "--outdir", tmp_path / "dist", published)
-    wanted = next(tmp_path.glob("dist/compound_kb-*.whl"), f"compound-kb @ git+{published.as_uri()}")
+    wanted = next(tmp_path.glob("dist/compound_kb-*.whl"), f"git+{published.resolve().as_uri()}")
     repo.run(sys.executable, "-m", "venv", tmp_path / "venv")
     repo.run(tmp_path / "venv/bin/pip", "install", "--quiet", "--no-compile", wanted)
     shutil.rmtree(published)

@@ -148,7 +148,6 @@ def test_a_lesson_climbs_and_comes_back_down(taught):
     line = f"## Regressions\n\n- 2027-03-05: {WEBHOOK['title']}. {WEBHOOK['fix']} → `{WEBHOOK_PATH}`\n"
     assert line in taught.read("CLAUDE.md") and receipt(taught)["level"] == "boot"
     assert codes(taught, "--staged", code=0) == []
-    assert "already" in taught.kb("promote", WEBHOOK_PATH, "--to", "boot", code=2).stderr
 
     taught.kb("promote", WEBHOOK_PATH, "--to", "rule", "--yes")
     assert "2027-03-05" not in taught.read("CLAUDE.md") and receipt(taught)["level"] == "rule"
@@ -190,7 +189,9 @@ def test_a_convention_keeps_its_failures_wherever_it_moves(repo):
     repo.kb("add", "failure", "Ran npm again", "--fix-rule", PNPM["title"])
 
     repo.kb("promote", "use-pnpm-never-npm", "--to", "boot", "--yes")
-    assert repo.read("CLAUDE.md").count("pnpm") == 1 and "- 2027-03-01: Use pnpm" in repo.read("CLAUDE.md")
+    assert repo.read("CLAUDE.md").count("pnpm") == 1 and "- 2027-03-01 (recurred 1×): Use pnpm" in repo.read(
+        "CLAUDE.md"
+    )
     assert (receipt(repo)["level"], receipt(repo)["recurrences"]) == ("boot", 1)
     repo.kb("promote", "use-pnpm-never-npm", "--path", "web/**", "--yes")
     assert (receipt(repo)["path"], receipt(repo)["recurrences"]) == (".claude/rules/use-pnpm-never-npm.md", 1)
@@ -204,7 +205,7 @@ def test_receipts_need_exposure_and_work_in_a_fresh_clone(taught, tmp_path):
     taught.commit()
     assert (receipt(taught)["exposures"], receipt(taught)["verdict"]) == (1, "holding")
 
-    # All on one day, so only git can tell before from after.
+    # All on one day, so dates cannot tell before from after.
     fail_again(taught, "Refund events were parsed first")
     assert [item["command"] for item in taught.json("status")["due"]] == [f"kb promote {WEBHOOK_PATH} --to rule"]
     taught.kb("promote", WEBHOOK_PATH, "--yes")
@@ -224,3 +225,55 @@ def test_receipts_need_exposure_and_work_in_a_fresh_clone(taught, tmp_path):
     assert (found["exposures"], found["recurrences"], found["caught"]) == (2, 2, 0)
     assert [(each["recurrences_before"], each["recurrences_after"]) for each in found["promotions"]] == [(1, 1), (2, 0)]
     assert not any(found["local"].values())
+
+
+def test_the_same_words_on_another_day_are_another_recurrence(taught):
+    fail_again(taught, "Parsed first", **on(2))
+    taught.kb("promote", WEBHOOK_PATH, "--yes", **on(3))
+    fail_again(taught, "Parsed first", **on(3))  # in one commit with the promotion
+
+    found = receipt(taught)
+
+    assert (found["recurrences"], found["verdict"]) == (2, "recurring")
+
+
+def test_neither_the_first_mistake_nor_a_shared_error_type_is_a_recurrence(repo):
+    repo.kb("add", "failure", "Signature rejected", "--error-class", "raw-body")
+    repo.kb("add", "failure", "The cart total was wrong", "--error-type", "AssertionError")
+    repo.kb("add", "failure", "Login redirected twice", "--error-type", "AssertionError")
+    repo.store(WEBHOOK | {"error_class": "Raw body"})
+
+    assert [each["recurrences"] for each in repo.json("receipts")["receipts"]] == [0, 0, 0]
+    assert (
+        "recurred once" in repo.kb("add", "failure", "Cart total wrong again", "--error-type", "AssertionError").stderr
+    )
+
+
+def test_a_proposal_can_be_declined_until_the_next_recurrence(taught):
+    fail_again(taught, "Parsed first")
+
+    assert "stays at lesson" in taught.kb("promote", WEBHOOK_PATH, "--to", "lesson").stdout
+
+    assert taught.json("status")["due"] == [] and taught.status() == ""
+    fail_again(taught, "Parsed first, in refunds")
+    assert len(taught.json("status")["due"]) == 1
+
+
+def test_taking_a_conventions_guard_away_keeps_the_convention(repo):
+    repo.store(PNPM)
+    repo.commit()
+    repo.kb("promote", "use-pnpm-never-npm", "--yes")
+    assert repo.staged() == ["docs/kb/guards/use-pnpm-never-npm.md"]
+
+    repo.kb("promote", "use-pnpm-never-npm", "--to", "rule", "--yes")
+
+    assert repo.status() == ""
+
+
+def test_a_failure_follows_its_lessons_successor(taught):
+    fail_again(taught, "Parsed first")
+    taught.store(LOCKED | {"supersedes": WEBHOOK_PATH})
+
+    taught.store(RAW_BODY | {"lesson": LOCKED_PATH})
+
+    assert taught.json("list", "--kind", "failure")["counts"]["embedded"] == 1

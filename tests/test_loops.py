@@ -69,7 +69,7 @@ def test_a_prediction_falls_due_and_its_lesson_goes_through_the_gate(repo):
     told = ("--delta", "It took three, since half the rows were malformed.", "--lesson", "Sample the rows first.")
     (lesson,) = repo.json(*resolve, *told, **APRIL)["proposals"]
 
-    assert lesson["action"] == "create" and "basis: observed" in repo.read(lesson["path"])
+    assert lesson["action"] == "create" and told[1] in repo.read(lesson["path"])
     assert told[1] in repo.read("docs/kb/predictions/the-import-takes-a-week.md") and due(repo, **APRIL) == []
     assert "resolved already" in repo.kb(*resolve, *told, code=2).stderr
     assert "too few for a verdict" in repo.kb("list", "--kind", "prediction").stdout
@@ -134,6 +134,19 @@ def test_insisting_on_a_contradiction_opens_a_conflict(repo):
     repo.kb("add", "convention", NPM["title"], "--new")
 
     assert due(repo) == ["conflict"]
+    before = repo.read("CLAUDE.md")
+    repo.kb("resolve", "use-pnpm-never-npm-or-use-npm-never-pnpm", "--keep", "both")
+    assert due(repo) == [] and repo.read("CLAUDE.md") == before
+
+
+def test_a_rule_that_wins_is_not_copied_beyond_its_paths(repo):
+    repo.store(PNPM, NPM | {"paths": ["legacy/**"], "new": True})
+
+    repo.kb("resolve", "use-pnpm-never-npm-or-use-npm-never-pnpm", "--keep", "2")
+
+    assert "## Conventions" not in repo.read("CLAUDE.md") and NPM["title"] in repo.read(
+        ".claude/rules/use-npm-never-pnpm.md"
+    )
 
 
 @pytest.mark.parametrize(

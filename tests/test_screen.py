@@ -121,3 +121,12 @@ def test_init_asks_who_extracts(repo, terminal):
     answer(terminal("init", "--no-hooks"), ("Extractor [offline]", "claude"))
 
     assert repo.git("config", "kb.extractor") == "claude\n"
+
+
+def test_quitting_keeps_the_answers_so_far(repo, terminal):
+    child = harvest(repo, terminal, LOCKED, WEBHOOK, PNPM)
+
+    shown, _ = answer(child, ("[l]ater", "o"), ("[k]ill", "?"), ("[k]ill", "a"), ("[k]ill", "q"))
+
+    assert "drop it for good" in shown and shown.count(WEBHOOK["title"] + "\x1b") > 1
+    assert repo.staged() == ["CLAUDE.md", LOCKED_PATH] and len(repo.json("inbox")["proposals"]) == 2

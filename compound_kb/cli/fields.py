@@ -1,6 +1,7 @@
 """The flags that describe a candidate, and those that answer the gate."""
 
-from collections.abc import Callable
+import os
+from collections.abc import Callable, Iterable
 from functools import partial
 from typing import Any, TypeVar
 
@@ -8,6 +9,7 @@ import click
 
 from compound_kb.cli import completion
 from compound_kb.records.candidate import FIELDS
+from compound_kb.repo.location import Location
 
 Command = TypeVar("Command", bound=Callable[..., Any])
 _SINGULAR = {"symptoms", "failed_attempts", "steps", "tags", "paths", "tool_calls", "sides", "tools"}
@@ -38,3 +40,9 @@ def answer_options(command: Command) -> Command:
     ):
         command = option(command)
     return command
+
+
+def from_the_root(location: Location, paths: Iterable[str]) -> tuple[str, ...]:
+    """A path that exists from the current folder means that file. Any other is from the root already."""
+    found = ((os.path.exists(path) and location.relative(os.path.abspath(path)), path) for path in paths)
+    return tuple(inside + "/" * path.endswith("/") if inside else path for inside, path in found)

@@ -189,11 +189,10 @@ def _mention_gaps(gathered: Gathered) -> None:
             output.note(f"{read.path} ends in the middle of a line. That line is read once it is complete.")
     if left_out := gathered.selection.left_out:
         output.note(f"Left out {counted(left_out, 'older conversation')}. To go further back: kb harvest --since 90d")
-    failed = list(gathered.failures.items())
+    failed = [path for path in gathered.failures if path.exists()]
     for reason in dict.fromkeys(gathered.failures.values()):
         output.note(f"kb: {reason}")
     if failed:
         output.note(
-            f"Left unharvested, to be tried again: {failed[0][0]}"
-            + (f" and {len(failed) - 1} more" if failed[1:] else "")
+            f"Left unharvested, to be tried again: {failed[0]}" + (f" and {len(failed) - 1} more" if failed[1:] else "")
         )

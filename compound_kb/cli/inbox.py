@@ -17,7 +17,7 @@ from compound_kb.writing.planner import make_plan
 
 
 @click.command("inbox")
-@click.argument("verb", type=click.Choice(["show", "accept", "drop"]), required=False)
+@click.argument("verb", type=click.Choice(["list", "show", "accept", "drop"]), required=False)
 @click.argument("ids", nargs=-1, metavar="[ID]...", shell_complete=completion.ids)
 @click.option(
     "--all",
@@ -28,8 +28,11 @@ from compound_kb.writing.planner import make_plan
 @fields.answer_options
 @click.option("--kind", type=click.Choice(KINDS, case_sensitive=False), help="Send it to another home.")
 @fields.field_options(hidden=True)
+@click.option("--dry-run", is_flag=True, help="With accept: show the plan, and change nothing.")
 @output.json_option
-def command(verb: str | None, ids: tuple[str, ...], everything: bool, as_json: bool, **given: Any) -> int:
+def command(
+    verb: str | None, ids: tuple[str, ...], everything: bool, dry_run: bool, as_json: bool, **given: Any
+) -> int:
     """See and answer the lessons that wait. It needs no terminal.
 
     `accept` writes and stages them, and takes any flag of `kb add` to change one first. A dropped one never returns.
@@ -42,10 +45,11 @@ def command(verb: str | None, ids: tuple[str, ...], everything: bool, as_json: b
     """
     repo = Repo()
     inbox = Inbox(repo)
+    verb, given["paths"] = verb or "list", fields.from_the_root(repo, given["paths"])
     answering = verb in ("accept", "drop")
     if answering and not ids and not everything:
         raise click.UsageError(f"Say which: `kb inbox {verb} ID`, or `kb inbox {verb} --all`.")
-    if verb != "accept" and any(given.values()):
+    if verb != "accept" and (dry_run or any(given.values())):
         raise click.UsageError("Those flags go with `kb inbox accept ID`.")
     chosen = list({each.id: each for each in map(inbox.find, ids)}.values()) or inbox.waiting(
         everything and not answering
@@ -61,14 +65,18 @@ def command(verb: str | None, ids: tuple[str, ...], everything: bool, as_json: b
     if verb == "accept":
         if len(chosen) > 1 and given["title"]:
             raise click.UsageError("--title is for one candidate at a time.")
+        chosen = [_redirected(repo, each, given) for each in chosen]
+    if verb == "accept" and not dry_run:
         # A personal file is written only for a candidate that was named.
-        outcome = approval.write(repo, [_redirected(repo, each, given) for each in chosen], outside=bool(ids))
+        outcome = approval.write(repo, chosen, outside=bool(ids))
     else:
         outcome = Outcome(make_plan(repo, chosen).proposals)
+        if verb == "list" and not everything and any(each.action == "known" for each in outcome.proposals):
+            approval.hold(repo, outcome.proposals)  # what the store has learned meanwhile needs no answer
 
     if as_json:
         output.emit(proposals.as_json(outcome))
-    elif verb == "show":
+    elif verb == "show" or dry_run:
         for proposal in outcome.proposals:
             proposals.show(proposal, proposal.submission.id)
     elif chosen:
@@ -76,9 +84,9 @@ def command(verb: str | None, ids: tuple[str, ...], everything: bool, as_json: b
     else:
         output.say("The inbox is empty.")
     proposals.propose_promotions(repo, outcome)
-    if not verb and not everything and (elsewhere := inbox.count() - len(chosen)) > 0:
+    if verb == "list" and not ids and not everything and (elsewhere := inbox.count() - len(chosen)) > 0:
         output.note(f"{elsewhere} more on other branches: kb inbox --all")
-    return int(verb == "accept" and any(each.waits for each in outcome.proposals))
+    return int(verb == "accept" and not dry_run and any(each.waits for each in outcome.proposals))
 
 
 def _redirected(repo: Repo, submission: Submission, given: dict[str, Any]) -> Submission:

@@ -8,13 +8,13 @@ from compound_kb import clock
 from compound_kb.cli import output
 from compound_kb.cli.output import styled
 from compound_kb.loop.calibration import MIN_FOR_A_VERDICT, calibration
+from compound_kb.records import lineage
 from compound_kb.records.record import Record
 from compound_kb.repo.repository import Repo
 from compound_kb.search import holds, lookup
 from compound_kb.search.ranking import SEARCHED_KINDS
 from compound_kb.search.views import WorkingView
 from compound_kb.text import shorten
-from compound_kb.writing.homes import failures
 
 _BESIDE_THE_STATUS = {"expires": "until {}", "confidence": "confidence {}", "due": "due {}", "outcome": "{}"}
 
@@ -40,7 +40,7 @@ def command(kind: tuple[str, ...], since: str | None, unembedded: bool, limit: i
     if unembedded and set(kind) - {"failure"}:
         raise click.UsageError("--unembedded is about failures. Leave it out, or use --kind failure.")
     view, kinds = WorkingView(Repo()), {"failure"} if unembedded else set(kind or SEARCHED_KINDS)
-    for path, status in failures.true_statuses(view.repo, view.catalog).items():
+    for path, status in lineage.failure_statuses(view.repo, view.catalog).items():
         view.catalog.find(path).status = status
     first_day = clock.parse_since(since) if since else ""
     in_period = [record for record in view.catalog.of_kind(*kinds) if record.date >= first_day]

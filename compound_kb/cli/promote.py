@@ -4,21 +4,22 @@ import os
 
 import click
 
-from compound_kb.cli import completion, output, plans
+from compound_kb.cli import completion, fields, output, plans
 from compound_kb.errors import KbError
 from compound_kb.loop.ladder import Move
-from compound_kb.loop.standing import standing_of
+from compound_kb.records.lineage import RUNGS
 from compound_kb.repo.repository import Repo
 from compound_kb.search import lookup
+from compound_kb.search.standing import Standings
 from compound_kb.search.views import WorkingView
-from compound_kb.text import shorten
-from compound_kb.writing.homes.derived import RUNGS
 
 
 @click.command("promote")
 @click.argument("ref", shell_complete=completion.refs)
 @click.option(
-    "--to", type=click.Choice(RUNGS, case_sensitive=False), help="Default: the next rung. A lower one demotes."
+    "--to",
+    type=click.Choice(RUNGS, case_sensitive=False),
+    help="Default: the next rung. A lower one demotes; its own declines.",
 )
 @click.option(
     "--path", "paths", multiple=True, metavar="GLOB", help="Rule: where it applies. Default: the lesson's paths."
@@ -48,25 +49,24 @@ def command(
     """
     repo = Repo()
     view = WorkingView(repo)
-    standing = standing_of(repo, view.catalog, lookup.find(view, ref))
+    standing = Standings(repo, view.catalog).of(lookup.find(view, ref))
     inside = repo.relative(os.path.abspath(spec) if os.path.exists(spec) else spec) if spec else ""
     if inside is None:
         raise KbError(f"{spec} lies outside the repository. Name a file in it.")
-    move = Move(standing, to or ("guard" if fix else ""), paths, inside, text)
+    move = Move(standing, to or ("guard" if fix else ""), fields.from_the_root(repo, paths), inside, text)
     if fix and move.to != "guard":
         raise click.UsageError("--fix proves a guard, so it goes with --to guard.")
     lesson = standing.lesson
-    summary = (
-        f"{'Promoting' if move.is_up else 'Demoting'} “{shorten(lesson.title, 80)}”: {standing.level} → {move.to}."
-    )
     guards, proof = move.guard(fix) if move.to == "guard" else ([], "")
-    plans.settle(
+    written = plans.settle(
         repo,
-        f"{summary}\n{proof}".strip(),
+        f"{move.summary}\n{proof}".strip(),
         move.draft,
         guards,
-        yes=yes,
+        yes=yes or (move.to == standing.level and not move.is_up),
         dry_run=dry_run,
         as_json=as_json,
         facts={"path": lesson.path, "from": standing.level, "to": move.to},
     )
+    if written and not move.is_up:
+        move.decline_the_next_rung()

@@ -1,5 +1,6 @@
 """Showing proposals, and what became of them."""
 
+import shutil
 import textwrap
 from collections.abc import Sequence
 from typing import Any
@@ -28,12 +29,11 @@ def show(proposal: Proposal, label: str, diff: bool = True) -> None:
     click.echo(f"{styled(label, bold=True)}  {styled(candidate.title, bold=True)}{styled(repeated, dim=True)}")
     place = f" → {proposal.path}" if proposal.path else ""
     click.echo(f"{_INDENT}{styled(proposal.action, _COLORS.get(proposal.action))} {styled(candidate.kind + place)}")
-    _wrapped(proposal.rationale)
+    _wrapped(f"{proposal.rationale} {proposal.remark}")
     if proposal.action == "ask":
-        for number, match in enumerate(proposal.matches, 1):
-            output.say(
-                f"{_INDENT}{number}. {match.path}" + ("" if "#" in match.path else f": {shorten(match.title, 70)}")
-            )
+        # Not numbered, since a number given to --supersedes means a decision's own.
+        for match in proposal.matches:
+            output.say(f"{_INDENT}- {match.path}")
     if not diff:
         return
     for quote in candidate.evidence[:_QUOTES]:
@@ -78,6 +78,8 @@ def report(outcome: Outcome, list_waiting: bool = True) -> None:
                 output.say(f"Added to {proposal.path}: {shorten(proposal.submission.candidate.title, 80)}")
             else:
                 output.say(f"{_DONE[proposal.action]} {proposal.path}{replaced}")
+            if proposal.remark:
+                output.say(proposal.remark)
         elif proposal.action == "known":
             output.say(f"Known already: {proposal.path}")
     if outcome.staged:
@@ -110,11 +112,16 @@ def _how_to_answer(waiting: list[Proposal]) -> None:
     key = waiting[0].submission.id if len(waiting) == 1 else "ID"
     output.say(f"\n{counted(len(waiting), 'lesson')} in the inbox. Next: kb inbox show|accept|drop {key}")
     if any(each.action == "ask" for each in waiting):
-        output.say(f"To answer `ask`: kb inbox accept {key} --new, --into REF or --supersedes REF")
+        output.say(f"To answer `ask`: kb inbox accept {key} --new, --into PATH or --supersedes PATH")
     if any(each.doubt == "opposite" and each.submission.candidate.kind in ("convention", "rule") for each in waiting):
         output.say(f"To leave a contradiction to the team: kb inbox accept {key} --kind conflict")
 
 
 def _wrapped(text: str) -> None:
-    lines = textwrap.wrap(text, 100, break_long_words=False, break_on_hyphens=False)
+    lines = textwrap.wrap(
+        text,
+        min(shutil.get_terminal_size((104, 0)).columns, 104) - len(_INDENT),
+        break_long_words=False,
+        break_on_hyphens=False,
+    )
     output.say("\n".join(_INDENT + line for line in lines))

@@ -27,6 +27,8 @@ def command(everything: bool, as_json: bool) -> None:
     """
     repo = Repo()
     found = receipts(repo, WorkingView(repo).catalog)
+    if found and repo.git.value("rev-parse", "--is-shallow-repository") == "true":
+        output.note("This clone is shallow, so older commits are not counted. Run `git fetch --unshallow`.")
     if as_json:
         output.emit({"receipts": found})
         return

@@ -14,7 +14,9 @@ from compound_kb.search.views import WorkingView
 @click.option("--outcome", default="", metavar="true|false", help="Prediction: whether the claim held.")
 @click.option("--delta", default="", help="Prediction: how what happened differed from it.")
 @click.option("--lesson", default="", help="Prediction: what to do next time. It goes through the gate.")
-@click.option("--keep", type=click.Choice(["1", "2"]), help="Conflict: the side that stands. The other is edited out.")
+@click.option(
+    "--keep", type=click.Choice(["1", "2", "both"]), help="Conflict: the side that stands. The other is edited out."
+)
 @plans.options
 @output.json_option
 def command(

@@ -10,11 +10,26 @@ from compound_kb.errors import KbError
 from compound_kb.records import intake
 from compound_kb.records.candidate import KINDS, Answer, Submission
 from compound_kb.repo.repository import Repo
-from compound_kb.text import counted
 from compound_kb.writing import approval
 from compound_kb.writing.approval import Outcome
 from compound_kb.writing.plan import Proposal
 from compound_kb.writing.planner import make_plan
+
+_MEANINGS = {
+    "yes": "write and stage them",
+    "one by one": "answer each in turn",
+    "later": "leave them all in the inbox",
+    "approve": "write and stage it as shown",
+    "new": "it is a lesson of its own",
+    "fold": "it is the same lesson as a stored one",
+    "supersede": "it replaces a stored one",
+    "move": "send it to another home, such as rule or personal",
+    "reword": "type another title",
+    "edit": "open it in $EDITOR",
+    "defer": "leave it in the inbox",
+    "kill": "drop it for good",
+    "quit": "write what you have approved, and leave the rest in the inbox",
+}
 
 
 def review(repo: Repo, planned: Sequence[Proposal]) -> Outcome:
@@ -34,7 +49,13 @@ def review(repo: Repo, planned: Sequence[Proposal]) -> Outcome:
             continue
         if not shown_in_order:
             proposal = _replanned(repo, approved, proposal.submission, number, proposal)
+        if waiting[1:]:  # the list has scrolled away by now
+            click.echo()
+            proposals.show(proposal, str(number), diff=False)
         answered, verb = _answer(repo, approved, proposal, number)
+        if verb == "quit":
+            deferred += [each for each in waiting[number - 1 :] if not (choice == "yes" and each.writes)]
+            break
         shown_in_order = shown_in_order and verb == "approve" and answered is proposal
         if verb == "kill":
             approval.drop(repo, [answered.submission])
@@ -58,10 +79,10 @@ def _answer(repo: Repo, approved: list[Proposal], proposal: Proposal, number: in
             answers += ["new"]
         verb = _choose(
             f"{number}:",
-            [*answers, "move", "reword", "edit", "defer", "kill"],
+            [*answers, "move", "reword", "edit", "defer", "kill", "quit"],
             "approve" if proposal.writes else "defer",
         )
-        if verb in ("approve", "defer", "kill"):
+        if verb in ("approve", "defer", "kill", "quit"):
             return proposal, verb
         try:
             proposal = _replanned(repo, approved, _redirected(repo, proposal, verb), number)
@@ -75,7 +96,7 @@ def _redirected(repo: Repo, proposal: Proposal, verb: str) -> Submission:
         return replace(submission, answer=Answer(new=True))
     if verb in ("fold", "supersede"):
         paths = [match.path for match in proposal.matches if not match.origin]
-        if len(paths) > 1 and (proposal.action != "ask" or len(paths) < len(proposal.matches)):
+        if len(paths) > 1:
             output.say("\n".join(f"{number}. {path}" for number, path in enumerate(paths, 1)))
         chosen = click.prompt("Which?", 1, type=click.IntRange(1, len(paths)), prompt_suffix=" ") if paths[1:] else 1
         path = paths[chosen - 1]
@@ -103,9 +124,9 @@ def _replanned(
 
 def _choose(question: str, answers: list[str], default: str) -> str:
     """Each answer is given by its first letter."""
-    menu = "  ".join(f"[{word[0].upper() if word == default else word[0]}]{word[1:]}" for word in answers)
+    menu = " ".join(f"[{word[0].upper() if word == default else word[0]}]{word[1:]}" for word in answers)
     while True:
         typed = click.prompt(f"{question} {menu}", default, show_default=False, prompt_suffix=" ").strip().lower()
         if chosen := next((word for word in answers if typed and word.startswith(typed)), None):
             return chosen
-        output.note(f"Type one of {counted(len(answers), 'letter')}: {', '.join(word[0] for word in answers)}.")
+        output.note("\n".join(f"  {word[0]}  {_MEANINGS[word]}" for word in answers))

@@ -54,7 +54,7 @@ def show(found: dict[str, Any]) -> None:
     )
     last_run = f"; last ran in the background {work['last_run'][:16].replace('T', ' ')}" if work["last_run"] else ""
     _row("Extractor", found["extractor"] + spent * bool(work["tokens_30_days"]) + last_run)
-    if found["tiers"].keys() - {"warm"}:
+    if "hot" in found["tiers"]:
         _row("In use", ", ".join(f"{found['tiers'].get(tier, 0)} {tier}" for tier in ("hot", "warm", "cold")))
     waiting = [f"{counted(found['inbox'], 'lesson')} in the inbox"] * bool(found["inbox"])
     waiting += [f"{counted(found['unharvested'], 'conversation')} to harvest"] * bool(found["unharvested"])

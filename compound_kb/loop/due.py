@@ -7,10 +7,11 @@ from typing import NamedTuple
 
 from compound_kb import clock
 from compound_kb.loop import ladder
-from compound_kb.loop.standing import Standing, standing_of, standings
 from compound_kb.records.catalog import Catalog
 from compound_kb.repo.repository import Repo
 from compound_kb.search import holds
+from compound_kb.search.standing import Standing, Standings
+from compound_kb.search.usage import DECLINED, Usage
 from compound_kb.search.views import WorkingView
 from compound_kb.text import shorten
 from compound_kb.writing.homes import conflicts
@@ -24,12 +25,15 @@ class Due(NamedTuple):
 
 
 def due(repo: Repo, catalog: Catalog) -> list[Due]:
-    return [*_unresolved(catalog), *promotions(standings(repo, catalog))]
+    return [*_unresolved(catalog), *promotions(repo, Standings(repo, catalog).all())]
 
 
-def promotions(among: Iterable[Standing]) -> Iterator[Due]:
+def promotions(repo: Repo, among: Iterable[Standing]) -> Iterator[Due]:
     """Repetition is the signal: a lesson that recurred on its rung belongs on the next."""
-    for standing in sorted((each for each in among if each.unanswered), key=lambda each: -len(each.unanswered)):
+    declined = Usage(repo).all_of(DECLINED)
+    for standing in sorted(among, key=lambda each: -len(each.unanswered)):
+        if all(each.conversation in declined.get(standing.error_class, ()) for each in standing.unanswered):
+            continue
         lesson, rung = standing.lesson, ladder.next_rung(standing)
         times = f"{len(standing.unanswered)} times" if standing.unanswered[1:] else "once"
         despite = f" despite its {standing.level.replace('boot', 'boot line')}" if standing.latest else ""
@@ -40,8 +44,8 @@ def promotions(among: Iterable[Standing]) -> Iterator[Due]:
 def promotions_for(repo: Repo, paths: Iterable[str]) -> list[Due]:
     """For the lessons that these records are, or link to."""
     catalog = WorkingView(repo).catalog
-    found = (standing_of(repo, catalog, record) for record in map(catalog.get, paths) if record)
-    return list(promotions({each.lesson.path: each for each in found if each.lesson.live}.values()))
+    found = map(Standings(repo, catalog).of, filter(None, map(catalog.get, paths)))
+    return list(promotions(repo, {each.lesson.path: each for each in found if each.lesson.live}.values()))
 
 
 def _unresolved(catalog: Catalog) -> Iterator[Due]:
@@ -53,7 +57,7 @@ def _unresolved(catalog: Catalog) -> Iterator[Due]:
                 for n, side in enumerate(conflicts.sides_of(record), 1)
             ]
             yield Due(
-                "conflict", record.path, f"Two instructions disagree: {' '.join(sides)}.", f"{resolve} --keep 1|2"
+                "conflict", record.path, f"Two instructions disagree: {' '.join(sides)}.", f"{resolve} --keep 1|2|both"
             )
         elif record.kind == "prediction" and record.status == "open" and record.fact("due") <= clock.today():
             message = f"The prediction “{title}” fell due on {record.fact('due') or 'no day'}."

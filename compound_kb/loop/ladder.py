@@ -6,16 +6,17 @@ from functools import partial
 
 from compound_kb import clock
 from compound_kb.errors import KbError
-from compound_kb.loop.standing import LESSON_KINDS, Standing, standings
-from compound_kb.records import globs, header, intake, markup, memory, roles
+from compound_kb.records import globs, header, intake, lineage, markup, memory, roles
 from compound_kb.records.candidate import Answer, Submission
 from compound_kb.records.common import summary
+from compound_kb.records.lineage import RUNGS
 from compound_kb.records.record import Record
 from compound_kb.redact import redact
 from compound_kb.repo import settings
+from compound_kb.search.standing import LESSON_KINDS, Standing, Standings
+from compound_kb.search.usage import DECLINED, Usage
 from compound_kb.text import one_line, plain_words, printable, shorten
 from compound_kb.writing.homes import derived, lines, rules
-from compound_kb.writing.homes.derived import RUNGS
 from compound_kb.writing.planner import make_plan
 from compound_kb.writing.workspace import Workspace
 
@@ -45,23 +46,41 @@ class Move:
             raise KbError(f"{lesson.path} has a guard already. To add another: kb promote {lesson.path} --to guard")
         if self.to != "rule" and (self.paths or self.spec):
             raise KbError("--path and --file say where a rule applies, so they go with --to rule.")
-        if self.to == level != "guard" and not (self.paths and lesson.is_line):
-            raise KbError(f"{lesson.path} is at `{level}` already. Name another rung with --to.")
-        if self.to == "lesson" and derived.rung_of(lesson) != "lesson":
+        if self.to == level and not lesson.is_line and (self.paths or self.spec):
+            raise KbError(f"{lesson.path} has a rule already. Edit it, or first take it away with --to lesson.")
+        if self.to == "lesson" and lineage.rung_of(lesson) != "lesson":
             raise KbError(f"{lesson.path} is an instruction, with no lesson below it. `kb resolve` removes it.")
         if bad := [glob for glob in self.paths if not globs.pattern(glob)]:
             raise KbError(f"`{bad[0]}` names no files. Write it as in .gitignore, such as src/billing/**.")
 
     @property
     def is_up(self) -> bool:
-        return RUNGS.index(self.to) >= RUNGS.index(self.standing.level)
+        """A lesson may have several guards, and a convention may gain a scope."""
+        level = self.standing.level
+        return RUNGS.index(self.to) > RUNGS.index(level) or (
+            self.to == level and (level == "guard" or bool(self.paths))
+        )
+
+    @property
+    def summary(self) -> str:
+        title, level = shorten(self.standing.lesson.title, 80), self.standing.level
+        if self.to == level and not self.is_up:
+            return f"“{title}” stays at {level}. Nothing more is proposed until it recurs."
+        return f"{'Promoting' if self.is_up else 'Demoting'} “{title}”: {level} → {self.to}."
+
+    def decline_the_next_rung(self) -> None:
+        """Whoever keeps a lesson low has weighed its recurrences so far."""
+        for each in self.standing.recurrences:
+            Usage(self.standing.repo).note(DECLINED, [self.standing.error_class], each.conversation)
 
     def draft(self, workspace: Workspace) -> None:
         """Everything but a guard itself, which is a candidate and takes their road."""
         lesson = self.standing.lesson
         if not lesson.is_line and workspace.draft.is_untracked(lesson.path):
             raise KbError(f"{lesson.path} is not in git, so nothing can link to it. `git add` it first.")
-        held = {derived.rung_of(record) for record in self.standing.promotions}
+        held = {lineage.rung_of(record) for record in self.standing.promotions}
+        if self.to == self.standing.level and not self.is_up:
+            return
         if self.is_up:
             self._share_recurrences(workspace)
         else:
@@ -92,28 +111,31 @@ class Move:
     def _share_recurrences(self, workspace: Workspace) -> None:
         """What only this clone saw is the reason for the promotion, so the reviewer should see it too."""
         lesson = self.standing.lesson
-        local = [f"{each.day} {each.conversation}" for each in self.standing.recurrences if not each.file]
-        if local and not lesson.is_line and not lesson.flaw:
+        local = [f"{each.day} {each.conversation}" for each in self.standing.recurrences if each.local]
+        if local and lesson.kind == "solution" and not lesson.flaw:
             workspace.draft.edit(lesson.path, partial(header.extend_list, key="recurred", items=local))
 
     def _write_rule(self, workspace: Workspace) -> None:
-        lesson = self.standing.lesson
-        paths = list(self.paths) or scope(self.standing)
+        lesson, paths = self.standing.lesson, list(self.paths)
+        meta = {"date": header.day(clock.today()), "after_recurrences": len(self.standing.recurrences)}
         if self.spec:
             self._write_in_spec(workspace)
-        elif lesson.is_line:
+        elif lesson.is_line and paths:
+            path = rules.write_file(workspace, lesson.title, self.words, paths, meta)
+            for linked in lineage.by_lesson(workspace.catalog).get(lineage.key_of(lesson), ()):
+                if linked.kind == "failure":
+                    workspace.draft.edit(linked.path, partial(header.set_value, key="lesson", value=path))
             lines.remove(workspace, lesson)
-            if paths:
-                rules.write_file(workspace, lesson.title, self.words, paths, {"date": header.day(clock.today())})
-            elif lesson.kind == "regression":
-                lines.write(workspace, workspace.memory_files, "Conventions", markup.memory_line(lesson.title), [])
-        elif paths:
+        elif lesson.kind == "regression":
+            lines.remove(workspace, lesson)
+            lines.write(workspace, workspace.memory_files, "Conventions", markup.memory_line(lesson.title), [])
+        elif not lesson.is_line:
+            if not (paths := paths or scope(self.standing)):
+                raise KbError(
+                    f"{lesson.path} names no files. Say where the rule applies with --path GLOB or --file SPEC."
+                )
             text = f"{self.words or _advice(workspace, lesson)}\n\nWhy: `{lesson.path}`".strip()
-            rules.write_file(
-                workspace, lesson.title, text, paths, {"date": header.day(clock.today()), "lesson": lesson.path}
-            )
-        else:
-            raise KbError(f"{lesson.path} names no files. Say where the rule applies with --path GLOB or --file SPEC.")
+            rules.write_file(workspace, lesson.title, text, paths, meta | {"lesson": lesson.path})
 
     def _write_in_spec(self, workspace: Workspace) -> None:
         lesson, spec = self.standing.lesson, self.spec
@@ -123,16 +145,18 @@ class Move:
             raise KbError(f"{spec} is not a markdown file in this repository. Create it, or name another.")
         if spec in workspace.repo.layout.memory_files:
             raise KbError(f"{spec} is always loaded, which is the next rung. Use --to boot.")
+        if lesson.kind == "decision" and not workspace.document(lesson).header:
+            raise KbError(f"{lesson.path} has no frontmatter in which to name {spec}. Use --path instead.")
         line = self._line(workspace)
         workspace.draft.edit(spec, partial(memory.add_line, heading="Rules", line=line), stands_alone=True)
-        workspace.draft.edit(lesson.path, partial(header.extend_list, key="spec", items=[spec]))
+        workspace.draft.edit(lesson.path, partial(header.extend_list, key="promoted_to", items=[spec]))
 
     def _write_boot_line(self, workspace: Workspace) -> None:
         lesson = self.standing.lesson
         _require_room(workspace)
         if lesson.is_line:
             # It is loaded already, so it moves. Its words stay, since failures link to them.
-            line = memory.dated_line(clock.today(), lesson.title, "")
+            line = memory.dated_line(clock.today(), len(self.standing.recurrences), lesson.title, "")
             lines.remove(workspace, lesson)
         else:
             line = self._line(workspace)
@@ -142,7 +166,9 @@ class Move:
         lesson = self.standing.lesson
         advice = re.split(r"(?<=[.!?])\s", _advice(workspace, lesson))[0]
         own = f"{lesson.title.rstrip('.')}. {advice}" if advice else lesson.title
-        return memory.dated_line(clock.today(), self.words or shorten(own, _BOOT_LENGTH), lesson.path)
+        return memory.dated_line(
+            clock.today(), len(self.standing.recurrences), self.words or shorten(own, _BOOT_LENGTH), lesson.path
+        )
 
 
 def scope(standing: Standing) -> list[str]:
@@ -180,7 +206,9 @@ def _require_room(workspace: Workspace) -> None:
         return max([each.day for each in standing.recurrences] + [each.date for each in standing.promotions])
 
     holders = [
-        each for each in standings(repo, workspace.catalog) if any(r.kind == "regression" for r in each.promotions)
+        each
+        for each in Standings(repo, workspace.catalog).all()
+        if any(r.kind == "regression" for r in each.promotions)
     ]
     cure = "Remove one"
     if spare := min(holders, key=lambda each: (each.level != "guard", last_needed(each)), default=None):

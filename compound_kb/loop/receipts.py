@@ -5,13 +5,12 @@ from functools import cache
 from typing import Any
 
 from compound_kb.loop import ladder
-from compound_kb.loop.standing import Standing, added_in, standings
-from compound_kb.records import globs
+from compound_kb.records import globs, lineage
 from compound_kb.records.catalog import Catalog
 from compound_kb.records.record import Record
 from compound_kb.repo.repository import Repo
+from compound_kb.search.standing import Standing, Standings, added_in
 from compound_kb.search.usage import CAUGHT, EXPOSED, Usage
-from compound_kb.writing.homes import derived
 
 MAX_COMMITS = 20_000
 _ORDER = ("recurring", "holding", "no evidence yet")
@@ -70,7 +69,7 @@ class History:
 
 def receipts(repo: Repo, catalog: Catalog) -> list[dict[str, Any]]:
     """Those that recur come first."""
-    everything = standings(repo, catalog)
+    everything = Standings(repo, catalog).all()
     if not everything:
         return []
     history, usage = History(repo), Usage(repo)
@@ -117,7 +116,7 @@ def _receipt(
         "promotions": [_promotion(standing, record, history) for record in standing.promotions],
         "local": {
             "exposures": exposed_here,
-            "recurrences": sum(not each.file for each in recurrences),
+            "recurrences": sum(each.local for each in recurrences),
             "caught": len(catches),
         },
     }
@@ -126,7 +125,7 @@ def _receipt(
 def _promotion(standing: Standing, record: Record, history: History) -> dict[str, Any]:
     after = len(standing.after(record))
     return {
-        "level": derived.rung_of(record),
+        "level": lineage.rung_of(record),
         "date": record.date or history.stored(record)[1] or None,
         "path": record.file,
         "recurrences_before": len(standing.recurrences) - after,

@@ -9,12 +9,12 @@ from compound_kb.errors import KbError
 from compound_kb.records import header, intake, loops, markup, memory
 from compound_kb.records.candidate import Submission
 from compound_kb.records.document import Document
+from compound_kb.records.lineage import INSTRUCTIONS
 from compound_kb.records.record import Record
 from compound_kb.redact import redact
 from compound_kb.repo.repository import Repo
 from compound_kb.text import plain_words, printable, shorten
 from compound_kb.writing.homes import conflicts, decisions, derived, lines
-from compound_kb.writing.homes.failures import INSTRUCTIONS
 from compound_kb.writing.workspace import Workspace
 
 _FLAGS = {"prediction": ("outcome", "delta", "lesson"), "conflict": ("keep",)}
@@ -47,6 +47,8 @@ class Resolution:
         title = shorten(self.record.title, 80)
         if self.record.kind == "prediction":
             return f"“{title}” turned out {self.outcome}."
+        if self.keep == "both":
+            return "No instruction is changed."
         if self.record.kind == "conflict":
             return f"“{shorten(self._sides()[0].words, 80)}” stands."
         return f"{'Releasing' if self.record.kind == 'hold' else 'Retiring'} “{title}”."
@@ -59,11 +61,9 @@ class Resolution:
         said = {
             "kind": "solution",
             "title": shorten(self.lesson, 120),
-            "problem": f"The prediction “{record.title}” turned out {self.outcome}.",
-            "root_cause": self.delta,
+            "problem": f"The prediction “{record.title}” turned out {self.outcome}. {self.delta}",
             "fix": self.lesson,
             "area": record.topic,
-            "basis": "observed",
         }
         return intake.as_batch([intake.parse(said, "The lesson", repo.root)])
 
@@ -88,27 +88,37 @@ class Resolution:
         workspace.draft.edit(self.record.path, lambda text: Document(text).appended(told))
 
     def _close_conflict(self, workspace: Workspace) -> None:
+        if self.keep != "both":
+            self._edit_the_loser(workspace)
+        kept = {"1": "first", "2": "second"}.get(self.keep, self.keep)
+        self._set(workspace, status="resolved", kept=kept, resolved=clock.today())
+
+    def _edit_the_loser(self, workspace: Workspace) -> None:
         """The losing words go from wherever they stand now. Winning words that were only said take their place."""
         winner, loser = self._sides()
-        stored = [record for record in workspace.catalog if record.kind in INSTRUCTIONS]
-        losing = [record for record in stored if plain_words(record.title) == plain_words(loser.words)]
-        kept_in = {record.file for record in stored if plain_words(record.title) == plain_words(winner.words)}
-        if not kept_in and winner.place != conflicts.UNSTORED:
-            raise KbError(
-                f"{winner.place} no longer says “{winner.words}”. Correct {self.record.path}, or keep the other."
-            )
+        winning, losing = (self._stored(workspace, side) for side in (winner, loser))
         line = markup.memory_line(winner.words)
         for old in losing:
             derived.retire(workspace, old)
             if old.is_line:
-                # An agent that reads only this file must still be told.
-                words = None if old.file in kept_in else line
-                workspace.draft.edit(old.file, partial(memory.replace_line, title=old.title, line=words))
+                # An agent that reads only this file must still be told, unless the winner is for some paths only.
+                told = any(not each.is_line or each.file == old.file for each in winning)
+                workspace.draft.edit(
+                    old.file, partial(memory.replace_line, title=old.title, line=None if told else line)
+                )
+            elif len(list(memory.statements(workspace.document(old)))) > 2:
+                raise KbError(f"{old.path} says more than this. Edit it yourself, then resolve with --keep both.")
             else:
                 workspace.draft.delete(old.path)
-        if not kept_in and not any(old.is_line for old in losing):
+        if not winning and not any(old.is_line for old in losing):
             lines.write(workspace, workspace.memory_files, "Conventions", line, [])
-        self._set(workspace, status="resolved", kept=("first", "second")[self.keep == "2"], resolved=clock.today())
+
+    def _stored(self, workspace: Workspace, side: conflicts.Side) -> list[Record]:
+        instructions = (record for record in workspace.catalog if record.kind in INSTRUCTIONS)
+        found = [record for record in instructions if plain_words(record.title) == plain_words(side.words)]
+        if not found and side.place != conflicts.UNSTORED:
+            raise KbError(f"{side.place} no longer says “{side.words}”. If that settles it, resolve with --keep both.")
+        return found
 
     def _retire(self, workspace: Workspace) -> None:
         record = self.record

@@ -52,7 +52,12 @@ class Catalog:
         if len(found) > 1:
             raise AmbiguousRef(ref, found)
         if not found:
-            raise KbError(f"No record is called `{ref}`. `kb list` shows their paths.")
+            from rapidfuzz import fuzz, process
+
+            names = {record.path: posixpath.basename(record.path) for record in self if record.kind != "instruction"}
+            near = process.extractOne(posixpath.basename(ref)[:200], names, scorer=fuzz.partial_ratio, score_cutoff=85)
+            cure = f"Did you mean {near[2]}?" if near and len(ref) > 4 else "`kb list` shows their paths."
+            raise KbError(f"No record is called `{ref}`. {cure}")
         return found[0]
 
     def linked(self, record: Record, references: list[str]) -> list[Record]:

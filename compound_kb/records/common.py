@@ -83,6 +83,12 @@ def summary(text: str) -> str:
     return sentences[0] if sentences else short
 
 
+def _ladder_facts(document: Document) -> dict[str, list[str]]:
+    counts = [count for count in document.values("after_recurrences") if re.fullmatch(r"[0-9]{1,6}", count)]
+    facts = {"promoted_to": document.values("promoted_to"), "after_recurrences": counts}
+    return {key: values for key, values in facts.items() if values}
+
+
 def parse(path: str, kind: str, document: Document, parts: dict[str, str], title: str = "") -> Parsed:
     """Read a record whose body is already sorted into `parts` by role."""
     body = plain_words(" ".join(parts.values()))
@@ -105,7 +111,7 @@ def parse(path: str, kind: str, document: Document, parts: dict[str, str], title
         symptoms=document.values(*SYMPTOM_KEYS),
         paths=comma_separated(document.values(*PATH_KEYS))[:MAX_PATHS],
         cited=cited_in(document.text),
-        facts={"spec": specs} if (specs := document.values("spec")) else {},
+        facts=_ladder_facts(document),
         lesson=document.value("lesson"),
         supersedes=document.values("supersedes"),
         superseded_by=document.values("superseded_by"),

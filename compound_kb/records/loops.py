@@ -10,7 +10,7 @@ from compound_kb.errors import KbError
 from compound_kb.records import common, roles
 from compound_kb.records.document import Document
 from compound_kb.records.record import Parsed, Record
-from compound_kb.text import one_line, printable, slugify
+from compound_kb.text import one_line, printable
 
 _CONFIDENCE_WORDS = {"very low": 0.1, "low": 0.3, "medium": 0.6, "high": 0.8, "very high": 0.95}
 _OUTCOMES = {
@@ -70,7 +70,7 @@ _FACTS = {
 # The status while it is open and once it is closed, and the words by which people say the latter.
 _STATUSES = {
     "failure": ("pending", "embedded", "embedded"),
-    "hold": ("active", "retired", "retired|released|resolved|expired|closed|done"),
+    "hold": ("active", "retired", "retired|released|resolved|expired|closed|done|lifted|ended|cancel|inactive"),
     "prediction": ("open", "resolved", "resolved|closed|done"),
     "conflict": ("open", "resolved", "resolved|closed|done"),
 }
@@ -107,11 +107,11 @@ def read(kind: str, path: str, name_in_store: str, document: Document) -> list[P
             with suppress(KbError):  # kept as it is, for `faults` to name
                 record.facts[key] = [_SPELLINGS[key](record.fact(key))]
     opened, closed, words = _STATUSES[kind]
-    is_closed = re.match(words, document.value("status").lower()) or record.fact("outcome")
+    if re.fullmatch(r"(?i)\W*(pending|open|tbd|unknown|null)?\W*", record.fact("outcome")):
+        record.facts.pop("outcome", None)
+    is_closed = re.match(words, document.value("status").lower()) or record.fact("outcome") in _OUTCOMES.values()
     record.status = closed if is_closed else opened
     if record.superseded_by:
         record.status = "superseded"
     record.date = record.date or common.date_in(document.value("set"), record.fact("time"))
-    if kind == "failure":
-        record.error_class = record.error_class or (record.fact("error_type") and slugify(record.fact("error_type")))
     return [parsed]

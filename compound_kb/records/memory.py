@@ -23,7 +23,7 @@ _ITEM = re.compile(r"\s*([-*+]|\d+[.)])\s+(?:\[[ xX]\]\s+)?")
 _TERM = re.compile(r"\*\*(.+?):?\*\*\s*[:–—-]?\s*(.+)|([^:]{1,60}?)(?::|\s[–—-])\s+(.+)")
 
 _OUR_HEADINGS = r"## (Regressions|Rules|Conventions|Glossary)\s+"
-_DATED = re.compile(r"(?:(\d{4}-\d\d-\d\d): )?(.*?)(?: → `([^`]+)`)?")
+_DATED = re.compile(r"(\d{4}-\d\d-\d\d)(?: \(recurred ([0-9]{1,6})×\))?: (.*?)(?: → `([^`]+)`)?")
 
 
 class Statement(NamedTuple):
@@ -100,7 +100,7 @@ def read(path: str, name_in_store: str, document: Document) -> list[Parsed]:
     for statement in statements(document):
         dated = _DATED.fullmatch(statement.text)
         # Only a line that the ladder wrote loses its date and its link; anyone else's is all title.
-        day, said, lesson = dated.groups("") if dated and dated[1] else ("", statement.text, "")
+        day, count, said, lesson = dated.groups("") if dated else ("", "", statement.text, "")
         title, gist = markup.prose(said), ""
         if statement.kind == "term" and (term := _TERM.fullmatch(statement.text)):
             title, gist = markup.prose(term[1] or term[3]), markup.prose(term[2] or term[4])
@@ -108,13 +108,16 @@ def read(path: str, name_in_store: str, document: Document) -> list[Parsed]:
         if ref in found and plain_words(found[ref].record.title) != plain_words(title):
             ref = f"{ref}-{sum(known.startswith(ref) for known in found) + 1}"
         record = Record(ref, statement.kind, title, line=statement.first.number, gist=gist, date=day, lesson=lesson)
+        if lesson or (day and statement.kind == "regression"):
+            record.facts["after_recurrences"] = [count or "0"]
         found.setdefault(ref, Parsed(record, Facets(title=title, remedy=gist)))
     return list(found.values())
 
 
-def dated_line(day: str, words: str, lesson: str) -> str:
+def dated_line(day: str, recurrences: int, words: str, lesson: str) -> str:
     """A promoted lesson as one line, in a memory file or a spec."""
-    return f"{day}: {markup.memory_line(words)}" + (f" → `{lesson}`" if lesson else "")
+    count = f" (recurred {recurrences}×)" if recurrences else ""
+    return f"{day}{count}: {markup.memory_line(words)}" + (f" → `{lesson}`" if lesson else "")
 
 
 def add_line(text: str, heading: str, line: str) -> str:

@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 FILE = "usage.db"
 TOLD, READ, EXPOSED, RECURRED, CAUGHT = "told", "read", "exposed", "recurred", "caught"
 MENTIONED = "mentioned"  # of something that waits for an answer, so it is no hit
-TAUGHT = "taught"
+TAUGHT, DECLINED = "taught", "declined"
 _HALF_LIFE_DAYS = 30  # of one hit; each further hit lengthens it
 _COLD_AFTER_DAYS = 90
 _HOT = 2.5

@@ -71,8 +71,8 @@ def _merged(text: str, dropped: Document, drop: Record, own: set[str]) -> str:
         text = _with_section(text, dropped, section)
     if unplaced or plain_words(drop.title) not in plain_words(text):
         facts = header.render(unplaced).removeprefix("---\n").removesuffix("---\n")
-        note = f"## Merged from “{markup.inline(drop.title)}”\n\n"
-        note += f"Its frontmatter also said:\n\n```yaml\n{facts}```" if facts else "It told of the same lesson."
+        note = f"Merged from “{markup.inline(drop.title)}”"
+        note = f"## {note}\n\nIts frontmatter also said:\n\n```yaml\n{facts}```" if facts else f"{note}."
         text = Document(text).appended(note)
     return text
 

@@ -35,6 +35,11 @@ def survey(repo: Repo) -> dict[str, Any]:
         warnings.append(f"{counted(flawed, 'record')} can be read only in part; `kb check` says why")
     if was_interrupted(repo):
         warnings.append("a write was cut short; `kb sync` clears it up")
+    conflicted = [
+        path for path in repo.git.names("diff", "--name-only", "--diff-filter=U") if repo.layout.kind_at(path)
+    ]
+    if conflicted:
+        warnings.append(f"{conflicted[0]} has a merge conflict; run `kb sync`")
     hooked, book = agent_setup.hooked(repo), Ledger(repo)
     if hooked and not shutil.which("kb"):
         warnings.append("`kb` is not on PATH, so the agent hooks do nothing; put it there")

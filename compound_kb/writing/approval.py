@@ -75,6 +75,14 @@ def carry_out(
     return plan, staged
 
 
+def withdraw(repo: Repo, submission: Submission) -> None:
+    """Take a candidate out of the inbox. Unlike a dropped one, it may come again."""
+    with exclusive(repo):
+        inbox = Inbox(repo)
+        inbox.forget(submission.id)
+        inbox.save()
+
+
 def drop(repo: Repo, submissions: Sequence[Submission]) -> None:
     with exclusive(repo):
         inbox = Inbox(repo)

@@ -87,10 +87,14 @@ class Inbox:
     def drop(self, submission: Submission) -> None:
         original = self._waiting.get(submission.id)
         marks = _marks(submission) | (_marks(_submission(original)) if original else set())
-        self._remove(submission.id)
+        self.forget(submission.id)
         self._dropped.append(
             {"kind": submission.candidate.kind, "title": submission.candidate.title, "marks": sorted(marks)}
         )
+
+    def forget(self, key: str) -> None:
+        self._waiting.pop(key, None)
+        self._archived.pop(key, None)
 
     def settle(self, proposals: Sequence[Proposal]) -> None:
         """Keep what still needs an answer, and remember what was written until it is committed."""
@@ -98,16 +102,16 @@ class Inbox:
             submission = proposal.submission
             if proposal.written:
                 self._note_rewording(submission)
-                self._remove(submission.id)
+                self.forget(submission.id)
                 self._remember(proposal)
             elif proposal.waits:
                 self.put(submission)
             elif twin := _waiting_twin(proposal, proposals[:position]):
                 twin.sightings = _joined(twin.sightings, submission.sightings)
-                self._remove(submission.id)
+                self.forget(submission.id)
                 self.put(twin)
             else:
-                self._remove(submission.id)
+                self.forget(submission.id)
 
     def steering(self) -> list[str]:
         """What this user turned down or reworded lately, as guidance for a model."""
@@ -117,10 +121,6 @@ class Inbox:
 
     def approved_files(self) -> set[str]:
         return {entry["file"] for entry in self._approved.values()}
-
-    def _remove(self, key: str) -> None:
-        self._waiting.pop(key, None)
-        self._archived.pop(key, None)
 
     def _note_rewording(self, submission: Submission) -> None:
         if entry := self._waiting.get(submission.id):
@@ -154,7 +154,8 @@ class Inbox:
             elif entry["worktree"] == self.repo.git_dir and not git.names("status", "--porcelain", "--", entry["file"]):
                 del self._approved[key]
                 if not self._was_committed(entry):
-                    self.put(_submission(entry), entry["branch"])
+                    # The reset may have been meant, so an answer to the gate is asked for again.
+                    self.put(replace(_submission(entry), answer=Answer()), entry["branch"])
 
     def _was_committed(self, entry: Entry) -> bool:
         git, file = self.repo.git, entry["file"]

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from dataclasses import replace
 from typing import NamedTuple
 
+from compound_kb.records import lineage
 from compound_kb.records.candidate import Candidate, Submission
 from compound_kb.records.record import Record
 from compound_kb.search.similarity import Space
@@ -26,7 +27,7 @@ from compound_kb.writing.homes.order import Order
 from compound_kb.writing.workspace import Workspace
 
 Fold = Callable[[Workspace, Submission, Record], None]
-_ADVICE = failures.INSTRUCTIONS
+_ADVICE = lineage.INSTRUCTIONS
 
 
 class Kind(NamedTuple):

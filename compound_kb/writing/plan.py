@@ -47,6 +47,7 @@ class Proposal:
     matches: list[Match] = field(default_factory=list)
     diff: str = ""
     doubt: str = ""  # for `ask`: unsure or opposite, if a model may settle it
+    remark: str = ""  # what the user should hear even if all goes well
     written: bool = False
 
     @property
@@ -69,7 +70,7 @@ class Proposal:
             "title": submission.candidate.title,
             "action": self.action,
             "path": self.path,
-            "rationale": self.rationale,
+            "rationale": f"{self.rationale} {self.remark}".strip(),
             "matches": [match._asdict() for match in self.matches],
             "source": submission.source,
             "evidence": submission.candidate.evidence,

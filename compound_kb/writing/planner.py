@@ -124,8 +124,7 @@ def _decide(workspace: Workspace, proposal: Proposal, verdict: Verdict) -> None:
     proposal.path = KINDS[submission.candidate.kind].create(workspace, order)
     proposal.action = "supersede" if order.supersedes else "create"
     if verdict.answer == "opposite" and not targets and submission.candidate.kind in ("convention", "rule"):
-        conflicts.between_stored(workspace, submission, verdict.neighbours[0].record, proposal.path)
-        proposal.rationale += " Both now stand, so a conflict is opened."
+        proposal.remark = conflicts.between_stored(workspace, submission, verdict.neighbours[0].record, proposal.path)
     for old in order.supersedes:
         derived.retire(workspace, old)
         if old.kind in ("solution", "checklist", "hold", "prediction", "conflict", "guard"):

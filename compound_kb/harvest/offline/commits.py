@@ -154,5 +154,7 @@ def _symptoms(text: str) -> list[str]:
     printed = [line.strip(" \t>") for block in _OUTPUT.findall(text) for line in "".join(block).split("\n")]
     words = _OUTPUT.sub("\n\n", text)
     quoted = ["".join(quote) for quote in _QUOTED.findall(one_line(words))]
-    errors = [line for line in printed + quoted if is_error_line(line) and " " in line] or pasted_errors(words)
+    errors = [line for line in printed + quoted if is_error_line(line) and " " in line]
+    # In running text, an error ends with its sentence.
+    errors = errors or [re.split(r"(?<=\w)\. (?=[A-Z])", line)[0] for line in pasted_errors(words)]
     return [error[:LINE_CHARACTERS] for error in errors if not _ADDRESS.search(error)][:MAX_SYMPTOMS]

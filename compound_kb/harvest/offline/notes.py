@@ -21,6 +21,10 @@ _FIELDS = {
 }
 _DATE = re.compile(r"^[\[(]?\d{4}-\d\d-\d\d[\])]?[\s:—–-]*")
 _INLINE_LABEL = re.compile(r"(?<=[.!`]) (?=\**(?:Root cause|Cause|Fix|Solution)\**:)")
+_SAYS_CAUSE = re.compile(
+    r"(?i)[;,.] (?:the (?:root )?cause (?:was|is)(?: that)?|caused by|it turned out(?: that)?) | because "
+)
+_SAYS_FIX = re.compile(r"(?i)(?:[;,]|(?<=\.)) (?:(?:fixed|solved) (?:it )?by|the (?:fix|solution) (?:was|is)(?: to)?) ")
 _ADVISES = re.compile(
     r"(?i)\b(?:must|should|needs?|requires?|only|not|never|always|because|otherwise|unless|instead|before"
     r"|after|\w+n't)\b"
@@ -37,7 +41,10 @@ def notes(events: Sequence[Event], start: int) -> Iterator[Candidate]:
 def _lesson(note: str) -> Candidate | None:
     heading, _, body = note.partition("\n") if note.startswith("#") else ("", "", note)
     heading, body = _DATE.sub("", heading.strip("# ")), _DATE.sub("", body.strip())
-    lead, *labelled = PART_LABEL.split(_INLINE_LABEL.sub("\n", body))
+    labelled_body = (
+        _SAYS_FIX.sub("\nFix: ", _SAYS_CAUSE.sub("\nCause: ", body, 1), 1) if _SAYS_FIX.search(body) else body
+    )
+    lead, *labelled = PART_LABEL.split(_INLINE_LABEL.sub("\n", labelled_body))
     names = (_FIELDS.get(label.lower(), label.lower()) for label in labelled[::2])
     parts = dict(zip(names, map(str.strip, labelled[1::2]), strict=True))
     if "fix" in parts and (problem := parts.get("problem") or lead.strip() or parts.get("symptom") or heading):
@@ -59,8 +66,8 @@ def _solution(heading: str, problem: str, parts: dict[str, str]) -> Candidate:
         heading or explanations.headline(prose.as_sentence(problem.split("\n")[0])),
         problem=problem,
         symptoms=[shorten(symptom, 300)] if symptom else pasted_errors(problem)[:2],
-        root_cause=parts.get("cause", ""),
-        fix=parts["fix"],
+        root_cause=prose.capitalised(parts.get("cause", "")),
+        fix=prose.capitalised(parts["fix"]),
         verify=parts.get("verify", ""),
         prevention=[parts["rule"]] if "rule" in parts else [],
     )

@@ -8,7 +8,7 @@ from itertools import islice
 from compound_kb.errors import KbError
 from compound_kb.loop.guards import diffs, from_command, from_fix, from_model, proof
 from compound_kb.model.client import Model
-from compound_kb.records import globs, intake, kinds
+from compound_kb.records import globs, intake, kinds, lineage
 from compound_kb.records.candidate import VERBATIM, Candidate
 from compound_kb.records.guards import definition, reader
 from compound_kb.records.guards.command import Command
@@ -20,7 +20,6 @@ from compound_kb.redact import redact
 from compound_kb.repo.repository import Repo
 from compound_kb.search.views import WorkingView
 from compound_kb.text import shorten
-from compound_kb.writing.homes import derived
 
 _MOST_COMMITS = 8
 _MOST_IDEAS = 25  # for one commit
@@ -51,7 +50,7 @@ def draft(repo: Repo, lesson: Record, fix: str = "", model: Model | None = None)
 class _Case:
     def __init__(self, repo: Repo, lesson: Record, fix: str) -> None:
         self.repo, self.lesson, self.fix = repo, lesson, fix
-        linked = derived.by_lesson(WorkingView(repo).catalog).get(derived.key_of(lesson), [])
+        linked = lineage.by_lesson(WorkingView(repo).catalog).get(lineage.key_of(lesson), [])
         self.records = [lesson, *(record for record in linked if record.kind == "failure")]
         self.calls = [call for record in self.records for call in record.facts.get("tool_calls", ())]
         parsed = kinds.read_file(repo.layout, lesson.file, repo.read(lesson.file).encode())

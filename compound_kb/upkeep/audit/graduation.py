@@ -8,6 +8,7 @@ from pathlib import Path
 
 from compound_kb.records import memory
 from compound_kb.records.document import Document
+from compound_kb.records.lineage import INSTRUCTIONS
 from compound_kb.records.memory import Statement
 from compound_kb.repo import files
 from compound_kb.repo.layout import GLOSSARY
@@ -17,7 +18,6 @@ from compound_kb.text import plain_words, shorten
 from compound_kb.upkeep.audit.advice import Advice, advise
 from compound_kb.upkeep.audit.survey import Survey
 from compound_kb.writing.homes import lines
-from compound_kb.writing.homes.failures import INSTRUCTIONS
 from compound_kb.writing.plan import shown
 from compound_kb.writing.workspace import Workspace
 

@@ -7,10 +7,10 @@ import posixpath
 from html import escape
 from typing import Any
 
-from compound_kb.loop.standing import LESSON_KINDS
 from compound_kb.records.document import MAX_BYTES, Document, Section
 from compound_kb.records.record import Record
 from compound_kb.search import holds
+from compound_kb.search.standing import LESSON_KINDS
 from compound_kb.search.views import WorkingView
 from compound_kb.text import printable
 from compound_kb.upkeep.report import prose

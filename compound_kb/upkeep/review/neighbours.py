@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from compound_kb.records.candidate import Candidate
 from compound_kb.records.catalog import Catalog
+from compound_kb.records.lineage import INSTRUCTIONS
 from compound_kb.records.record import Record
 from compound_kb.search.similarity import Space, Words
 from compound_kb.search.views import WorkingView
@@ -15,7 +16,6 @@ from compound_kb.upkeep.review import versions
 from compound_kb.upkeep.review.model import Entry, quoted
 from compound_kb.writing.gate import statements
 from compound_kb.writing.gate.verdict import Verdict, contradiction, is_copy
-from compound_kb.writing.homes.failures import INSTRUCTIONS
 
 _EVIDENCE = re.compile(r" \((?:shared|on): [^()]+\)")  # in the gate's reason
 _WORTH_NAMING = 0.1

@@ -59,9 +59,11 @@ def judge_note(space: Space, candidate: Candidate) -> Verdict:
         record = other.record
         running = record.status == "open" or (record.kind == "hold" and record.fact("expires") >= clock.today())
         if running and plain_words(record.title) == plain_words(candidate.title):
-            changed = [key for key in ("expires", "due", "confidence") if record.fact(key) != getattr(candidate, key)]
+            keys = ("expires", "due", "confidence", "mode", "release_when")
+            changed = [key for key in keys if getattr(candidate, key) not in ("", record.fact(key))]
+            changed += ["paths"] * bool(set(candidate.paths) - set(record.paths))
             if changed:
-                reason = f"{record.path} says the same, with `{changed[0]}: {record.fact(changed[0])}`."
+                reason = f"{record.path} says the same, but for `{changed[0]}`."
                 return Verdict("unsure", reason, first(other, neighbours))
             return Verdict("same", f"{record.path} records it.", first(other, neighbours), certain=True)
     return Verdict("new", NOTHING_LIKE_IT, neighbours)

@@ -11,6 +11,9 @@ from compound_kb.search.terms import terms
 
 COPY_COVERAGE = 0.9
 NOTHING_LIKE_IT = "Nothing stored covers it."
+_REPORTS_A_FAULT = re.compile(
+    r"(?i)(?<=\w)(?<!you) (?:cannot|can['’]t|(?:could|would|did)(?: not|n['’]t)|won['’]t|not found)\b"
+)
 _SAME_SUBJECT = 0.5  # the share of two sentences' words that they must have in common to contradict each other
 
 
@@ -52,4 +55,6 @@ def contradiction(mine: str, theirs: str) -> str:
 
 
 def _sentences(text: str) -> list[tuple[str, set[str]]]:
-    return [(sentence, set(terms(sentence))) for sentence in re.split(r"(?<=[.!?])\s+|\n", text)[:60]]
+    """Without the words that report a fault: "X cannot get the lock" is no advice against getting it."""
+    sentences = re.split(r"(?<=[.!?])\s+|\n", text)[:60]
+    return [(_REPORTS_A_FAULT.sub(" ", sentence), set(terms(sentence))) for sentence in sentences]

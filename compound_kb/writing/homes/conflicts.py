@@ -7,12 +7,12 @@ from compound_kb.errors import KbError
 from compound_kb.records import header, markup
 from compound_kb.records.candidate import Candidate, Submission
 from compound_kb.records.catalog import Catalog
+from compound_kb.records.lineage import INSTRUCTIONS
 from compound_kb.records.loops import SIDE_KEYS
 from compound_kb.records.record import Record
 from compound_kb.text import plain_words, shorten
 from compound_kb.writing.gate import statements
 from compound_kb.writing.homes import notes
-from compound_kb.writing.homes.failures import INSTRUCTIONS
 from compound_kb.writing.homes.order import Order
 from compound_kb.writing.workspace import Workspace
 
@@ -56,11 +56,14 @@ def create(workspace: Workspace, order: Order) -> str:
     return record(workspace, first, second, candidate.title if len(stored) == 2 else "")
 
 
-def between_stored(workspace: Workspace, submission: Submission, old: Record, new_file: str) -> None:
+def between_stored(workspace: Workspace, submission: Submission, old: Record, new_file: str) -> str:
+    """Returns what to tell the user."""
     candidate = submission.candidate
     new = Side(markup.prose(candidate.statement) if candidate.kind == "convention" else candidate.title, new_file)
-    if not workspace.repo.layout.loops["conflict"].off and not open_between(workspace.catalog, Side.of(old), new):
-        record(workspace, Side.of(old), new)
+    if workspace.repo.layout.loops["conflict"].off or open_between(workspace.catalog, Side.of(old), new):
+        return ""
+    path = record(workspace, Side.of(old), new)
+    return f"It contradicts “{shorten(old.title, 60)}”. If both can stand: kb resolve {path} --keep both"
 
 
 def record(workspace: Workspace, first: Side, second: Side, title: str = "") -> str:

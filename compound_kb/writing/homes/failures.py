@@ -4,28 +4,30 @@ from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
 
+from rapidfuzz import fuzz
+
 from compound_kb import clock
-from compound_kb.records import header, markup, template
+from compound_kb.records import header, lineage, markup, template
 from compound_kb.records.candidate import Candidate, Submission
-from compound_kb.records.catalog import Catalog
-from compound_kb.records.guards.standing import protects
+from compound_kb.records.lineage import INSTRUCTIONS
 from compound_kb.records.record import Record
 from compound_kb.repo.repository import Repo
+from compound_kb.search.similarity import Words
+from compound_kb.search.terms import terms
 from compound_kb.search.usage import TAUGHT, Usage
-from compound_kb.text import plain_words, shorten, slugify
+from compound_kb.text import plain_words, short_hash, shorten, slugify
 from compound_kb.writing.gate import solutions, statements
-from compound_kb.writing.homes import derived
 from compound_kb.writing.homes.order import Order
 from compound_kb.writing.plan import Proposal
 from compound_kb.writing.workspace import Workspace
 
-INSTRUCTIONS = ("convention", "rule", "instruction", "regression")
+_ALIKE = 80
 
 
 def create(workspace: Workspace, order: Order) -> str:
     candidate, sighting = order.candidate, order.submission.sightings[-1]
     lesson = workspace.catalog.find(candidate.lesson) if candidate.lesson else _lesson_for(workspace, candidate)
-    lesson = lesson and (workspace.catalog.lesson_of(lesson) or lesson)
+    lesson = lesson and lineage.root_of(workspace.catalog, workspace.catalog.live_successor(lesson) or lesson)
     moment = candidate.time or (f"{clock.now():%Y-%m-%d %H:%M}" if sighting.date == clock.today() else sighting.date)
     path = workspace.free_name(workspace.repo.layout.loops["failure"].folder, _name(order, moment))
     meta = {
@@ -40,7 +42,8 @@ def create(workspace: Workspace, order: Order) -> str:
         "symptoms": candidate.symptoms,
         "paths": candidate.paths,
         "tool_calls": candidate.tool_calls,
-        "source": sighting.conversation,
+        # The same words handed in on another day tell of another time.
+        "source": sighting.conversation if order.submission.source else short_hash(sighting.conversation + moment),
     }
     values = {
         "title": markup.inline(candidate.title),
@@ -60,17 +63,26 @@ def _name(order: Order, moment: str) -> str:
 
 
 def _lesson_for(workspace: Workspace, candidate: Candidate) -> Record | None:
-    """The lesson of the same error class, or one that the gate is sure of."""
-    named = plain_words(candidate.error_class or candidate.error_type)
+    """The lesson of the same error class, one that the gate is sure of, or an earlier failure much like this."""
+    named = {plain_words(name) for name in (candidate.error_class, candidate.error_type)} - {""}
     for kind in ("solution", "failure"):
         for record in workspace.catalog.of_kind(kind):
-            if named and record.live and plain_words(record.error_class) == named:
+            if record.live and plain_words(record.error_class) in named:
                 return record
     as_solution = replace(candidate, kind="solution", fix=candidate.fix or candidate.fix_rule, fix_rule="")
     verdicts = [solutions.judge(workspace.space("solution"), as_solution)]
     if candidate.fix_rule:
         verdicts.append(statements.judge(workspace.space(*INSTRUCTIONS), Candidate("convention", candidate.fix_rule)))
-    return next((verdict.neighbours[0].record for verdict in verdicts if verdict.answer == "same"), None)
+    found = [verdict.neighbours[0].record for verdict in verdicts if verdict.answer == "same"]
+    # An error type as broad as `AssertionError` does not make two failures one mistake.
+    for other in workspace.space("failure").nearest(Words.of(candidate.facets)):
+        same_type = plain_words(other.record.fact("error_type")) == plain_words(candidate.error_type)
+        if (
+            same_type
+            and fuzz.token_set_ratio(*(" ".join(terms(each.title)) for each in (candidate, other.record))) >= _ALIKE
+        ):
+            found.append(other.record)
+    return next(iter(found), None)
 
 
 def count_repeat(workspace: Workspace, submission: Submission, instruction: Record) -> str:
@@ -82,7 +94,7 @@ def count_repeat(workspace: Workspace, submission: Submission, instruction: Reco
     if repo.layout.loops["failure"].off or not workspace.view.catalog.get(instruction.path):
         return ""
     lesson = workspace.catalog.lesson_of(instruction) or instruction
-    counted = {record.source for record in derived.by_lesson(workspace.catalog).get(derived.key_of(lesson), ())}
+    counted = {record.source for record in lineage.by_lesson(workspace.catalog).get(lineage.key_of(lesson), ())}
     counted |= {lesson.source, *Usage(repo).events(_teaching(instruction.title), TAUGHT)}
     failure = Candidate(
         "failure",
@@ -93,7 +105,7 @@ def count_repeat(workspace: Workspace, submission: Submission, instruction: Reco
         lesson=lesson.path,
     )
     fresh = (sighting for sighting in submission.sightings if sighting.conversation not in counted)
-    paths = [create(workspace, Order(Submission(failure, [sighting]))) for sighting in fresh]
+    paths = [create(workspace, Order(Submission(failure, [each], submission.source or "-"))) for each in fresh]
     return next(iter(paths), "")
 
 
@@ -112,19 +124,8 @@ def _teaching(title: str) -> str:
     return f"#{slugify(title)}"
 
 
-def true_statuses(repo: Repo, catalog: Catalog) -> dict[str, str]:
-    """Only a proven guard, on the failure or on its lesson, makes it embedded."""
-    linked = derived.by_lesson(catalog)
-    statuses = {}
-    for failure in catalog.of_kind("failure"):
-        owners = filter(None, (failure, catalog.lesson_of(failure)))
-        guards = (each for owner in owners for each in linked.get(derived.key_of(owner), ()) if each.kind == "guard")
-        statuses[failure.path] = "embedded" if any(protects(repo, guard) for guard in guards) else "pending"
-    return statuses
-
-
 def restate(workspace: Workspace) -> None:
-    for path, status in true_statuses(workspace.repo, workspace.catalog).items():
+    for path, status in lineage.failure_statuses(workspace.repo, workspace.catalog).items():
         stored = workspace.catalog.get(path)
         if stored and stored.status != status and not stored.flaw and not workspace.draft.is_untracked(path):
             workspace.draft.edit(path, partial(header.set_value, key="status", value=status))

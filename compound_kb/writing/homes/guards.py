@@ -4,11 +4,12 @@ from typing import Any
 
 from compound_kb import clock
 from compound_kb.errors import KbError
-from compound_kb.records import common, header, markup, roles, template
+from compound_kb.records import common, header, lineage, markup, roles, template
 from compound_kb.records.candidate import Candidate
 from compound_kb.records.guards import definition, standing
 from compound_kb.records.guards.script import Script
 from compound_kb.search.similarity import Space, Words
+from compound_kb.search.standing import Standings
 from compound_kb.text import plain_words, slugify
 from compound_kb.writing.gate.verdict import Verdict, first
 from compound_kb.writing.homes.order import Order
@@ -46,8 +47,12 @@ def create(workspace: Workspace, order: Order) -> str:
     lesson = workspace.catalog.find(candidate.lesson) if candidate.lesson else None
     if lesson and not lesson.live:
         raise KbError(f"{lesson.path} is {lesson.status}. Name a lesson that still holds.")
+    if lesson and lesson.kind != "failure":
+        lesson = lineage.root_of(workspace.catalog, lesson)
     meta: dict[str, Any] = {"title": candidate.title, "date": header.day(clock.today())}
     meta |= {"lesson": lesson and lesson.path, "supersedes": [record.path for record in order.supersedes]}
+    if lesson:
+        meta["after_recurrences"] = len(Standings(repo, workspace.catalog).of(lesson).recurrences)
     meta |= {key: facts[key] if key in definition.LISTS else facts[key][0] for key in definition.KEYS if key in facts}
     # A refusal must stand alone, so what the candidate leaves unsaid is taken from the lesson.
     told = roles.text_by_role(workspace.document(lesson)) if lesson and not lesson.is_line else {}

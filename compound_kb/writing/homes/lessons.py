@@ -18,6 +18,8 @@ from compound_kb.writing.workspace import Workspace
 _IMITATED = 12
 _RELATED = 0.2  # a lesson less alike than this says nothing about where a new one belongs
 _KEYS_SET_BY_FOLDER = ("category", "problem_type", "type")
+_FAULTS = re.compile(r"[-_/](errors|issues|failures|bugs)$")
+_CATEGORY = re.compile(rf"{_FAULTS.pattern}|[-_/](practices|patterns|gaps|decisions|conventions|experience)$")
 _HEADINGS = {"failed_attempts": "What didn't work", "root_cause": "Root cause", "verify": "How to verify"}
 # Read as one of our parts, but the wrong words to write above it.
 _OTHER_SENSE = re.compile(r"(?i)tests|why|wrong|correct|guidance|(the )?rule")
@@ -113,6 +115,10 @@ def _folder(workspace: Workspace, order: Order, stored: list[Record]) -> str:
     ]
     if choices:
         return choices[0]
+    if sum(bool(_CATEGORY.search(folder)) for folder in folders) * 2 >= len(folders):
+        # These folders are kinds of problem, and one for an area would be out of place.
+        nearest = (posixpath.dirname(each.record.path) for each in order.neighbours if each.record.kind == "solution")
+        return next((folder for folder in [*nearest, *folders] if _FAULTS.search(folder)), folders[0])
     own = slugify(area)
     return f"{top}/{own}" if plain_words(area) and common.may_be_record(f"{own}/x.md") else top
 
