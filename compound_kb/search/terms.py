@@ -2,7 +2,7 @@
 
 import re
 
-from Stemmer import Stemmer
+from snowballstemmer import stemmer
 
 STOP_WORDS = frozenset(
     """a about above after again against all also am an and another any are aren as at be because been before being
@@ -21,7 +21,7 @@ COMMON_WORDS = """add app bug build call case cause change check code command co
     request result return run set show start step take test thing time try update user value want way work write"""
 MIN_RECORDS = 40
 
-_stem = Stemmer("english").stemWord
+_stem = stemmer("english").stemWord
 _known: dict[str, list[str]] = {}
 
 
