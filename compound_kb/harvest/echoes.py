@@ -73,7 +73,7 @@ class Echoes:
 
     def _is_printed(self, words: list[str]) -> bool:
         phrase = f" {' '.join(words)} "
-        if phrase not in self._printed or phrase in self._typed:
+        if not self._printed_words.issuperset(words) or phrase not in self._printed or phrase in self._typed:
             return False
         return next(role for role, said in self._said if phrase in said) == "command"
 
@@ -85,7 +85,12 @@ class Echoes:
 
     @cached_property
     def _printed(self) -> str:
-        return "\n".join(f" {plain_words(each.text)} " for each in self._events if each.role == "command")
+        return "\n".join(f" {plain_words(text)} " for text in {e.text for e in self._events if e.role == "command"})
+
+    @cached_property
+    def _printed_words(self) -> set[str]:
+        """Most phrases fail on one word, which spares a search of all that was printed."""
+        return set(self._printed.split())
 
     @cached_property
     def _typed(self) -> str:

@@ -4,7 +4,7 @@ import os
 import posixpath
 import re
 from collections.abc import Sequence
-from functools import cached_property
+from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -22,6 +22,8 @@ from compound_kb.search.similarity import Space
 from compound_kb.search.views import WorkingView
 from compound_kb.writing.draft import Draft
 from compound_kb.writing.plan import Edit
+
+_parsed = lru_cache(maxsize=64)(Document)  # each new record of a batch imitates the same few neighbours
 
 
 class Workspace:
@@ -62,7 +64,7 @@ class Workspace:
         return [] if text is None else kinds.read_file(self.repo.layout, path, text.encode())
 
     def document(self, record: Record) -> Document:
-        return Document(self.draft.read(record.file) or "")
+        return _parsed(self.draft.read(record.file) or "")
 
     def neighbours(self, records: list[Record], count: int) -> list[tuple[str, Document]]:
         """The last few of these records that are sound enough to imitate, newest first."""
