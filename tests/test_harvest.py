@@ -182,3 +182,26 @@ def test_unicode_survives_a_locale_that_is_not_utf8(repo):
 
     assert title in repo.kb("search", "café", **plain).stdout
     assert title in repo.read("CLAUDE.md")
+
+
+def test_a_note_in_running_text_becomes_a_solution(repo):
+    note = 'The build failed with "no space left on device"; the cause was a stale cache. Fixed by pruning the cache.'
+
+    (proposal,) = repo.json("harvest", repo.write("../lessons.md", f"- {note}\n"), "--yes")["proposals"]
+
+    text = repo.read(proposal["path"])
+    assert "  - no space left on device\n" in text and "A stale cache." in text and "Fixed by pruning" in text
+
+
+def test_a_mistyped_ref_in_add_queues_nothing(repo):
+    done = repo.kb("add", "decision", "Queue jobs in Postgres", "--supersedes", "99", code=1)
+
+    assert "No record is called `99`" in done.stdout and repo.json("inbox")["proposals"] == []
+
+
+def test_a_path_is_taken_from_the_current_folder_if_it_is_there(repo):
+    repo.write("src/net.py", "")
+
+    repo.at("src").kb("add", "rule", "Set a timeout on each request.", "--path", "net.py", "--path", "lib/**")
+
+    assert "  - src/net.py\n  - lib/**\n" in repo.read(".claude/rules/set-a-timeout-on-each-request.md")

@@ -37,7 +37,7 @@ def show(proposal: Proposal, label: str, diff: bool = True) -> None:
     if not diff:
         return
     for quote in candidate.evidence[:_QUOTES]:
-        click.echo(styled(f"{_INDENT}> {shorten(quote, 200)}", dim=True))
+        _wrapped(f"> {shorten(quote, 200)}", dim=True)
     if proposal.diff:
         show_diff(proposal.diff)
     elif proposal.waits:
@@ -117,11 +117,11 @@ def _how_to_answer(waiting: list[Proposal]) -> None:
         output.say(f"To leave a contradiction to the team: kb inbox accept {key} --kind conflict")
 
 
-def _wrapped(text: str) -> None:
+def _wrapped(text: str, dim: bool = False) -> None:
     lines = textwrap.wrap(
         text,
         min(shutil.get_terminal_size((104, 0)).columns, 104) - len(_INDENT),
         break_long_words=False,
         break_on_hyphens=False,
     )
-    output.say("\n".join(_INDENT + line for line in lines))
+    click.echo(styled("\n".join(_INDENT + line for line in lines), dim=dim))

@@ -24,7 +24,10 @@ _INLINE_LABEL = re.compile(r"(?<=[.!`]) (?=\**(?:Root cause|Cause|Fix|Solution)\
 _SAYS_CAUSE = re.compile(
     r"(?i)[;,.] (?:the (?:root )?cause (?:was|is)(?: that)?|caused by|it turned out(?: that)?) | because "
 )
-_SAYS_FIX = re.compile(r"(?i)(?:[;,]|(?<=\.)) (?:(?:fixed|solved) (?:it )?by|the (?:fix|solution) (?:was|is)(?: to)?) ")
+_SAYS_FIX = re.compile(
+    r"(?i)(?:[;,]|(?<=\.)) (?:(?=(?:fixed|solved) (?:it )?by )|the (?:fix|solution) (?:was|is)(?: to)? )"
+)
+_QUOTED_ERROR = re.compile(r'(?i)\b(?:(?:fail|crash|die)\w* with|error|says|prints):? ["“`]([^"”`\n]{12,300})["”`]')
 _ADVISES = re.compile(
     r"(?i)\b(?:must|should|needs?|requires?|only|not|never|always|because|otherwise|unless|instead|before"
     r"|after|\w+n't)\b"
@@ -65,7 +68,7 @@ def _solution(heading: str, problem: str, parts: dict[str, str]) -> Candidate:
         "solution",
         heading or explanations.headline(prose.as_sentence(problem.split("\n")[0])),
         problem=problem,
-        symptoms=[shorten(symptom, 300)] if symptom else pasted_errors(problem)[:2],
+        symptoms=[shorten(symptom, 300)] if symptom else (_QUOTED_ERROR.findall(problem) or pasted_errors(problem))[:2],
         root_cause=prose.capitalised(parts.get("cause", "")),
         fix=prose.capitalised(parts["fix"]),
         verify=parts.get("verify", ""),
