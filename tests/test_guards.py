@@ -90,6 +90,47 @@ def test_ci_refuses_what_slipped_past_the_hook_and_a_merge_of_old_lines_passes(p
     assert set(codes(project.at("../shallow"))) == {("guard", "warning")}
 
 
+@pytest.mark.parametrize("altered", [None, {"paths": ["*.md"]}, {"status": "deprecated"}])
+def test_a_change_that_gets_past_a_guard_by_altering_it_is_told_so(project, altered):
+    guard_file(project, "naive", NAIVE)
+    project.commit()
+    project.git("checkout", "-qb", "work")
+    if altered:
+        guard_file(project, "naive", NAIVE | altered)
+    else:
+        project.git("rm", "-q", "docs/kb/guards/naive.md")
+    project.git("add", "-A")
+    assert codes(project, "--staged") == []
+
+    project.write("src/new.py", "utcnow()\n")
+    project.git("add", "-A")
+    assert "alters or removes the guard" in project.kb("check", "--staged").stdout
+    project.commit()
+    assert codes(project, "--since", "main") == [("guard", "warning")]
+
+
+def test_a_finished_rebase_is_not_taken_for_a_merge(project):
+    paired = {"type": "together", "paths": ["src/"], "requires": ["NEWS"], "bad": ["src/a"], "good": ["NEWS"]}
+    guard_file(project, "paired", paired)
+    project.commit()
+    project.git("update-ref", "REBASE_HEAD", "HEAD^")  # as `git rebase --continue` leaves it
+    project.write("src/new.py", "x = 1\n")
+    project.git("add", "-A")
+
+    assert codes(project, "--staged") == [("guard", "error")]
+
+
+def test_a_script_is_given_only_files_that_exist_and_is_missed_however_its_path_is_spelt(project):
+    project.write("verify.sh", 'for f in $(cat "$KB_PATHS_FILE"); do grep -qv TODO "$f" || exit 1; done\n')
+    guard_file(project, "verify", SCRIPT | {"script": "./verify.sh"})
+    project.commit()
+    project.git("mv", "src/old.py", "src/moved.py")
+    assert codes(project, "--staged", "--run-scripts") == []
+
+    project.git("rm", "-q", "verify.sh")
+    assert codes(project, "--staged") == [("dead-guard", "warning")]
+
+
 def test_require_together_and_warnings(project):
     project.write("schema.sql", "create table a;\n")
     locked = {"type": "require", "pattern": r"connect\(", "requires": ["busy_timeout"], "paths": ["*.py"]}

@@ -62,6 +62,14 @@ def test_the_reason_the_cure_and_the_lesson_reach_the_model(project):
     assert not denial(project, "apply_patch", command=update.replace("+t = ", "-t = "))
 
 
+def test_a_hunk_replaces_whole_lines(project):
+    project.write("src/old.py", "made = utcnow()  # a bypass\npass\n")
+    patch = "*** Begin Patch\n*** Update File: src/old.py\n@@\n-pass\n+x = 1\n*** End Patch"
+
+    assert not denial(project, "apply_patch", command=patch)
+    assert "src/old.py:2" in denial(project, "apply_patch", command=patch.replace("= 1", "= utcnow()"))
+
+
 def test_a_warning_or_a_broken_guard_is_told_and_stops_nothing(project):
     assert denial(project, "Bash", command="npm i")
     guard_file(project, "npm", NPM | {"action": "warn"})
@@ -79,12 +87,13 @@ def test_a_scene_gives_its_procedure_once_and_limits_the_tools(project):
     edit = {"file_path": str(project.root / "src/old.py"), "old_string": "made", "new_string": "built"}
 
     assert not denial(project, "Read", file_path=edit["file_path"])
-    assert not denial(project, "Bash", command="cat src/old.py")
+    assert not denial(project, "Bash", command="cat src/old.py 2>/dev/null; echo; git diff src/old.py 2>&1")
     assert "1. Take a backup." in denial(project, "Edit", **edit)
     assert not denial(project, "Edit", **edit)
     assert "Take a backup." in denial(project, "Edit", session="two", **edit)
     assert "allows Edit" in denial(project, "Bash", command="sed -i s/a/b/ src/old.py")
-    assert not denial(project, "Bash", command="make")
+    assert "allows Edit" in denial(project, "Bash", command="cat <<EOF >>src/new.py\nx = 1\nEOF")
+    assert not denial(project, "Bash", command="make >made.log")
     assert "allows Edit" in denial(project, "Bash", command="make", env={"KB_SCENE": "Surgery"})
     for name, is_denied in (("surgery", True), ("none", False)):
         prompt(project, f"Go on.\nkb-scene: {name}")
@@ -134,6 +143,7 @@ def test_a_command_is_told_from_words_about_it(pattern):
         ("^git push.*--force", "git -C x push origin --force", "git push && rm --force x"),
         (r"curl.*\| *sh", "curl x|sh", "curl x | jq"),
         ("DROP TABLE", 'psql -c "DROP TABLE x"', 'git commit -m "DROP TABLE x"'),
+        ("^gh pr merge.*--admin", "gh pr merge -d --admin", "gh pr merge -b 'no --admin'"),
         ("--no-verify", "git commit -m x --no-verify", "git commit -m '--no-verify'"),
     ],
 )

@@ -23,7 +23,8 @@ def planned(event: Event) -> Change:
     for edit in given.get("edits") or [given]:
         if isinstance(edit, dict) and "new_string" in edit:
             old, new = _text(edit.get("old_string")), _text(edit["new_string"])
-            text = _replaced(text, old, new, -1 if edit.get("replace_all") else 1)
+            count = -1 if edit.get("replace_all") else 1
+            text = text.replace(old, new, count) if old and old in text else _appended(text, old, new)
     return Change([File(path, text, [before])])
 
 
@@ -31,10 +32,14 @@ def _text(given: object) -> str:
     return str(given or "").removeprefix("\ufeff").replace("\r\n", "\n")
 
 
-def _replaced(text: str, old: str, new: str, count: int = 1) -> str:
-    """Tools match more loosely than this. If the place is not found, the new lines still have to be judged."""
-    if old and old in text:
-        return text.replace(old, new, count)
+def _with_hunk(text: str, old: str, new: str) -> str:
+    """A hunk names whole lines."""
+    before, found, after = f"\n{text}\n".partition(f"\n{old}\n")
+    return f"{before}\n{new}\n{after}"[1:-1] if old and found else _appended(text, old, new)
+
+
+def _appended(text: str, old: str, new: str) -> str:
+    """Tools match more loosely than we do. If the place is not found, the new lines still have to be judged."""
     kept = set(old.split("\n"))
     added = "\n".join(line for line in new.split("\n") if line not in kept)
     return f"{text}\n{added}" if text else new
@@ -68,5 +73,5 @@ def _patched(event: Event) -> list[File]:
             lines = hunk.split("\n")[1:]
             old, new = ("\n".join(line[1:] for line in lines if line[:1] != sign) for sign in "+-")
             if file and old != new:
-                file.text = _replaced(file.text, old, new)
+                file.text = _with_hunk(file.text, old, new)
     return files

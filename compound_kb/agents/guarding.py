@@ -37,9 +37,17 @@ def _scene_file(event: Event) -> str:
     return event.location.shared_state(f"scenes/{event.conversation.encode(errors='replace').hex()[:120]}.txt")
 
 
+def _redirected_to(event: Event, call: Call) -> list[str]:
+    """The files that a command's output goes to, which may not exist yet."""
+    targets = re.findall(r"(?<= > )[^\s>$~]+", call.programs[0][0]) if ">" in call.command else []
+    return list(filter(None, map(event.relative, targets)))
+
+
 def verdict(event: Event, guards: list[Guard]) -> dict[str, str]:
-    scene = _named_scene(event) if any(guard.fact("type") == "scene" for guard in guards) else ""
-    call = Call(event.tool, event.command, event.paths or event.files_in_command, scene)
+    call = Call(event.tool, event.command, event.paths)
+    if any(guard.fact("type") == "scene" for guard in guards):
+        call.scene = _named_scene(event)
+        call.paths = event.paths or [*event.files_in_command, *_redirected_to(event, call)]
     if event.paths and event.tool != "Read":
         from compound_kb.agents import edits
 

@@ -43,17 +43,23 @@ def since(git: Git, commit: str, folders: Sequence[str] = ()) -> list[Change]:
 
 def parents(repo: Repo) -> list[str]:
     """HEAD, and whatever a merge, a cherry-pick or a rebase is bringing in."""
-    names = [name for name in _BRINGING_IN if os.path.exists(os.path.join(repo.git_dir, name))]
+    present = set(os.listdir(repo.git_dir))
+    if not present & {"rebase-merge", "rebase-apply"}:
+        present.discard("REBASE_HEAD")  # git leaves it behind when a rebase ends
+    names = [name for name in _BRINGING_IN if name in present]
     return list(filter(None, map(repo.git.commit, ["HEAD", *names])))
 
 
-def lately_met(repo: Repo) -> list[Change]:
-    """The lessons that this branch adds to the default one, and those that its latest merge brought in."""
+def lately_met(repo: Repo, marker: str) -> list[Change]:
+    """The lessons of this branch, of its latest merge, and of the time since a memory file gained kb's marker."""
     git = repo.git
     if not git.commit("HEAD"):
         return []
     merge = git.value("rev-list", "-1", "--first-parent", "--merges", "HEAD", "--")
     spans = [(branch_start(git), "HEAD"), *([(f"{merge}^", merge)] if merge else [])]
+    # A rebase or a squash leaves no merge to go by.
+    if marked := git.log("--format=%H", f"-S{marker}", "HEAD", "--", *repo.layout.memory_files).split():
+        spans.append((git.commit(f"{marked[-1]}^") or marked[-1], "HEAD"))
     folder = repo.layout.stores["solution"].folder
     compared = (git.names("diff", "--name-status", "--find-renames", *span, "--", folder) for span in spans)
     return [change for fields in compared for change in parsed(fields)]

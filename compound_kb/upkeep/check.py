@@ -29,7 +29,7 @@ def staged(repo: Repo, run_scripts: bool = False) -> list[Finding]:
             )
         ]
     found = []
-    if changed and _may_have_guards(repo):
+    if relevant or (changed and _may_have_guards(repo)):
         from compound_kb.upkeep import enforce
 
         found = enforce.staged(repo, changed, run_scripts)

@@ -28,11 +28,15 @@ def staged(repo: Repo, changed: Sequence[changes.Change], run_scripts: bool) -> 
         if guard.fault
     ]
     found += _orphaned(repo, others, [change.before for change in changed if change.status in "DR"])
-    return found + _run(repo, guards, changes.parents(repo), diffs.INDEX, run_scripts)
+    parents = changes.parents(repo)
+    found += _run(repo, guards, parents, diffs.INDEX, run_scripts)
+    return found + _let_through(repo, changed, parents, diffs.INDEX, found)
 
 
 def since(repo: Repo, baseline: str, run_scripts: bool) -> list[Finding]:
-    return _run(repo, cache.working(repo), [baseline], diffs.WORKING, run_scripts)
+    found = _run(repo, cache.working(repo), [baseline], diffs.WORKING, run_scripts)
+    changed = changes.since(repo.git, baseline, [repo.layout.loops["guard"].folder])
+    return found + _let_through(repo, changed, [baseline], diffs.WORKING, found)
 
 
 def whole(repo: Repo, run_scripts: bool) -> list[Finding]:
@@ -49,11 +53,34 @@ def whole(repo: Repo, run_scripts: bool) -> list[Finding]:
     for start, group in by_start.items():
         if is_shallow and not repo.git.commit(f"{start}^"):
             unknown = "This clone is shallow, so the line may be older than the guard. Fetch its history to know."
-            old = _run(repo, group, [], diffs.WORKING, run_scripts, counting=False)
-            found += [replace(each, severity="warning", message=f"{each.message}\n  {unknown}") for each in old]
+            found += _as_warnings(_run(repo, group, [], diffs.WORKING, counting=False), unknown)
         else:
-            found += _run(repo, group, _unguarded(repo, start), diffs.WORKING, run_scripts)
+            found += _run(repo, group, _unguarded(repo, start), diffs.WORKING)
     return found
+
+
+def _let_through(
+    repo: Repo, changed: Sequence[changes.Change], parents: list[str], target: str, found: list[Finding]
+) -> list[Finding]:
+    """What passes only because the same change alters a guard. That is how a wrong one is mended, so it only warns."""
+    altered = [each.before for each in changed if each.status != "A" and repo.layout.kind_at(each.before) == "guard"]
+    if not altered:
+        return []
+    former = [guard for guard in cache.committed(repo, parents[0], altered) if not isinstance(guard, Script)]
+    reported = {(each.path, each.line) for each in found}
+    why = "It passes only because this change also alters or removes the guard."
+    return _as_warnings(
+        [
+            each
+            for each in _run(repo, former, parents, target, counting=False)
+            if (each.path, each.line) not in reported
+        ],
+        why,
+    )
+
+
+def _as_warnings(found: list[Finding], why: str) -> list[Finding]:
+    return [replace(each, severity="warning", message=f"{each.message}\n  {why}") for each in found]
 
 
 def _starts(repo: Repo) -> dict[str, str]:
@@ -81,7 +108,7 @@ def _unguarded(repo: Repo, start: str) -> list[str]:
 
 
 def _run(
-    repo: Repo, guards: list[Guard], parents: list[str], target: str, run_scripts: bool, counting: bool = True
+    repo: Repo, guards: list[Guard], parents: list[str], target: str, run_scripts: bool = False, counting: bool = True
 ) -> list[Finding]:
     guards = [guard for guard in guards if not guard.fault and guard.fact("type") not in ("command", "scene")]
     if not guards:
@@ -150,7 +177,8 @@ def _orphaned(repo: Repo, guards: list[Guard], removed: list[str]) -> Iterator[F
     affected = [
         guard
         for guard in guards
-        if guard.fact("script") in removed or (guard.fact("paths") and any(map(guard.covers, removed)))
+        if (isinstance(guard, Script) and guard.file in removed)
+        or (guard.fact("paths") and any(map(guard.covers, removed)))
     ]
     if affected:
         from compound_kb.records.guards import standing

@@ -65,6 +65,14 @@ def staged(repo: Repo) -> list[Guard]:
     return _restored(kept["guards"])
 
 
+def committed(repo: Repo, commit: str, paths: list[str]) -> list[Guard]:
+    """These guards as a commit holds them. Only a change to one asks for that, so nothing is kept."""
+    from compound_kb.loop.guards import loading
+
+    contents = (content or b"" for content in repo.git.blobs([f"{commit}:{path}" for path in paths]))
+    return _restored(loading.parsed(repo, dict(zip(paths, contents, strict=True))))
+
+
 def _restored(guards: list[dict[str, Any]]) -> list[Guard]:
     if not guards:
         return []

@@ -51,7 +51,7 @@ def complaint(guard: Script, content: bytes, folder: Path, paths: Sequence[str])
         raise Unfinished(f"{guard.file} is not the script that was trusted.")
     with tempfile.TemporaryDirectory() as scratch, Path(scratch, "output").open("w+b") as output:
         listing = Path(scratch, "paths")
-        listing.write_bytes(os.fsencode("".join(f"{path}\n" for path in paths)))
+        listing.write_bytes(os.fsencode("".join(f"{path}\n" for path in paths if (folder / path).is_file())))
         # In a copy, git's variables would lead the script back to the real repository.
         is_copy = not (folder / ".git").exists()
         env = {name: value for name, value in os.environ.items() if not (is_copy and name.startswith("GIT_"))}

@@ -13,7 +13,8 @@ if TYPE_CHECKING:
 
 _LOOKING = ("read", "grep", "glob")  # always allowed, or the procedure could not be read
 # Codex reads through the shell, and every agent commits through it.
-_HARMLESS = r"(cat|cd|head|tail|nl|wc|ls|grep|rg|sed -n|git (add|commit|diff|log|show|status))( [^>]*)?"
+_HARMLESS = r"(cat|cd|echo|head|tail|nl|wc|ls|pwd|grep|rg|sed -n|git (add|commit|diff|log|show|status))( [^>]*)?"
+_WRITES_NO_FILE = r" (\d?>&\d|&?> ?/dev/null)"
 _SAME_AS = {"apply_patch": ("edit", "write"), "multiedit": ("edit",)}
 
 
@@ -37,7 +38,7 @@ class Scene(Guard):
         tool = call.tool.lower()
         if tool in _LOOKING or not (named or path):
             return []
-        if call.command and all(re.fullmatch(_HARMLESS, spellings[-1]) for spellings in call.programs[1:]):
+        if call.command and all(_is_harmless(spellings[-1]) for spellings in call.programs[1:]):
             return []
         hits = []
         allowed = self.facts.get("tools", [])
@@ -47,3 +48,7 @@ class Scene(Guard):
             procedure = "".join(f"\n  {number}. {step}" for number, step in enumerate(steps, 1))
             hits.append(Hit(path, 0, f"follow this procedure, then make the call again:{procedure}", once=True))
         return hits
+
+
+def _is_harmless(program: str) -> bool:
+    return bool(re.fullmatch(_HARMLESS, re.sub(_WRITES_NO_FILE, "", program)))

@@ -166,7 +166,8 @@ def _without_text(call: list[str]) -> list[str]:
     if name not in _WITH_MESSAGES:
         return arguments
     writes = name != "git" or bool({"commit", "tag", "merge", "stash", "notes"} & set(arguments))
-    short = "-[a-z]*?m" if name == "git" else "-[mbtd]"
+    # To gh, -d and -m are switches: `gh pr merge -d --admin`.
+    short = {"git": "-[a-z]*?m", "gh": "-[bt]"}.get(name, "-[mbtd]")
     flag = re.compile(f"({'|'.join([*_MESSAGE_FLAGS, *([short] if writes else [])])})(.*)", re.S)
     words, remaining = [], iter(arguments)
     for word in remaining:
