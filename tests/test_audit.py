@@ -4,6 +4,7 @@ import json
 import shlex
 import shutil
 
+import guarding
 from lessons import LOCKED, LOCKED_PATH, WEBHOOK, codes, decision
 
 LESSON = "docs/solutions/retry.md"
@@ -48,6 +49,40 @@ def test_renames_are_followed_and_nothing_else_changes(repo):
     assert repo.read(LESSON) == after + "\r\nUnstaged.\r\n"
     assert repo.git("show", f":{LESSON}") == after.replace("\r\n", "\n")
     assert audit(repo) == [] and codes(repo, "--staged") == []
+
+
+def test_all_that_hangs_on_a_lesson_follows_its_rename(repo):
+    guarding.guarded(repo)
+    repo.write("docs/spec.md", "# Spec\n")
+    repo.commit()
+    failure = {"kind": "failure", "title": "Naive time in invoices", "scene": "Wrote the invoice job."}
+    failure |= {"error_type": "time", "root_cause": "It has no zone.", "fix_rule": "Use an aware time."}
+    repo.kb("promote", guarding.LESSON, "--to", "rule", "--path", "src/**", "--yes")
+    repo.kb("promote", guarding.LESSON, "--to", "boot", "--yes")
+    repo.store(guarding.NAIVE, failure | {"lesson": guarding.LESSON})
+    repo.write("docs/spec.md", f"# Spec\n\n- 2027-01-01: Use aware times. → `{guarding.LESSON}`\n")
+    repo.write(guarding.LESSON, repo.read(guarding.LESSON).replace("---\n", "---\npromoted_to: [docs/spec.md]\n", 1))
+    repo.commit()
+    repo.git("mv", guarding.LESSON, "docs/solutions/zones.md")
+    assert codes(repo).count("orphan") == 4  # the rule has the lesson's slug, and is not taken for it
+
+    found = audit(repo, "--fix", "--yes")
+
+    assert [each["code"] for each in found] == ["renamed-file"] * 5
+    boot = next(each["line"] for each in found if each["path"] == "CLAUDE.md")
+    assert repo.read("CLAUDE.md").split("\n")[boot - 1].startswith("- 2027-03-01")
+    assert repo.git("grep", "--cached", guarding.LESSON, code=1) == ""
+    assert audit(repo) == [] and "orphan" not in codes(repo)
+
+
+def test_a_guard_without_a_live_lesson_is_an_orphan(repo):
+    repo.write("docs/solutions/old.md", "---\nstatus: deprecated\n---\n# Old\n\nWords.\n")
+    for slug, lesson in (("a", "docs/solutions/old.md"), ("b", "docs/solutions/never.md"), ("c", "NOTES.md")):
+        guarding.guard_file(repo, slug, guarding.NAIVE | {"lesson": lesson})
+    repo.write("NOTES.md", "Not a record, but there.\n")
+
+    assert verdicts(repo) == [("orphan", "docs/kb/guards/a.md", "delete"), ("orphan", "docs/kb/guards/b.md", "update")]
+    assert codes(repo).count("orphan") == 2
 
 
 def test_deleted_and_rewritten_files_are_evidence_and_age_is_not(repo):

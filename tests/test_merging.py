@@ -222,6 +222,22 @@ def test_one_lesson_from_both_sides_is_found_and_its_cure_works(repo):
     assert findings(clone, code=0) == {} and "express.raw" in clone.read(WEBHOOK_PATH)
 
 
+@pytest.mark.parametrize(("how", "init"), [("merge", False), ("rebase", False), ("rebase", True)])
+def test_both_authors_are_told_that_they_added_one_lesson(repo, how, init):
+    if init:
+        repo.kb("init", "--yes", "--no-hooks")
+        repo.commit()
+    clone = cloned(repo)
+    repo.store(LOCKED)
+    clone.store(LOCKED_AGAIN)
+    meet(repo, clone, how)
+    clone.kb("sync")
+    clone.git(how, "--continue", GIT_EDITOR="true")
+    repo.git("pull", "-q", "--ff-only", "../clone", "topic")
+
+    assert list(findings(repo)) == ["likely-duplicate"] and findings(clone) == findings(repo)
+
+
 def test_a_decision_superseded_twice_is_found_and_its_cure_works(repo):
     repo.store(REDIS)
     repo.commit()

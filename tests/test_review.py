@@ -257,6 +257,18 @@ def test_no_text_becomes_markup_a_link_or_a_mention():
     assert inert("Don't run `npm ci` in snake_case (R&D), 3 < 4.") == "Don't run `npm ci` in snake_case (R&D), 3 < 4."
 
 
+def test_a_decision_superseded_in_part_is_shown_with_its_note(repo):
+    old = "# Network\n\nDate: 2020-01-01\n\n## Status\n\nAccepted\n\n## Decision\n\nThree subnets.\n"
+    repo.write("docs/adr/0001-network.md", old)
+    branch(repo)
+    repo.write("docs/adr/0001-network.md", old.replace("Accepted", "Partly superseded").replace("2020", "2021"))
+
+    review = repo.json("review")
+
+    assert [(each["change"], each["detail"]) for each in review["entries"]] == [("edited", "+ “Partly superseded”")]
+    assert review["findings"] == []
+
+
 def test_a_real_reversal_is_no_rewriting(bare, data):
     shutil.copytree(
         data / "adr/corpus/ADORSYS-GIS+ai-helm", bare.root, dirs_exist_ok=True, copy_function=shutil.copyfile

@@ -78,7 +78,9 @@ class Catalog:
     def lesson_of(self, record: Record) -> Record | None:
         """A line is found by its slug too, since it may lie in either memory file."""
         written = [record.lesson, record.lesson.partition("#")[2]] if record.lesson else []
-        return next((found for ref in filter(None, written) for found in self.linked(record, [ref])), None)
+        named = (found for ref in filter(None, written) for found in self.linked(record, [ref]))
+        # A rule often has its lesson's slug, and does not stand in for the lesson when that is gone.
+        return next((found for found in named if found.lesson != record.lesson), None)
 
     def told_apart(self, one: Record, other: Record) -> bool:
         """Whether either says, with `distinct_from`, that it is not a duplicate of the other."""

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 
+from compound_kb.records import memory
 from compound_kb.repo import changes as git_changes
 from compound_kb.repo.changes import Change
 from compound_kb.repo.repository import Repo
@@ -22,7 +23,8 @@ CHECKS: tuple[Callable[[Scope], Iterable[Finding]], ...] = (
     pairs.copies,
     pointers.block,
     loops.facts,
-    loops.links,
+    loops.embedding,
+    loops.orphans,
     guards.soundness,
 )
 # Either of two records may be blamed for a clash, so an old one is known by what clashes.
@@ -72,8 +74,9 @@ def whole(repo: Repo, changes: Sequence[Change], baseline: str) -> list[Finding]
         earlier = Scope(GitView(working, baseline), {renamed.get(finding.path, finding.path) for finding in errors})
         old = _inherited(errors, earlier, changes)
         found = [replace(finding, severity="warning") if finding in old else finding for finding in found]
-    # With no baseline nothing that is committed counts as new, but what a merge or a rebase brought together does.
-    return _with_duplicates(found, scope, working, changes if baseline else [*changes, *git_changes.lately_met(repo)])
+    if not baseline:  # then nothing that is committed counts as new, but what branches brought together does
+        changes = [*changes, *git_changes.lately_met(repo, memory.BEGIN)]
+    return _with_duplicates(found, scope, working, changes)
 
 
 def _run(scope: Scope) -> list[Finding]:
@@ -96,7 +99,12 @@ def _inherited(found: list[Finding], earlier: Scope, changes: Sequence[Change]) 
 def _with_duplicates(
     found: list[Finding], scope: Scope, working: WorkingView, changes: Sequence[Change]
 ) -> list[Finding]:
-    gated = Inbox(working.repo).approved_files() | {finding.path for finding in found if finding.code == "copy"}
+    repo = working.repo
+    gated = Inbox(repo).approved_files()
+    # Once committed, a lesson may meet one that the gate never saw.
+    for parent in git_changes.parents(repo) if gated else ():
+        gated -= repo.git.entries(gated, parent).keys()
+    gated |= {finding.path for finding in found if finding.code == "copy"}
     added = sorted({change.path for change in changes if change.status == "A"} - gated)
     found = [*found, *duplicates.among_new(scope, working.index, added)]
     return sorted(found, key=lambda finding: (finding.severity, finding.path, finding.line))

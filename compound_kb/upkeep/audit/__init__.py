@@ -25,7 +25,7 @@ FAMILIES: tuple[Family, ...] = (
     memory_size.cut_off,
     drift.drift,
     links.dead_links,
-    links.lost_lessons,
+    links.orphans,
     holds.lapsed,
     repeats.repeats,
     disagreements.disagreements,

@@ -44,13 +44,25 @@ def drift(survey: Survey) -> Iterator[Advice]:
         if not fates and not shares:
             continue
         document = survey.document(citer.path)
-        yield from _renamed(citer, document, fates)
+        yield from _renamed(citer.path, document, fates)
         confirmed = max((common.date_in(said) for said in document.values(*_CONFIRMED_KEYS)), default="")
         if (since := survey.history.written(citer.path, confirmed)) != citer.since:
             citer = citer._replace(since=since)
             shares = {file: share for (_, file), share in _lost_shares(survey, [citer]).items()}
         yield from _deleted(survey, citer, document, fates)
         yield from _rewritten(survey, citer, document, shares)
+    for path, lesson in _lesson_links(survey):
+        if fate := survey.history.fate(lesson):
+            yield from _renamed(path, survey.document(path), {lesson: fate})
+
+
+def _lesson_links(survey: Survey) -> list[tuple[str, str]]:
+    """A failure or a spec is no citer, yet kb finds its lesson by the path that it gives."""
+    links = {(record.path, record.lesson) for record in survey.catalog.of_kind("failure") if record.lesson}
+    specs = {spec for record in survey.catalog for spec in record.facts.get("promoted_to", ())}
+    for spec in (spec for spec in specs if spec.endswith(".md") and not survey.repo.layout.kind_at(spec)):
+        links |= {(spec, line.lesson) for line, _ in memory.read(spec, "", survey.document(spec)) if line.lesson}
+    return sorted(links)
 
 
 def _citers(survey: Survey) -> Iterator[Citer]:
@@ -73,11 +85,12 @@ def _mention(path: str) -> re.Pattern[str]:
 
 
 def _line_of(document: Document, files: list[str]) -> int:
-    found = _mention(files[0]).search(document.text)
-    return document.line_at(found.start()) if found else 1
+    block = range(document.text.find(memory.BEGIN), document.text.find(memory.END))
+    starts = (found.start() for found in _mention(files[0]).finditer(document.text))
+    return next((document.line_at(start) for start in starts if start not in block), 1)
 
 
-def _renamed(citer: Citer, document: Document, fates: dict[str, Fate]) -> Iterator[Advice]:
+def _renamed(path: str, document: Document, fates: dict[str, Fate]) -> Iterator[Advice]:
     for old, fate in fates.items():
         if not fate.now or not _mention(old).search(document.text):
             continue
@@ -85,8 +98,8 @@ def _renamed(citer: Citer, document: Document, fates: dict[str, Fate]) -> Iterat
         if all(_mention(fate.now).search(line) for line in lines):
             continue  # it tells of the move
         message = f"It cites {old}, which became {fate.now} {fate.step}."
-        repair = partial(_follow, path=citer.path, old=old, new=fate.now)
-        yield advise("update", "renamed-file", citer.path, _line_of(document, [old]), message, repair=repair)
+        repair = partial(_follow, path=path, old=old, new=fate.now)
+        yield advise("update", "renamed-file", path, _line_of(document, [old]), message, repair=repair)
 
 
 def _follow(workspace: Workspace, path: str, old: str, new: str) -> None:

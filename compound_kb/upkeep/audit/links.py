@@ -12,6 +12,8 @@ from compound_kb.records.common import may_be_record
 from compound_kb.records.document import Document
 from compound_kb.upkeep.audit.advice import Advice, advise, some
 from compound_kb.upkeep.audit.survey import Survey
+from compound_kb.upkeep.checks import loops
+from compound_kb.upkeep.checks.scope import Scope
 from compound_kb.writing.workspace import Workspace
 
 
@@ -44,18 +46,14 @@ def dead_links(survey: Survey) -> Iterator[Advice]:
             yield advise("update", "dead-link", path, min(unknown.values()), message, 0.9)
 
 
-def lost_lessons(survey: Survey) -> Iterator[Advice]:
-    """A rule, a boot line or a guard whose lesson is gone or retired goes on instructing agents."""
-    for record in survey.catalog:
-        if not record.lesson or not record.live or record.kind == "failure":
-            continue
-        lesson, fate = survey.catalog.lesson_of(record), survey.history.fate(record.lesson)
-        if lesson and not lesson.live:
-            message = f"It enforces {lesson.path}, which is {lesson.status}. Remove it, or link it to a live lesson."
-            yield advise("delete", "lost-lesson", record.file, record.line, message)
-        elif not lesson and not fate and not survey.view.exists(record.lesson):  # with a fate, it is a cited file
-            message = f"It enforces {record.lesson}, which is not there. Link it to its lesson, or remove it."
-            yield advise("update", "lost-lesson", record.file, record.line, message, 0.9)
+def orphans(survey: Survey) -> Iterator[Advice]:
+    """Those of `kb check`, but for a lesson whose fate git knows, which is reported as a cited file."""
+    for finding in loops.orphans(Scope(survey.view, changed=set())):
+        record = survey.catalog.find(finding.about)
+        if survey.catalog.lesson_of(record):  # it is retired
+            yield advise("delete", finding.code, finding.path, finding.line, finding.message)
+        elif not survey.history.fate(record.lesson):
+            yield advise("update", finding.code, finding.path, finding.line, finding.message, 0.9)
 
 
 def _links(document: Document) -> Iterator[tuple[int, str]]:

@@ -57,6 +57,10 @@ def _differences(old: Version, new: Version) -> Iterator[str]:
     if now.kind == "decision":
         if not rewriting(old, new):  # which is a warning
             yield from filter(None, [_reworded(_decided(old.document), _decided(new.document))])
+        if was.status == now.status:  # superseded in part, or amended
+            known = " ".join(_words("\n".join(_notes(old.document))))
+            notes = (" ".join(_words(note)) for note in _notes(new.document))
+            yield from (f"+ {quoted(note.strip('*_'))}" for note in notes if note not in known)
     else:
         parts, new_parts = roles.text_by_role(old.document), roles.text_by_role(new.document)
         for role, name in _PARTS.items():
@@ -85,9 +89,18 @@ def rewriting(old: Version, new: Version) -> str:
 
 
 def _decided(document: Document) -> str:
+    return "\n".join(line for line, is_own in _lines(document) if is_own)
+
+
+def _notes(document: Document) -> list[str]:
+    return [line for line, is_own in _lines(document) if not is_own and _NOTE.search(line)]
+
+
+def _lines(document: Document) -> Iterator[tuple[str, bool]]:
+    """Each line of a decision, and whether it is of its own words, which must not change."""
     labelled = {field.line for field in read_fields(document) if _MAY_CHANGE.match(field.label)}
-    lines = (line for section in document.sections for line in section.lines if line not in labelled)
-    return "\n".join(line.text for line in lines if not _SUCCESSION.match(line.text))
+    for line in (line for section in document.sections for line in section.lines):
+        yield line.text, line not in labelled and not _SUCCESSION.match(line.text)
 
 
 def _words(text: str) -> list[str]:
