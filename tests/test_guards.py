@@ -135,7 +135,7 @@ def test_require_together_and_warnings(project):
     project.write("schema.sql", "create table a;\n")
     locked = {"type": "require", "pattern": r"connect\(", "requires": ["busy_timeout"], "paths": ["*.py"]}
     guard_file(project, "locked", locked | {"bad": ["connect(p)"], "good": ["connect(p)\nbusy_timeout"]})
-    paired = {"type": "together", "action": "WARN", "paths": ["schema.sql"], "requires": ["migrations/"]}
+    paired = {"type": "together", "action": "WARN", "paths": ["schema.sql"], "requires": "migrations/, NEWS"}
     guard_file(project, "paired", paired | {"bad": ["schema.sql"], "good": ["schema.sql, migrations/1.sql"]})
     project.commit()
     project.write("src/db.py", "db = connect(p)\n")
@@ -160,6 +160,7 @@ def test_a_bad_guard_is_named_with_its_line_and_disables_no_other(project):
         "type": ("date: 2027-01-01\ntype: ban\n", 3),
         "yaml": (f"{sound}bad: 'x\n", 4),
         "example": (f"{sound}bad:\n  - x\n  - y\n", 6),
+        "crlf": ("type: forbid\npattern: '\\r$'\nbad: \"x\\r\\n\"\n", 4),
         "escape": ("type: script\nscript: ../x.sh\n", 3),
     }
     for name, (front, _) in faulty.items():

@@ -50,6 +50,7 @@ def test_the_reason_the_cure_and_the_lesson_reach_the_model(project):
         ("Edit", {"file_path": old, **edit}),
         ("MultiEdit", {"file_path": old, "edits": [{"old_string": "made", "new_string": "built"}, edit]}),
         ("apply_patch", {"command": update}),
+        ("Bash", {"command": f"apply_patch <<'EOF'\n{update}\nEOF"}),
         ("apply_patch", {"command": "*** Begin Patch\n*** Add File: src/new.py\n+utcnow()\n*** End Patch"}),
     ]
     for tool, given in calls:

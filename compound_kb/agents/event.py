@@ -37,7 +37,9 @@ class Event:
 
     @property
     def patch(self) -> str:
-        return self._command_text() if self.tool == _PATCH_TOOL else ""
+        """Codex also runs its patch tool through the shell."""
+        text = self._command_text()
+        return text if self.tool == _PATCH_TOOL or text.startswith(_PATCH_TOOL) else ""
 
     @property
     def paths(self) -> list[str]:

@@ -68,15 +68,9 @@ def _let_through(
         return []
     former = [guard for guard in cache.committed(repo, parents[0], altered) if not isinstance(guard, Script)]
     reported = {(each.path, each.line) for each in found}
-    why = "It passes only because this change also alters or removes the guard."
-    return _as_warnings(
-        [
-            each
-            for each in _run(repo, former, parents, target, counting=False)
-            if (each.path, each.line) not in reported
-        ],
-        why,
-    )
+    refused = _run(repo, former, parents, target, counting=False)
+    passing = [each for each in refused if (each.path, each.line) not in reported]
+    return _as_warnings(passing, "It passes only because this change also alters or removes the guard.")
 
 
 def _as_warnings(found: list[Finding], why: str) -> list[Finding]:

@@ -19,7 +19,7 @@ if TYPE_CHECKING:
     from compound_kb.records.guards.guard import Guard
     from compound_kb.repo.repository import Repo
 
-_VERSION = f"{__version__}/1"
+_VERSION = f"{__version__}/2"
 
 
 def working(location: Location) -> list[Guard]:

@@ -37,10 +37,11 @@ def facts_of(candidate: Candidate) -> Facts:
 
 def tidied(written: Facts) -> Facts:
     facts = {key: [value for value in values if value.strip()] for key, values in written.items()}
-    for key in facts.keys() & {"paths", "tools"}:
-        facts[key] = common.comma_separated(facts[key])
     for key in facts.keys() & {"type", "action"}:
         facts[key] = [_ACTIONS.get(value.lower(), value.lower()) for value in facts[key]]
+    # Elsewhere `requires` holds patterns, whose commas are their own.
+    for key in facts.keys() & {"paths", "tools", *(["requires"] if facts.get("type") == ["together"] else [])}:
+        facts[key] = common.comma_separated(facts[key])
     return {key: values for key, values in facts.items() if values and (key, values) != ("action", ["block"])}
 
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from compound_kb.records.guards import patterns
 from compound_kb.records.guards.guard import EXEMPTION, Guard, Hit
-from compound_kb.records.guards.subjects import Call, Change, File
+from compound_kb.records.guards.subjects import Call, Change, File, as_text
 
 
 class LineGuard(Guard):
@@ -27,7 +27,9 @@ class LineGuard(Guard):
         return [Hit(file.path, index + 1, file.lines[index].strip()) for index in indexes]
 
     def fires_on(self, example: str) -> bool:
-        return bool(self.offending(File("", example)))
+        """Read as a file would be, or a pattern for CRLF would be proven and never fire."""
+        text = as_text(f"{example}\n".encode(errors="replace")).removesuffix("\n")
+        return bool(self.offending(File("", text)))
 
     def on_change(self, change: Change) -> list[Hit]:
         suspects = (file for file in change.files if file.text and patterns.may_match(self.clues, file.folded))
