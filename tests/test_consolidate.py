@@ -135,3 +135,16 @@ def test_no_line_of_a_real_lesson_is_lost(bare, data):
         whole = one_line(merged.text)
         lines = (line.text for section in Document(dropped).sections for line in section.lines)
         assert [line for line in lines if one_line(line).lstrip("-*+0123456789. ") not in whole] == []
+
+
+def test_steps_and_new_sections_arrive_whole(repo):
+    steps = "1. Stop the service\n2. {}\n3. Start the service\n"
+    own = "## Rollback\n\n- Tell the team.\n- Restore the backup.\n\n### On macOS\n\nUse launchctl.\n"
+    kept = f"# Disk full\n\nUse launchctl.\n\n## Fix\n\n{steps.format('Delete the cache')}\n- Tell the team.\n"
+    repo.write("docs/solutions/a.md", kept)
+    repo.write("docs/solutions/b.md", f"# Disk full\n\n## Fix\n\n{steps.format('Rotate the logs')}\n{own}")
+    repo.commit()
+
+    repo.kb("merge", "a", "b", "--yes")
+
+    assert repo.read("docs/solutions/a.md") == f"{kept}\n{steps.format('Rotate the logs')}\n{own}"

@@ -24,6 +24,7 @@ _LISTS = (
     *((key,) for key in ("recurred", "applies_when", "supersedes", "distinct_from", "spec")),
 )
 _ITEM = re.compile(r"([-*+]|\d+[.)])\s+")
+_STEP = re.compile(r"\d+[.)]\s")
 _DEFINITION = re.compile(r"^( {0,3}\[[^\]^]+\]:\s*)(\S+)")
 
 
@@ -119,11 +120,12 @@ def _with_section(text: str, dropped: Document, section: Section) -> str:
     places = [each for each in kept.sections if _has_failed(kept, each) == _has_failed(dropped, section)]
     held = {_comparable(block) for each in places for block in _blocks(each)}
     is_new = [_comparable(block) not in held for block in blocks]
+    if home is None and (any(is_new) or not roles.role_of(section.heading)):
+        is_new = [True] * len(blocks)  # under “Rollback” or “On macOS” the same words say something else
     for position, block in enumerate(blocks[:-1]):
         if block[-1].text.rstrip("*_ ").endswith(":") and not _ITEM.match(blocks[position + 1][0].text):
-            is_new[position] = is_new[position + 1] = (
-                is_new[position] or is_new[position + 1]
-            )  # one makes no sense alone
+            # One makes no sense alone.
+            is_new[position] = is_new[position + 1] = is_new[position] or is_new[position + 1]
     added, last = "", None
     for block in (block for block, new in zip(blocks, is_new, strict=True) if new):
         follows = last and (last[-1].number + 1 == block[0].number or _in_one_list(last, block))
@@ -132,9 +134,7 @@ def _with_section(text: str, dropped: Document, section: Section) -> str:
     if dropped.unclosed and last and not last[-1].prose and section is dropped.sections[-1]:
         added += f"\n{dropped.unclosed}"
     if home is None:
-        is_parent = len(family := dropped.with_subsections(section)) > 1 and any(
-            _comparable(block) not in held for each in family for block in _blocks(each)
-        )
+        is_parent = len(dropped.with_subsections(section)) > 1
         heading = f"{'#' * max(section.level, 2)} {section.heading}"
         return _under_parent(kept, dropped, section, heading + added) if added or is_parent else text
     if not added:
@@ -184,14 +184,15 @@ def _has_failed(document: Document, section: Section) -> bool:
 
 
 def _blocks(section: Section) -> Iterator[list[Line]]:
-    """Paragraphs, code blocks, and list items with all that is indented under them."""
+    """Paragraphs, code blocks, and bullets with all that is indented under them. Numbered steps stay together."""
     block: list[Line] = []
     blanks: list[Line] = []
     for line in section.lines:
         if line.prose and not line.text.strip():
             blanks.append(line)
             continue
-        if block and not (line.text[:1].isspace() and _ITEM.match(block[0].text)):
+        is_next_step = block and line.prose and _STEP.match(line.text) and _STEP.match(block[0].text)
+        if block and not is_next_step and not (line.text[:1].isspace() and _ITEM.match(block[0].text)):
             in_code = not line.prose and not block[-1].prose
             if blanks or (not in_code and (line.prose != block[-1].prose or _ITEM.match(line.text))):
                 yield block
