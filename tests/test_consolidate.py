@@ -141,10 +141,12 @@ def test_steps_and_new_sections_arrive_whole(repo):
     steps = "1. Stop the service\n2. {}\n3. Start the service\n"
     own = "## Rollback\n\n- Tell the team.\n- Restore the backup.\n\n### On macOS\n\nUse launchctl.\n"
     kept = f"# Disk full\n\nUse launchctl.\n\n## Fix\n\n{steps.format('Delete the cache')}\n- Tell the team.\n"
+    kept += "\n## Setup\n\n### On macOS\n\nInstall it with brew.\n"
     repo.write("docs/solutions/a.md", kept)
     repo.write("docs/solutions/b.md", f"# Disk full\n\n## Fix\n\n{steps.format('Rotate the logs')}\n{own}")
     repo.commit()
 
     repo.kb("merge", "a", "b", "--yes")
 
-    assert repo.read("docs/solutions/a.md") == f"{kept}\n{steps.format('Rotate the logs')}\n{own}"
+    joined = kept.replace("## Setup", f"{steps.format('Rotate the logs')}\n## Setup")
+    assert repo.read("docs/solutions/a.md") == f"{joined}\n{own}"

@@ -145,10 +145,14 @@ def _with_section(text: str, dropped: Document, section: Section) -> str:
     return _inserted(kept, home, added)
 
 
-def _under_parent(kept: Document, dropped: Document, section: Section, new: str) -> str:
-    above = dropped.sections[: dropped.sections.index(section)]
+def _parent(document: Document, section: Section) -> Section | None:
+    above = document.sections[: document.sections.index(section)]
     parent = next((each for each in reversed(above) if 1 < each.level < section.level), None)
-    home = _home(kept, dropped, parent) if parent and parent is not dropped.title_section else None
+    return None if parent is document.title_section else parent
+
+
+def _under_parent(kept: Document, dropped: Document, section: Section, new: str) -> str:
+    home = _home(kept, dropped, parent) if (parent := _parent(dropped, section)) else None
     return _inserted(kept, kept.with_subsections(home)[-1], f"\n\n{new}") if home else kept.appended(new)
 
 
@@ -169,6 +173,8 @@ def _home(kept: Document, dropped: Document, section: Section) -> Section | None
         return kept.title_section or kept.sections[0]
     role, words = roles.role_of(section.heading), plain_words(section.heading)
     peers = [each for each in kept.sections[1:] if each is not kept.title_section]
+    if parent := _parent(dropped, section):
+        peers = kept.with_subsections(above)[1:] if (above := _home(kept, dropped, parent)) else []
     named = [each for each in peers if plain_words(each.heading) == words]
     # A longer heading says something of its own, so it is kept.
     alike = [each for each in peers if role and roles.role_of(each.heading) == role and words.count(" ") < 3]
