@@ -29,7 +29,7 @@ from compound_kb.writing.gate import solutions
 # Chosen by hand from the tables that this script prints, and kept round so as not to fit the noise.
 THRESHOLDS = {
     "gate": {"ask": 0.1, "fold": 0.75, "similar": 0.35},
-    "recall": {"speak": 0.15, "beside": 0.15},
+    "recall": {"speak": 0.25, "beside": 0.15},
 }
 
 
