@@ -9,6 +9,7 @@ from compound_kb import clock
 from compound_kb.cli import output, proposals, screen
 from compound_kb.harvest import background, gathering, history, ledger, quality, sources
 from compound_kb.harvest.gathering import Gathered, Selection
+from compound_kb.harvest.modelled import second_opinion
 from compound_kb.harvest.modelled.extraction import prompts
 from compound_kb.model.client import Model
 from compound_kb.records import intake
@@ -84,7 +85,8 @@ def command(
     if candidates:
         content = candidates.read(intake.MAX_BATCH_BYTES + 1)
         handed_in += quality.screened(intake.read_batch(content, getattr(candidates, "name", "<stdin>"), repo.root))
-    model = sources.model_for(repo, sources.chosen(repo, extractor))
+    models = sources.Models(repo, extractor)
+    model = models.only
     gathered = Gathered(selection)
     try:
         gathered = _gathered(repo, selection, model, handed_in)
@@ -95,7 +97,7 @@ def command(
         if not selection.named:
             waiting = {each.id: each for each in [*Inbox(repo).waiting(), *submissions]}
             submissions = sorted(waiting.values(), key=lambda each: -len(each.sightings))
-        outcome = _settled(repo, submissions, model, yes, dry_run)
+        outcome = _settled(repo, submissions, models, yes, dry_run)
     finally:
         output.progress("")
         if model or (gathered.read and not dry_run):
@@ -130,10 +132,10 @@ def _gathered(repo: Repo, selection: Selection, model: Model | None, handed_in: 
     return gathered
 
 
-def _settled(repo: Repo, submissions: list[Submission], model: Model | None, yes: bool, dry_run: bool) -> Outcome:
+def _settled(repo: Repo, submissions: list[Submission], models: sources.Models, yes: bool, dry_run: bool) -> Outcome:
     writing = yes and not dry_run
-    if model or not writing:
-        planned, failure = sources.planned(repo, submissions, model)
+    if models.only or not writing:
+        planned, failure = second_opinion.planned(repo, submissions, models)
         if failure:
             output.note(f"The model could not judge the unsure cases, so they remain questions. {failure}")
         if not writing:

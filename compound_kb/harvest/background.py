@@ -9,6 +9,7 @@ from filelock import FileLock
 from compound_kb.errors import KbError
 from compound_kb.harvest import arrivals, gathering, ledger, sources
 from compound_kb.harvest.gathering import Gathered, Selection
+from compound_kb.harvest.modelled import second_opinion
 from compound_kb.model.client import Model
 from compound_kb.repo.repository import Repo
 from compound_kb.writing import approval
@@ -56,8 +57,9 @@ def run(repo: Repo, extractor: str | None, also: Sequence[Path], since: str) -> 
     with FileLock(lock):  # two conversations that end together must not both pay for the same transcript
         try:
             book = ledger.Ledger(repo)
-            if chosen := sources.model_for(repo, sources.chosen(repo, extractor)):
-                model = _Capped(chosen, daily_cap(repo) - book.tokens_today)
+            models = sources.Models(repo, extractor)
+            if models.only:
+                models.only = model = _Capped(models.only, daily_cap(repo) - book.tokens_today)
             selection = gathering.select(repo, since=since)
             paths = dict.fromkeys([*selection.paths, *(path.absolute() for path in also)])
             selection = selection._replace(paths=[path for path in paths if not book.gave_up_on(path)])
@@ -68,7 +70,7 @@ def run(repo: Repo, extractor: str | None, also: Sequence[Path], since: str) -> 
             if _SPENT in gathered.failures.values():
                 stopped = _SPENT
                 gathered.failures = {path: why for path, why in gathered.failures.items() if why != _SPENT}
-            planned, _ = sources.planned(repo, gathering.deposit(repo, gathered, on_their_branches=True), model)
+            planned, _ = second_opinion.planned(repo, gathering.deposit(repo, gathered, on_their_branches=True), models)
             _hold(repo, planned)
         except (KbError, OSError) as error:
             stopped = str(error)

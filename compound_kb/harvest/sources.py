@@ -1,19 +1,12 @@
 """Choosing who extracts the lessons, and letting a model settle what the gate left open."""
 
-from collections.abc import Sequence
-from dataclasses import replace
-
 from compound_kb.errors import KbError
 from compound_kb.harvest.extractor import Extractor
-from compound_kb.harvest.modelled import judging
 from compound_kb.harvest.modelled.extraction import ModelExtractor
 from compound_kb.harvest.offline.extraction import extract
 from compound_kb.model.client import Model, connect
-from compound_kb.records.candidate import Judgment, Submission
 from compound_kb.repo.repository import Repo
 from compound_kb.writing.inbox import Inbox
-from compound_kb.writing.plan import Proposal
-from compound_kb.writing.planner import make_plan
 
 OFFLINE = "offline"
 NAMES = (OFFLINE, "anthropic", "claude")
@@ -27,43 +20,21 @@ def chosen(repo: Repo, flag: str | None = None) -> str:
     return name
 
 
-def model_for(repo: Repo, name: str) -> Model | None:
-    return None if name == OFFLINE else connect(name, repo.preference("model") or repo.settings.get("harvest", "model"))
+class Models:
+    """The models that the user has chosen. Nothing is started or sent until one is asked."""
+
+    def __init__(self, repo: Repo, flag: str | None = None) -> None:
+        name, model = chosen(repo, flag), repo.preference("model") or repo.settings.get("harvest", "model")
+        self.only = None if name == OFFLINE else connect(name, model)
+
+    def for_agent(self, agent: str) -> Model | None:
+        """Who may see what came from this agent's conversations; "" stands for words from no conversation."""
+        return self.only
+
+    @property
+    def tokens(self) -> int:
+        return self.only.tokens if self.only else 0
 
 
 def extractor_for(repo: Repo, model: Model | None) -> Extractor:
     return ModelExtractor(model, repo.root, Inbox(repo).steering()) if model else extract
-
-
-def planned(repo: Repo, submissions: Sequence[Submission], model: Model | None) -> tuple[list[Proposal], str]:
-    """The proposals, and why the model could not judge the unsure ones, which then remain questions."""
-    proposals = make_plan(repo, submissions).proposals
-    try:
-        judged = _judged(repo, model, proposals) if model else None
-    except KbError as error:
-        return proposals, str(error)
-    return make_plan(repo, judged).proposals if judged else proposals, ""
-
-
-def _judged(repo: Repo, model: Model, proposals: Sequence[Proposal]) -> list[Submission] | None:
-    """Every submission, with the model's view of those that the gate was unsure of; None if there were none."""
-    unsure = [
-        each for each in proposals if each.doubt == "unsure" and not each.submission.judgment and not each.personal
-    ]
-    if not unsure:
-        return None
-    cases = [
-        (
-            each.submission.candidate,
-            [(match.path, _text(repo, match.path, proposals) or match.title) for match in each.matches],
-        )
-        for each in unsure
-    ]
-    undecided = Judgment("unsure", "", "")  # kept too, so that the model is not asked again
-    views = {id(each): view or undecided for each, view in zip(unsure, judging.judge(model, cases), strict=True)}
-    return [replace(each.submission, judgment=views.get(id(each), each.submission.judgment)) for each in proposals]
-
-
-def _text(repo: Repo, path: str, proposals: Sequence[Proposal]) -> str:
-    planned = ("\n".join(each.submission.candidate.facets) for each in proposals if each.path == path and each.writes)
-    return repo.read(path) or next(planned, "")

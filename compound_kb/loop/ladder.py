@@ -96,7 +96,7 @@ class Move:
         from compound_kb.loop.guards import drafting
 
         repo = self.standing.repo
-        model = sources.model_for(repo, sources.chosen(repo))
+        model = sources.Models(repo).for_agent("")
         try:
             guard, proof = drafting.draft(repo, self.standing.lesson, fix, model)
         finally:

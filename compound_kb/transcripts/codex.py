@@ -76,6 +76,7 @@ class _Rollout:
             transcript.conversation = ""
             self.recorder.identify(as_text(meta.get("forked_from_id") or meta.get("id")))
         self.recorder.launched_in(as_text(meta.get("cwd")))
+        transcript.provider = transcript.provider or as_text(meta.get("model_provider"))
         self.subagent = self.subagent or _is_subagent(meta)
         transcript.branch = transcript.branch or redact(printable(as_text(as_object(meta.get("git")).get("branch"))))
 

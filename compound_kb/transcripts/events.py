@@ -28,6 +28,8 @@ class Transcript:
     branch: str = ""
     events: list[Event] = field(default_factory=list)
     cut_off: bool = False  # the last line was half written
+    provider: str = ""  # who served the agent's model, where the format says
+    automated: bool = False  # a program wrote its prompts, not a person
 
     @property
     def human_turns(self) -> int:
