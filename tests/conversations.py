@@ -37,8 +37,8 @@ def bash(command, output="", failed=False):
     return Step("bash", command, output, failed)
 
 
-def edit(path):
-    return Step("edit", path)
+def edit(path, added=""):
+    return Step("edit", path, added)
 
 
 def read(path):
@@ -93,6 +93,8 @@ def _claude_lines(step, call, cwd):
         tool, given = step.kind.title(), {"file_path": str(Path(cwd, step.text))}
     else:
         tool, given = "Bash", {"command": step.text}
+    if step.kind == "edit":
+        given |= {"old_string": "# Notes", "new_string": f"# Notes\n{step.output}"}
     output = f"Exit code 1\n{step.output}" if step.kind == "bash" and step.failed else step.output
     return [
         message("assistant", [{"type": "tool_use", "id": call, "name": tool, "input": given}]),
@@ -110,13 +112,18 @@ def codex(path, *steps, session=None, cwd=CWD, branch="main", old=False):
     return write_lines(path, [{"timestamp": TIME, "type": kind, "payload": payload} for kind, payload in lines])
 
 
+def _diff(added):
+    return "@@\n # Notes\n" + "".join(f"+{line}\n" for line in added.splitlines())
+
+
 def _codex_lines(step, id, cwd):
     if step.kind == "bash":
         command = ["/bin/bash", "-lc", step.text]
         item = {"type": "CommandExecution", "command": command, "aggregated_output": step.output}
         item["exit_code"] = int(step.failed)
     elif step.kind == "edit":
-        item = {"type": "FileChange", "changes": {str(Path(cwd, step.text)): {"type": "update"}}, "status": "completed"}
+        change = {"type": "update", "unified_diff": _diff(step.output)}
+        item = {"type": "FileChange", "changes": {str(Path(cwd, step.text)): change}, "status": "completed"}
     else:
         item = {"type": f"{step.kind.title()}Message", "content": [{"type": "text", "text": step.text}]}
     return [("event_msg", {"type": "item_completed", "item": item | {"id": id}})]
@@ -127,7 +134,7 @@ def _old_codex_lines(step, id, cwd):
         call = {"type": "function_call", "name": "exec_command", "arguments": json.dumps({"cmd": step.text})}
         reply = f"Process exited with code {int(step.failed)}\nOutput:\n{step.output}"
     elif step.kind == "edit":
-        patch = f"*** Begin Patch\n*** Update File: {Path(cwd, step.text)}\n*** End Patch"
+        patch = f"*** Begin Patch\n*** Update File: {Path(cwd, step.text)}\n{_diff(step.output)}*** End Patch"
         call = {"type": "custom_tool_call", "name": "apply_patch", "input": patch}
         reply = json.dumps({"output": "Success.", "metadata": {"exit_code": 0}})
     else:

@@ -3,7 +3,9 @@
 import json
 import os
 import random
+import re
 import tracemalloc
+from functools import partial
 
 import pytest
 from conversations import (
@@ -308,14 +310,57 @@ def test_a_huge_message_is_cut_between_words(tmp_path):
     assert said.text == words.strip()
 
 
-def test_long_output_keeps_its_errors_and_its_end(tmp_path):
+def test_long_output_keeps_its_errors_and_both_ends(tmp_path):
     noise = "".join(f"compiling unit {number}\n" for number in range(500))
     log = f"{noise}\x1b[31merror\x1b[0m: /home/dev/project/src/a.c has no main\n{noise}stopped"
     path = claude(tmp_path / "log.jsonl", bash("make", log, failed=True), read("../other/x.c"))
     command, looked = reading.read(path, "/elsewhere").events
-    assert command.text.startswith("error: src/a.c has no main\n") and command.text.endswith("stopped")
-    assert len(command.text) < 300
+    assert command.text.startswith("compiling unit 0\n") and command.text.endswith("stopped")
+    assert " lines left out …]\nerror: src/a.c has no main\n[… " in command.text
     assert looked.paths == ("~/other/x.c",)
+
+
+@pytest.mark.parametrize(("failed", "size"), [(False, 700), (True, 2_700)])
+def test_every_line_of_output_is_shown_or_counted_and_no_cut_bares_a_secret(tmp_path, failed, size):
+    chance, secret = random.Random(0), "Zq7" * 12
+    kinds = ["", "ok", "error: unit", "word " * 90, f"{'x' * 280} ghp_{secret}", f"Bearer\n{secret}"]
+    logs = [
+        "\n".join(["first", *(f"{chance.choice(kinds)} {number}" for number in range(chance.randrange(60))), "last"])
+        for _ in range(100)
+    ]
+    path = claude(tmp_path / "logs.jsonl", *(bash("make " * 200, log, failed) for log in logs))
+    for log, event in zip(logs, reading.read(path, "/").events, strict=True):
+        shown = event.text.split("\n")
+        marks = [re.fullmatch(r"\[… (\d+) lines? left out …\]", line) for line in shown]
+        assert sum(int(mark[1]) if mark else 1 for mark in marks) == log.count("\n") + 1
+        assert (shown[0], shown[-1]) == ("first", "last") and len(event.text) < size and "Zq7" not in event.text
+        assert all(line.endswith("…") for line in [event.command, *shown] if line.startswith(("word", "make")))
+
+
+@pytest.mark.parametrize("write", [claude, codex, partial(codex, old=True)])
+def test_only_an_edit_to_a_memory_file_keeps_what_it_added(tmp_path, write):
+    memory = ["CLAUDE.md", "api/AGENTS.md", "CLAUDE.local.md", ".cursor/rules/db.mdc", ".agents/skills/ship/SKILL.md"]
+    memory += ["/home/dev/.claude/projects/-shop/memory/money.md", "docs/solutions/db/locks.md", "docs/adr/1-db.md"]
+    others = ["README.md", "solutions/day1.py", "src/rules/tax.md", "NOT_CLAUDE.md"]
+    steps = [edit(path, f"- {RULE}\n- Ask ann@corp.com.") for path in memory + others]
+    path = write(tmp_path / "edits.jsonl", *steps, edit("GEMINI.md", f"{RULE}\n" * 100), edit("CLAUDE.md"))
+    *texts, long, empty = (event[1] for event in events_of(path))
+    assert texts == [f"- {RULE}\n- Ask [email]."] * len(memory) + [""] * len(others)
+    assert (long, empty) == (f"{RULE}\n" * 73 + "[… 27 lines left out …]", "")
+
+
+@pytest.mark.parametrize(
+    ("tool", "given"),
+    [
+        ("Write", {"content": f"# Notes\n{RULE}\n{OTHER_RULE}\n"}),
+        ("MultiEdit", {"edits": [{"old_string": "a", "new_string": f"a\n{rule}"} for rule in (RULE, OTHER_RULE)]}),
+    ],
+)
+def test_a_rewritten_memory_file_gives_only_its_new_lines(tmp_path, tool, given):
+    call = {"type": "tool_use", "id": "1", "name": tool, "input": given | {"file_path": "CLAUDE.md"}}
+    result = message("user", [{"type": "tool_result", "tool_use_id": "1"}], toolUseResult={"originalFile": "# Notes"})
+    path = claude(tmp_path / "edit.jsonl", message("assistant", [call]), result)
+    assert events_of(path) == [("edit", f"{RULE}\n{OTHER_RULE}", "", ("CLAUDE.md",), False)]
 
 
 def scrambled(value, chance):

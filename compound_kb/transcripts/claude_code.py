@@ -5,7 +5,7 @@ from collections.abc import Iterable
 
 from compound_kb.redact import redact
 from compound_kb.text import printable
-from compound_kb.transcripts import speech
+from compound_kb.transcripts import memory_edits, speech
 from compound_kb.transcripts.lines import Json, Records, as_object, as_text, blocks, text_in
 from compound_kb.transcripts.recorder import Recorder
 
@@ -16,7 +16,7 @@ _NOT_CONVERSATION = ("isSidechain", "isMeta", "isCompactSummary", "isApiErrorMes
 _EXIT_CODE = re.compile(r"(?:Error: )?Exit code \d+\n?")
 _NEVER_RAN = re.compile(r"<tool_use_error>|\[Request interrupted|\w+:\w+ hook |Permission (?:to use|for this)")
 
-Call = tuple[str, str]  # the tool, and its command or file
+Call = tuple[str, Json]  # the tool, and its input
 
 
 def recognises(opening: list[str]) -> bool:
@@ -72,16 +72,14 @@ def _reply(content: list[Json], id: str, calls: dict[str, Call], recorder: Recor
         recorder.say("agent", id, said)
     for block in content:
         if block.get("type") == "tool_use":
-            given = as_object(block.get("input"))
-            subject = given.get("command") or given.get("file_path") or given.get("notebook_path")
-            calls[as_text(block.get("id"))] = as_text(block.get("name")), as_text(subject)
+            calls[as_text(block.get("id"))] = as_text(block.get("name")), as_object(block.get("input"))
 
 
 def _user_line(record: Json, content: list[Json], id: str, calls: dict[str, Call], recorder: Recorder) -> None:
     said = []
     for number, block in enumerate(content):
         if block.get("type") == "tool_result":
-            call = calls.pop(as_text(block.get("tool_use_id")), ("", ""))
+            call = calls.pop(as_text(block.get("tool_use_id")), ("", {}))
             _result(record, block, id and f"{id}.{number}", call, recorder)
         elif text := as_text(block.get("text")):
             said.append(text)
@@ -90,7 +88,8 @@ def _user_line(record: Json, content: list[Json], id: str, calls: dict[str, Call
 
 
 def _result(record: Json, block: Json, id: str, call: Call, recorder: Recorder) -> None:
-    tool, subject = call
+    tool, given = call
+    subject = as_text(given.get("command") or given.get("file_path") or given.get("notebook_path"))
     printed, failed = text_in(block.get("content")), bool(block.get("is_error"))
     if failed and ("toolDenialKind" in record or speech.is_rejection(printed)):
         reason = as_text(record.get("userFeedback")) or speech.rejection_reason(printed)
@@ -99,5 +98,16 @@ def _result(record: Json, block: Json, id: str, call: Call, recorder: Recorder) 
         if not (failed and _NEVER_RAN.match(printed)):
             status = _EXIT_CODE.match(printed)
             recorder.command(id, subject, printed[status.end() :] if status else printed, failed)
-    elif not failed and (tool == "Read" or tool in _EDITORS):
-        recorder.touch("read" if tool == "Read" else "edit", id, [subject])
+    elif not failed and tool == "Read":
+        recorder.touch("read", id, [subject])
+    elif not failed and tool in _EDITORS:
+        recorder.edit(id, [subject], lambda _: _added(given, as_object(record.get("toolUseResult"))))
+
+
+def _added(given: Json, result: Json) -> str:
+    if "content" in given:
+        return memory_edits.new_lines(as_text(result.get("originalFile")), as_text(given["content"]))
+    return "\n".join(
+        memory_edits.new_lines(as_text(edit.get("old_string")), as_text(edit.get("new_string")))
+        for edit in blocks(given.get("edits")) or [given]
+    )

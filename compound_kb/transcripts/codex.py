@@ -6,6 +6,7 @@ from collections.abc import Iterable
 
 from compound_kb.redact import redact
 from compound_kb.text import printable
+from compound_kb.transcripts import memory_edits
 from compound_kb.transcripts.lines import Json, Records, as_object, as_text, decoded, text_in
 from compound_kb.transcripts.recorder import Recorder
 
@@ -16,7 +17,6 @@ _SKIPPABLE = re.compile(
 )
 _EXIT_CODE = re.compile(r"(?m)^(?:Process exited with code|Exit code:) (-?\d{1,9})$")
 _RUNNING = re.compile(r"(?m)^Process running with session ID (\d+)$")
-_PATCHED = re.compile(r"(?m)^\*\*\* (?:Add|Update|Delete) File: (.+)$")
 
 
 def recognises(opening: list[str]) -> bool:
@@ -53,6 +53,12 @@ def _command_line(command: object) -> str:
         return as_text(command)
     words = [as_text(word) for word in command]
     return words[-1] if len(words) > 2 and words[-2] in ("-lc", "-c", "-Command") else shlex.join(words)
+
+
+def _added(change: Json) -> str:
+    if change.get("type") == "add" and "content" in change:
+        return as_text(change["content"])
+    return memory_edits.added_by_diff(as_text(change.get("unified_diff")))
 
 
 class _Rollout:
@@ -93,7 +99,8 @@ class _Rollout:
         elif kind in ("FileChange", "patch_apply_end"):
             self.calls.pop(id, None)
             if item.get("success", item.get("status") == "completed"):
-                self.recorder.touch("edit", id, as_object(item.get("changes")))
+                changes = as_object(item.get("changes"))
+                self.recorder.edit(id, changes, lambda path: _added(as_object(changes[path])))
 
     def _message(self, from_user: bool, text: str) -> None:
         events = self.recorder.transcript.events
@@ -134,6 +141,7 @@ class _Rollout:
             status = _EXIT_CODE.search(header)
             code = int(status[1]) if status else 0 if reply.startswith("Success") else None
         if "*** Begin Patch" in command:
-            self.recorder.touch("edit", id, _PATCHED.findall(command) if code == 0 else ())
+            diffs = memory_edits.diffs_in_patch(command) if code == 0 else {}
+            self.recorder.edit(id, diffs, lambda path: memory_edits.added_by_diff(diffs[path]))
         elif code is not None:
             self.recorder.command(id, command, printed, bool(code))

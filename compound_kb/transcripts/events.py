@@ -11,7 +11,7 @@ Role = Literal["human", "agent", "command", "edit", "read", "note"]
 class Event:
     role: Role
     id: str  # the same in a resumed or forked copy of the conversation
-    text: str = ""  # what was said, or what the command printed
+    text: str = ""  # what was said, what the command printed, or what an edit added to a memory file
     command: str = ""  # on a human event, the command that those words refused
     paths: tuple[str, ...] = ()  # files edited or read; relative to the project where they lie inside it
     failed: bool = False

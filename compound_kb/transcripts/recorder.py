@@ -3,15 +3,16 @@
 import posixpath
 import re
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from pathlib import Path
 
 from compound_kb.redact import redact
 from compound_kb.text import printable, short_hash
-from compound_kb.transcripts import output, speech
+from compound_kb.transcripts import memory_edits, output, speech
 from compound_kb.transcripts.events import Event, Role, Transcript
 
 COMMAND_CHARACTERS = 600
+ADDED_CHARACTERS = 3_000
 MESSAGE_CHARACTERS = 1_000_000
 _OWN_COMMAND = re.compile(r"(?:^|[;&|(]\s*|\b(?:run|uvx) )(?:[^\s;&|(]*/)?(?:compound-)?kb [a-z]")
 
@@ -63,7 +64,7 @@ class Recorder:
 
     def refusal(self, id: str, reason: str, command: str) -> None:
         if typed := self._clean(speech.typed_words(reason)).strip():
-            self._add(Event("human", id, typed, self._clean(command)[:COMMAND_CHARACTERS]))
+            self._add(Event("human", id, typed, self._command_line(command)))
 
     def say(self, role: Role, id: str, text: str) -> None:
         if text := self._clean(_opening(text)).strip():
@@ -75,12 +76,22 @@ class Recorder:
             return
         if failed is None or (not failed and "2>&1" in command):
             failed = output.reports_failure(printed)
-        shown = output.clipped(self._clean(output.telling_lines(printed, failed)))
-        self._add(Event("command", id, shown, self._clean(command).strip()[:COMMAND_CHARACTERS], failed=failed))
+        shown = output.excerpt(printed, failed, self._clean)
+        self._add(Event("command", id, shown, self._command_line(command), failed=failed))
 
     def touch(self, role: Role, id: str, paths: Iterable[str]) -> None:
         if relative := tuple(self._relative(path) for path in paths if path):
             self._add(Event(role, id, paths=relative))
+
+    def edit(self, id: str, paths: Iterable[str], added_to: Callable[[str], str]) -> None:
+        """`added_to` gives the lines that a file gained, and is asked only about memory files."""
+        if relative := {path: self._relative(path) for path in paths if path}:
+            added = "\n".join(added_to(path) for path in relative if memory_edits.is_memory_file(relative[path]))
+            text = added and output.opening_lines(self._clean(_opening(added)).strip(), ADDED_CHARACTERS)
+            self._add(Event("edit", id, text, paths=tuple(relative.values())))
+
+    def _command_line(self, command: str) -> str:
+        return output.clipped(self._clean(command).strip(), COMMAND_CHARACTERS)
 
     def _clean(self, text: str) -> str:
         if len(self._project) > 1:
