@@ -71,7 +71,7 @@ def report(outcome: Outcome, list_waiting: bool = True) -> None:
     for proposal in outcome.proposals:
         if proposal.written:
             replaced = f", which supersedes {proposal.matches[0].path}" if proposal.action == "supersede" else ""
-            is_line = proposal.diff and not proposal.diff.startswith("--- /dev/null") and proposal.action != "fold"
+            is_line = not proposal.creates_file and proposal.action != "fold"
             if proposal.action == "fold" and proposal.path != proposal.matches[0].path:
                 output.say(f"Said again: {shorten(proposal.matches[0].title, 80)} Counted in {proposal.path}")
             elif is_line:

@@ -14,6 +14,8 @@ from compound_kb.repo.layout import Layout
 
 Reader = Callable[[str, str, Document], list[Parsed]]
 
+OWN_SKILL = "kb-retro"  # part of the tool, and nothing that the repository has learned
+
 
 def _lesson(kind: str, path: str, name_in_store: str, document: Document) -> list[Parsed]:
     if not common.may_be_record(name_in_store):
@@ -32,6 +34,8 @@ def _lesson(kind: str, path: str, name_in_store: str, document: Document) -> lis
 
 def _skill(path: str, name_in_store: str, document: Document) -> list[Parsed]:
     if name_in_store.count("/") != 1 or posixpath.basename(path) != "SKILL.md":
+        return []
+    if posixpath.dirname(name_in_store) == OWN_SKILL:
         return []
     title = "" if document.title_section else document.value("name")
     return [common.parse(path, "skill", document, roles.text_by_role(document), title)]

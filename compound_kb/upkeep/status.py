@@ -21,14 +21,13 @@ from compound_kb.text import counted
 from compound_kb.upkeep import shared
 from compound_kb.writing.apply import was_interrupted
 from compound_kb.writing.inbox import Inbox
-from compound_kb.writing.pointers import OWN_SKILL
 
 _FAULTS_SHOWN_FOR = 3 * 24 * 3600  # seconds
 
 
 def survey(repo: Repo) -> dict[str, Any]:
     view = WorkingView(repo)
-    records = [each for each in view.catalog.of_kind(*SEARCHED_KINDS) if f"/{OWN_SKILL}/" not in each.path]
+    records = view.catalog.of_kind(*SEARCHED_KINDS)
     problem = git_hook.problem(repo)
     warnings = []
     if flawed := sum(bool(record.flaw) and not record.path.endswith(".mdc") for record in records):

@@ -133,16 +133,13 @@ class Inbox:
     def _remember(self, proposal: Proposal) -> None:
         git, file = self.repo.git, proposal.path or ""
         if not proposal.personal and git.entries([file]):
-            added = [
-                line[1:] for line in proposal.diff.splitlines() if line.startswith("+") and not line.startswith("+++")
-            ]
             self._approved[proposal.submission.id] = asdict(proposal.submission) | {
                 "branch": git.branch(),
                 "added": clock.today(),
                 "worktree": self.repo.git_dir,
                 "head": git.commit("HEAD"),
                 "file": file,
-                "line": max(added, key=len, default="")[:200],
+                "line": max(proposal.added_lines, key=len, default="")[:200],
             }
 
     def _follow_up_approvals(self) -> None:

@@ -31,6 +31,14 @@ class Edit:
         return self.after if self.staged_apart is None else self.staged_apart
 
 
+class Change(NamedTuple):
+    """One proposal's step in the text of one file."""
+
+    path: str
+    before: str | None
+    after: str | None
+
+
 class Match(NamedTuple):
     path: str
     title: str
@@ -45,10 +53,29 @@ class Proposal:
     rationale: str
     path: str | None = None
     matches: list[Match] = field(default_factory=list)
-    diff: str = ""
+    changes: list[Change] = field(default_factory=list)  # its own first, then those that follow from it
     doubt: str = ""  # for `ask`: unsure or opposite, if a model may settle it
     remark: str = ""  # what the user should hear even if all goes well
     written: bool = False
+
+    @property
+    def diff(self) -> str:
+        return "".join(unified_diff(*change) for change in self.changes)
+
+    @property
+    def creates_file(self) -> bool:
+        return self._at_home.before is None
+
+    @property
+    def added_lines(self) -> list[str]:
+        """What it adds to the file that holds the lesson."""
+        held = set((self._at_home.before or "").splitlines())
+        return [line for line in (self._at_home.after or "").splitlines() if line not in held]
+
+    @property
+    def _at_home(self) -> Change:
+        at_path = (change for change in self.changes if shown(change.path) == self.path)
+        return next(at_path, self.changes[0] if self.changes else Change("", "", ""))
 
     @property
     def writes(self) -> bool:

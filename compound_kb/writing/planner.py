@@ -12,13 +12,13 @@ from compound_kb.records.record import Record
 from compound_kb.repo.repository import Repo
 from compound_kb.search.shared import refuse_change
 from compound_kb.search.similarity import Neighbour
-from compound_kb.writing import pointers
+from compound_kb.writing import attribution, pointers
 from compound_kb.writing.gate import shared
 from compound_kb.writing.gate.verdict import Verdict
 from compound_kb.writing.homes import conflicts, derived, failures, lessons, lines
 from compound_kb.writing.homes.order import Order
 from compound_kb.writing.kinds import FOLDS, KINDS, routed
-from compound_kb.writing.plan import Match, Plan, Proposal, shown
+from compound_kb.writing.plan import Change, Edit, Match, Plan, Proposal, shown
 from compound_kb.writing.workspace import Workspace
 
 Revise = Callable[[Workspace], None]
@@ -36,8 +36,11 @@ def make_plan(repo: Repo, submissions: Sequence[Submission], revise: Revise | No
         revise(workspace)
         workspace.absorb(earlier)
     if any(not edit.is_personal for edit in workspace.draft.edits):
+        earlier = dict(workspace.draft.state)
         failures.restate(workspace)
         pointers.update(workspace)
+        if not revise:  # a revision is shown as one diff of the whole plan
+            attribution.share_out(_changes(workspace, earlier), proposals, workspace.catalog)
     return Plan(proposals, workspace.draft.edits)
 
 
@@ -55,9 +58,17 @@ def _propose(workspace: Workspace, submission: Submission) -> Proposal:
         proposal.action, proposal.rationale, proposal.path = "blocked", str(error), None
         if isinstance(error, AmbiguousRef):
             proposal.action, proposal.matches = "ask", [_match(record, ()) for record in error.records]
-    proposal.diff = workspace.draft.diff_since(earlier)
+    proposal.changes = _changes(workspace, earlier)
     workspace.absorb(earlier)
     return proposal
+
+
+def _changes(workspace: Workspace, earlier: dict[str, Edit]) -> list[Change]:
+    steps = (
+        Change(path, earlier[path].after if path in earlier else edit.before, edit.after)
+        for path, edit in workspace.draft.state.items()
+    )
+    return [step for step in steps if step.before != step.after]
 
 
 def _judged(workspace: Workspace, submission: Submission) -> Verdict:

@@ -15,13 +15,13 @@ from itertools import product
 from compound_kb.records import memory
 from compound_kb.records.catalog import Catalog
 from compound_kb.records.document import Document
+from compound_kb.records.kinds import OWN_SKILL as OWN_SKILL
 from compound_kb.records.record import Record
 from compound_kb.repo.layout import Layout
 from compound_kb.search.views import GitView
 from compound_kb.writing import pointer_forms as forms
 from compound_kb.writing.workspace import Workspace
 
-OWN_SKILL = "kb-retro"
 _INTRODUCTION = (
     "## What this repository has learned\n\n"
     "Read the file whose line fits your task or error before you act. `kb sync` writes this list; do not edit it."
@@ -33,6 +33,7 @@ _SHORTEST_TOPIC = 40
 _PATH_ON_A_LINE = re.compile(r"→ (`+)(?!`) ?((?:(?!→ `).)+?) ?\1\s*$")
 _FOLDER_OF_NAMES = re.compile(r"In (`+) ?(.+/) ?\1:")
 _WHOLE_NAME = re.compile(r"- (?:([\w./-]+\.mdc?)|`([^`]+\.mdc?)`)(?: \(\w+\))?(?::|\s*$)", re.I)
+_NAME = re.compile(r"- `?([^`*:\s]+)(\*?)")
 
 Topics = dict[str, list[Record]]
 
@@ -59,7 +60,7 @@ def listed(catalog: Catalog, layout: Layout, memory_file: str) -> list[Record]:
     loaded = ".claude/" if read_by_claude_alone else ".agents/"
     records = catalog.of_kind("solution", "decision", "checklist", "rule", "skill")
     nameable = (r for r in records if r.path.isprintable() and "<!--" not in r.path)
-    return [r for r in nameable if r.live and not r.path.startswith(loaded) and f"/{OWN_SKILL}/" not in r.path]
+    return [r for r in nameable if r.live and not r.path.startswith(loaded)]
 
 
 def render(catalog: Catalog, layout: Layout, memory_file: str, budget: int) -> str:
@@ -165,6 +166,14 @@ def targets(block: str) -> dict[str, int]:
         elif not folder and (path := _PATH_ON_A_LINE.search(line[-1000:])):
             found[path[2]] = offset
     return found
+
+
+def leads_to(line: str, path: str) -> bool:
+    """Whether a line of the block gives this file, by its path or by its name, whole or cut short."""
+    if forms.code(path) in line:
+        return True
+    name = _NAME.match(line)
+    return bool(name and (f"/{name[1]}" in path if name[2] else path.endswith(f"/{name[1]}")))
 
 
 def block_in(document: Document, name: str) -> tuple[str, int] | None:
