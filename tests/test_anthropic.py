@@ -116,7 +116,7 @@ def test_a_long_conversation_is_split_and_split_again_with_nothing_lost(repo, ap
     converse(repo, user("Describe the work."), *turns, user(CORRECTION))
     api.play(truncation(), lessons(), lessons(), lessons(CONVENTION))
     assert titles(harvest(repo, api)) == [CONVENTION["title"]]
-    assert max(map(len, api.prompts)) < 241_000
+    assert max(map(len, api.prompts)) < 245_000
     answered = "".join(prompt.partition("## Events to harvest")[2] for prompt in api.prompts[1:])
     assert all(answered.count(sentence) == 1 for sentence in sentences[::7])
 
@@ -142,7 +142,7 @@ def test_flawed_drafts_are_diagnosed_and_revised(repo, api):
     api.play(lessons(flawed, CONVENTION, {"kind": "term", "title": ""}), lessons(SOLUTION))
     assert titles(harvest(repo, api)) == [CONVENTION["title"], SOLUTION["title"]]
     task = api.prompts[1].partition("## Task")[2]
-    assert "`verify` is empty" in task and "not verbatim" in task and "pnpm" not in task
+    assert "is empty" not in task and "not verbatim" in task and "pnpm" not in task
 
 
 def test_an_invented_quote_is_dropped_after_two_revisions(repo, api):

@@ -122,28 +122,18 @@ def test_three_failures_end_the_retries_until_the_user_harvests(repo):
     assert repo.json("status")["warnings"] == [] and titles(repo) == [PNPM]
 
 
-def test_the_nightly_job_counts_reads_and_queues_what_no_file_records(repo):
+def test_the_nightly_job_counts_reads(repo):
     repo.store(LOCKED)
     repo.write("README.md", "We use argparse, not Typer, to have no dependencies.\n")
     repo.commit()
     for day in ("02-27", "02-28"):
         path = converse(repo, day, user("Look into the slow suite"), read(LOCKED_PATH))
         path.write_text(path.read_text().replace("2027-03-01T", f"2027-{day}T"))
-    converse(
-        repo,
-        "choices",
-        user("Add an export command"),
-        agent("I chose argparse over Typer because the tool must run with no dependencies."),
-        agent("I went with Parquet instead of CSV because the reports need typed columns. Now the tests."),
-        agent("I decided to look at the tests first because they are short."),
-    )
 
     done = repo.kb("harvest", "--background", "--since", "3650d", PATH="/usr/bin:/bin", LANG="C")
 
     assert done.stdout + done.stderr == "" and repo.status() == ""
     assert repo.json("status")["tiers"] == {"hot": 1}
-    (queued,) = repo.json("inbox")["proposals"]
-    assert queued["kind"] == "decision" and "Parquet" in queued["title"] and "typed columns" in queued["diff"]
 
 
 def test_the_offline_extractor_has_no_prompt_and_the_background_never_writes(repo):

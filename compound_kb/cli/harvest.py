@@ -6,19 +6,15 @@ from typing import BinaryIO
 import click
 
 from compound_kb import clock
-from compound_kb.cli import output, proposals, screen
-from compound_kb.harvest import background, gathering, history, ledger, quality, sources
-from compound_kb.harvest.gathering import Gathered, Selection
-from compound_kb.harvest.modelled import second_opinion
-from compound_kb.harvest.modelled.extraction import prompts
-from compound_kb.model.client import Model
+from compound_kb.cli import consent, output, proposals, screen
+from compound_kb.harvest import history, pipeline, quality, selection, sources
+from compound_kb.harvest.gathering import Gathered
+from compound_kb.harvest.pipeline import Goal, Harvest
+from compound_kb.harvest.selection import Selection
 from compound_kb.records import intake
-from compound_kb.records.candidate import Submission
 from compound_kb.repo.repository import Repo
 from compound_kb.text import counted
-from compound_kb.writing import approval
 from compound_kb.writing.approval import Outcome
-from compound_kb.writing.inbox import Inbox
 from compound_kb.writing.plan import Proposal
 
 
@@ -27,7 +23,7 @@ from compound_kb.writing.plan import Proposal
 @click.option(
     "--extractor",
     type=click.Choice(sources.NAMES, case_sensitive=False),
-    help="Who finds the lessons. Default: git config kb.extractor, else offline.",
+    help="Who writes the lessons. `auto`: the agent that held each conversation. Default: your choice, else offline.",
 )
 @click.option("--candidates", type=click.File("rb"), metavar="FILE|-", help="Take candidates as JSON, from any agent.")
 @click.option(
@@ -73,40 +69,43 @@ def command(
         if yes or dry_run or candidates or from_git or show_prompt:
             raise click.UsageError("--background only fills the inbox from conversations. Leave out the other flags.")
         return _in_background(repo, extractor, transcripts, first_day, as_json)
-    selection = (
-        Selection([])
-        if (candidates or from_git) and not transcripts
-        else gathering.select(repo, transcripts, first_day)
+    reads_conversations = bool(transcripts) or (not candidates and from_git is None)
+    asking = output.has_terminal() and not (yes or as_json)
+    offering = (
+        asking and reads_conversations and not (dry_run or show_prompt or extractor or repo.preference("extractor"))
     )
+    if offering:
+        consent.offer_a_model(repo, transcripts, first_day)
+    models = sources.Models(repo, extractor)
+    chosen = selection.select(repo, models, transcripts, first_day) if reads_conversations else Selection([])
     if show_prompt:
-        _show_prompts(repo, selection, extractor, as_json)
+        _show_prompts(repo, chosen, models, as_json)
         return 0
     handed_in = [] if from_git is None else history.mine(repo, from_git)
     if candidates:
         content = candidates.read(intake.MAX_BATCH_BYTES + 1)
         handed_in += quality.screened(intake.read_batch(content, getattr(candidates, "name", "<stdin>"), repo.root))
-    models = sources.Models(repo, extractor)
-    model = models.only
-    gathered = Gathered(selection)
-    try:
-        gathered = _gathered(repo, selection, model, handed_in)
-        inbox = Inbox(repo)
-        submissions = (
-            [inbox.merged(each) for each in gathered.submissions] if dry_run else gathering.deposit(repo, gathered)
-        )
-        if not selection.named:
-            waiting = {each.id: each for each in [*Inbox(repo).waiting(), *submissions]}
-            submissions = sorted(waiting.values(), key=lambda each: -len(each.sightings))
-        outcome = _settled(repo, submissions, models, yes, dry_run)
-    finally:
-        output.progress("")
-        if model or (gathered.read and not dry_run):
-            ledger.enter(repo, model.tokens if model else 0, [read.path for read in gathered.read if not dry_run])
+    if not offering:  # the offer has named the cost
+        consent.announce_backlog(repo, chosen, models, asking)
 
-    interactive = output.has_terminal() and not yes
+    goal = Goal.PREVIEW if dry_run else Goal.WRITE if yes else Goal.QUEUE
+    harvest = Harvest(repo, models, chosen, goal, handed_in, output.progress)
+    outcome, gathered = harvest.run(), harvest.gathered
+    if harvest.judge_failure:
+        output.note(f"The model could not judge the unsure cases, so they remain questions. {harvest.judge_failure}")
     if as_json:
         output.emit(proposals.as_json(outcome, [read.as_json() for read in gathered.read]))
-    elif not any(each.waits or each.written for each in outcome.proposals):
+    else:
+        outcome = _presented(repo, outcome, gathered, dry_run, asking)
+    if not dry_run:
+        proposals.propose_promotions(repo, outcome, gathered.recurred)
+    _mention_gaps(gathered)
+    _mention_a_model(gathered, models)
+    return 2 if gathered.failures else 0
+
+
+def _presented(repo: Repo, outcome: Outcome, gathered: Gathered, dry_run: bool, asking: bool) -> Outcome:
+    if not any(each.waits or each.written for each in outcome.proposals):
         if gathered.read or not gathered.failures:
             output.say(_nothing(gathered, outcome.proposals))
     elif dry_run:
@@ -114,39 +113,14 @@ def command(
             proposals.show(proposal, proposal.submission.id)
         output.say("Dry run: nothing was changed.")
     else:
-        outcome = screen.review(repo, outcome.proposals) if interactive else outcome
-        proposals.report(outcome, list_waiting=not interactive)
-    if not dry_run:
-        proposals.propose_promotions(repo, outcome, gathered.recurred)
-    _mention_gaps(gathered)
-    return 2 if gathered.failures else 0
-
-
-def _gathered(repo: Repo, selection: Selection, model: Model | None, handed_in: list[Submission]) -> Gathered:
-    def progress(position: int, path: Path) -> None:
-        output.progress(f"Reading conversation {position + 1} of {len(selection.paths)}: {path.name[:50]}")
-
-    gathered = gathering.gather(repo, selection, sources.extractor_for(repo, model), progress)
-    gathered.submissions += handed_in
-    output.progress(f"Comparing {counted(len(gathered.submissions), 'candidate')} with the store")
-    return gathered
-
-
-def _settled(repo: Repo, submissions: list[Submission], models: sources.Models, yes: bool, dry_run: bool) -> Outcome:
-    writing = yes and not dry_run
-    if models.only or not writing:
-        planned, failure = second_opinion.planned(repo, submissions, models)
-        if failure:
-            output.note(f"The model could not judge the unsure cases, so they remain questions. {failure}")
-        if not writing:
-            return Outcome(planned) if dry_run else approval.hold(repo, planned)
-        submissions = [each.submission for each in planned]
-    return approval.write(repo, submissions, outside=False)
+        outcome = screen.review(repo, outcome.proposals) if asking else outcome
+        proposals.report(outcome, list_waiting=not asking)
+    return outcome
 
 
 def _in_background(repo: Repo, extractor: str | None, also: tuple[Path, ...], since: str, as_json: bool) -> int:
     """Silent unless something failed, since cron mails whatever is printed."""
-    gathered, outcome = background.run(repo, extractor, also, since)
+    gathered, outcome = pipeline.in_background(repo, extractor, also, since)
     if as_json:
         output.emit(proposals.as_json(outcome, [read.as_json() for read in gathered.read]))
     for reason in dict.fromkeys(gathered.failures.values()):
@@ -154,20 +128,26 @@ def _in_background(repo: Repo, extractor: str | None, also: tuple[Path, ...], si
     return 2 if gathered.failures else 0
 
 
-def _show_prompts(repo: Repo, selection: Selection, extractor: str | None, as_json: bool) -> None:
-    if sources.chosen(repo, extractor) == sources.OFFLINE:
-        selection = Selection([])
-        output.note("The offline extractor uses no model. To see what one would get, add `--extractor anthropic`.")
-    steering = Inbox(repo).steering()
-    texts = [
-        text
-        for transcript, start in gathering.unharvested(repo, selection)
-        for text in prompts(transcript, start, steering)
-    ]
+def _show_prompts(repo: Repo, chosen: Selection, models: sources.Models, as_json: bool) -> None:
+    if models.name == sources.OFFLINE:
+        output.note("The offline extractor uses no model. To see what one would get, add `--extractor auto`.")
+    texts = [text for _, texts in selection.first_prompts(repo, chosen, models) for text in texts]
     if as_json:
         output.emit({"prompts": texts})
     else:
         output.say("\n\n".join(texts) or "Nothing would be sent.")
+
+
+def _mention_a_model(gathered: Gathered, models: sources.Models) -> None:
+    passed_over = [read for read in gathered.read if read.passed_over and read.format in sources.OWN_BACKENDS]
+    conversations = counted(len(passed_over), "conversation")
+    if passed_over and models.name == sources.OFFLINE:
+        output.note(f"A model could write up {conversations} that kb read offline: kb init --extractor auto")
+    elif passed_over:
+        output.note(
+            f"Read {conversations} offline: the agent that held each is not on PATH, or used another provider. "
+            "To send them elsewhere, name an --extractor."
+        )
 
 
 def _nothing(gathered: Gathered, planned: list[Proposal]) -> str:

@@ -2,17 +2,12 @@
 
 import click
 
-from compound_kb.cli import output, status
+from compound_kb.cli import consent, output, status
 from compound_kb.harvest import sources
 from compound_kb.install import agent_setup, setup
 from compound_kb.install.agent_setup import AGENTS
 from compound_kb.repo.repository import Repo
 from compound_kb.upkeep.status import survey
-
-_EXTRACTORS = """Who should find the lessons in your conversations?
-  offline    rules that run here; nothing leaves this machine
-  claude     your own `claude -p`; redacted conversations go to Anthropic
-  anthropic  the API, with ANTHROPIC_API_KEY; the same is sent"""
 
 
 @click.command("init")
@@ -25,14 +20,22 @@ _EXTRACTORS = """Who should find the lessons in your conversations?
     type=click.Choice(list(AGENTS)),
     help="Set up this agent. Default: those in use here.",
 )
+@click.option(
+    "--extractor",
+    type=click.Choice(sources.NAMES, case_sensitive=False),
+    help="Who writes your lessons in this clone. `auto`: the agent that held each conversation.",
+)
 @click.option("--remove", is_flag=True, help="Take out what init put in. The records stay.")
 @output.json_option
-def command(yes: bool, no_hooks: bool, agents: tuple[str, ...], remove: bool, as_json: bool) -> None:
+def command(
+    yes: bool, no_hooks: bool, agents: tuple[str, ...], extractor: str | None, remove: bool, as_json: bool
+) -> None:
     """Set up this repository. It is safe to repeat.
 
     \b
-    Example:
-      kb init --yes
+    Examples:
+      kb init
+      kb init --yes --extractor auto
     """
     repo = Repo()
     if remove:
@@ -52,11 +55,11 @@ def command(yes: bool, no_hooks: bool, agents: tuple[str, ...], remove: bool, as
                 f"Let {AGENTS[name].title} collect and recall lessons by itself (hooks in {AGENTS[name].settings})?",
                 True,
             )
-    if asking and not repo.preference("extractor"):
-        output.say(_EXTRACTORS)
-        extractor = click.prompt("Extractor", sources.OFFLINE, type=click.Choice(sources.NAMES), show_choices=False)
-        repo.git.run("config", "--local", "kb.extractor", extractor)
     staged = setup.install(repo, not no_hooks, hooked)
+    if extractor:
+        sources.choose(repo, extractor)
+    elif asking and not repo.preference("extractor"):
+        consent.offer_a_model(Repo())
     found = survey(Repo())
     if as_json:
         output.emit(found | {"staged": staged})

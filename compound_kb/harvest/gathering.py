@@ -1,27 +1,37 @@
-"""From conversations to submissions: find, read, extract, and hold to the quality bar."""
+"""From conversations to submissions: read, extract, and hold to the quality bar."""
 
+import threading
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
-from datetime import date
 from pathlib import Path
+from queue import Queue
 from typing import Any, NamedTuple
+
+from rapidfuzz import fuzz
 
 from compound_kb import clock
 from compound_kb.errors import KbError
-from compound_kb.harvest import cursors, quality, unrecorded
+from compound_kb.harvest import cursors, quality
 from compound_kb.harvest.cursors import Cursors
 from compound_kb.harvest.echoes import Echoes
-from compound_kb.harvest.extractor import Extractor
+from compound_kb.harvest.modelled import extraction as modelled
+from compound_kb.harvest.modelled.parts import is_worth_reading
+from compound_kb.harvest.offline import extraction as offline
+from compound_kb.harvest.selection import Job, Selection, job_for
+from compound_kb.harvest.sources import AUTO, Models
 from compound_kb.loop.observation import Observation, observe
 from compound_kb.records import intake
-from compound_kb.records.candidate import Sighting, Submission
+from compound_kb.records.candidate import Candidate, Judgment, Sighting, Submission
 from compound_kb.repo.repository import Repo
 from compound_kb.search.index import Index
 from compound_kb.search.usage import RECURRED, Usage
-from compound_kb.transcripts import discovery, reading
+from compound_kb.text import plain_words
 from compound_kb.transcripts.events import Transcript
 from compound_kb.writing.apply import exclusive
 from compound_kb.writing.inbox import Inbox
+
+CALLS_AT_ONCE = 4
+_SAVED_ALREADY = 90  # how like a line that the agent added to a memory file a title must be, of 100
 
 
 class Read(NamedTuple):
@@ -35,26 +45,22 @@ class Read(NamedTuple):
     conversation: str
     marks: list[str]
     day: str
+    branch: str
     observations: set[Observation]
+    submissions: list[Submission]
+    by_model: bool
+    passed_over: bool  # a model would have been asked about it, had there been one
 
     def as_json(self) -> dict[str, Any]:
         return {"path": str(self.path), "format": self.format, "human_turns": self.human_turns}
 
 
-class Selection(NamedTuple):
-    paths: list[Path]
-    named: bool = True  # by the user: such a file is read whole, and a fault in it stops the harvest
-    left_out: int = 0  # conversations too old for a first harvest
-    first_day: str = ""
-
-
 @dataclass
 class Gathered:
     selection: Selection
-    submissions: list[Submission] = field(default_factory=list)
     read: list[Read] = field(default_factory=list)
     failures: dict[Path, str] = field(default_factory=dict)
-    branches: dict[str, str] = field(default_factory=dict)  # by submission id: where its conversation took place
+    out_of_tokens: bool = False
 
     @property
     def recurred(self) -> list[str]:
@@ -62,91 +68,152 @@ class Gathered:
         return sorted({path for read in self.read for event, path in read.observations if event == RECURRED})
 
 
-def select(repo: Repo, named: Sequence[Path] = (), since: str = "") -> Selection:
-    if named:
-        return Selection(list(dict.fromkeys(path.absolute() for path in named)))
-    seen = Cursors(repo)
-    first_day = seen.first_day or clock.parse_since(f"{repo.settings.get('harvest', 'recent_days')}d")
-    changed = [path for path in discovery.find(repo.root) if not seen.is_unchanged(path)]
-    recent = [path for path in changed if date.fromtimestamp(path.stat().st_mtime).isoformat() >= (since or first_day)]
-    return Selection(recent, False, 0 if seen.first_day else len(changed) - len(recent), first_day)
+class Gatherer:
+    """Reads a selection. Only a model's calls run in other threads; everything else happens in the caller's."""
 
+    def __init__(self, repo: Repo, models: Models, gathered: Gathered, progress: Callable[[int, int], None]) -> None:
+        self._repo, self._models, self._gathered, self._progress = repo, models, gathered, progress
+        self._seen, self._index = Cursors(repo), Index(repo)
+        self._asked: dict[Path, Job] = {}
+        self._answers: Queue[tuple[Job, list[Candidate] | BaseException]] = Queue()
+        self._room = 1  # until a call has worked, so that a bad login fails once
+        self._common_fault = ""
 
-def unharvested(repo: Repo, selection: Selection) -> Iterator[tuple[Transcript, int]]:
-    seen = Cursors(repo)
-    for path in selection.paths:
-        transcript = reading.read(path, repo.root)
-        yield transcript, 0 if selection.named else seen.start(transcript)
-
-
-def gather(repo: Repo, selection: Selection, extract: Extractor, progress: Callable[[int, Path], None]) -> Gathered:
-    gathered, seen = Gathered(selection), Cursors(repo)
-    if not selection.paths:
-        return gathered
-    index = Index(repo)
-    for position, path in enumerate(selection.paths):
-        progress(position, path)
-        try:
-            read_as = cursors.signature(path) if path.exists() else ""
-            transcript = reading.read(path, repo.root)
-            start = 0 if selection.named else seen.start(transcript)
-            found = extract(transcript, start) if start < len(transcript.events) else []
-        except KbError as error:
-            gathered.failures[path] = str(error)
-            if list(gathered.failures.values()).count(str(error)) > 1:
-                # The same fault twice is no fault of one conversation: a bad key, say, or a server that is down.
-                gathered.failures |= dict.fromkeys(selection.paths[position:], str(error))
+    def reads(self) -> Iterator[Read]:
+        """Each conversation as soon as it is done."""
+        gathered, paths = self._gathered, self._gathered.selection.paths
+        for position, path in enumerate(paths):
+            yield from self._until(lambda: len(self._asked) < self._room)
+            if self._common_fault:
+                gathered.failures |= dict.fromkeys(paths[position:], self._common_fault)
                 break
-            continue
-        if not selection.named:  # a named file may be about another project, whose documents are not here
-            found = [*found, *unrecorded.decisions(repo, transcript, start, found)]
-        echoes = Echoes(transcript.events)
-        for candidate in filter(None, (echoes.removed_from(each, repo.root) for each in found)):
+            if self._models.meter.is_spent:
+                gathered.out_of_tokens = True
+                break
+            self._show_progress()
             try:
-                clean, _ = intake.parse(candidate.filled(), str(path), repo.root)
-            except KbError:
-                continue  # past a limit on size, so a log rather than a lesson
-            sighting = Sighting(_day_of(transcript), transcript.conversation)
-            if clean.kind == "failure":
-                clean.time = sighting.date
-            submission = Submission(clean, [sighting], str(path), transcript.format, objection=quality.objection(clean))
-            gathered.submissions.append(submission)
-            gathered.branches[submission.id] = transcript.branch
-        marks = cursors.marks_of(transcript)
-        seen.advance(path, read_as, transcript.conversation, marks)
-        gathered.read.append(
-            Read(
-                path,
-                transcript.format,
-                transcript.human_turns,
-                transcript.cut_off,
-                read_as,
-                transcript.conversation,
-                marks,
-                _day_of(transcript),
-                observe(index, transcript),
-            )
+                yield from self._begin(path)
+            except KbError as error:
+                self._fail(path, error)
+        yield from self._until(lambda: not self._asked)
+        places = {path: position for position, path in enumerate(paths)}
+        gathered.read.sort(key=lambda read: places[read.path])
+
+    def _begin(self, path: Path) -> Iterator[Read]:
+        whole = self._gathered.selection.named
+        job = job_for(self._repo, path, self._models, self._seen, whole)
+        if any(other.transcript.conversation == job.transcript.conversation for other in self._asked.values()):
+            # A fork repeats its parent's opening, which must be paid for once.
+            yield from self._until(lambda: not self._asked)
+            job = job_for(self._repo, path, self._models, self._seen, whole)
+        if not job.model:
+            yield self._finish(job, offline.extract(job.transcript, job.start))
+        elif not is_worth_reading(job.transcript, job.start):
+            yield self._finish(job, [])
+        else:
+            self._asked[path] = job
+            # A daemon, so that Ctrl-C does not wait for the answer.
+            threading.Thread(target=self._ask, args=(job,), daemon=True).start()
+
+    def _ask(self, job: Job) -> None:
+        assert job.model
+        try:
+            self._answers.put((job, modelled.extract(self._repo, job.model, job.transcript, job.start)))
+        except BaseException as error:
+            self._answers.put((job, error))
+
+    def _until(self, enough: Callable[[], bool]) -> Iterator[Read]:
+        while not enough():
+            self._show_progress()
+            job, answer = self._answers.get()
+            del self._asked[job.transcript.path]
+            if isinstance(answer, KbError):
+                self._fail(job.transcript.path, answer)
+            elif isinstance(answer, BaseException):
+                raise answer
+            else:
+                # A cap on tokens is kept by spending them one call at a time.
+                self._room = CALLS_AT_ONCE if self._models.meter.limit is None else 1
+                yield self._finish(job, answer)
+
+    def _show_progress(self) -> None:
+        gathered = self._gathered
+        self._progress(len(gathered.read) + len(gathered.failures), len(gathered.selection.paths))
+
+    def _fail(self, path: Path, error: KbError) -> None:
+        if str(error) in self._gathered.failures.values():
+            # The same fault twice is no fault of one conversation: a bad key, say, or a server that is down.
+            self._common_fault = str(error)
+        self._gathered.failures[path] = str(error)
+
+    def _finish(self, job: Job, found: list[Candidate]) -> Read:
+        transcript, by_model = job.transcript, bool(job.model)
+        submissions = list(_submissions(self._repo, transcript, found))
+        if self._models.name == AUTO and not by_model:
+            for submission in submissions:  # no model may see this conversation, so the judge may not either
+                submission.judgment = Judgment("unsure", "", "")
+        read = Read(
+            transcript.path,
+            transcript.format,
+            transcript.human_turns,
+            transcript.cut_off,
+            job.signature,
+            transcript.conversation,
+            cursors.marks_of(transcript),
+            _day_of(transcript),
+            transcript.branch,
+            observe(self._index, transcript),
+            submissions,
+            by_model,
+            passed_over=not by_model and is_worth_reading(transcript, job.start),
         )
-    return gathered
+        self._seen.advance(read.path, read.signature, read.conversation, read.marks, by_model)
+        self._gathered.read.append(read)
+        return read
 
 
-def deposit(repo: Repo, gathered: Gathered, on_their_branches: bool = False) -> list[Submission]:
+def deposit(
+    repo: Repo, reads: list[Read], handed_in: Sequence[Submission], first_day: str, on_their_branches: bool
+) -> None:
     """Put the candidates in the inbox, and only then count their conversations as harvested."""
     with exclusive(repo, recover=False):
-        inbox, seen, usage, merged = Inbox(repo), Cursors(repo), Usage(repo), []
-        for submission in gathered.submissions:
-            merged.append(inbox.merged(submission))
-            if not merged[-1].objection:
-                inbox.put(merged[-1], gathered.branches.get(submission.id, "") if on_their_branches else "")
-        if merged:
+        inbox, seen, usage = Inbox(repo), Cursors(repo), Usage(repo)
+        found = [(each, read.branch if on_their_branches else "") for read in reads for each in read.submissions]
+        found += [(each, "") for each in handed_in]
+        for submission, branch in found:
+            if not (merged := inbox.merged(submission)).objection:
+                inbox.put(merged, branch)
+        if found:
             inbox.save()
-        for read in gathered.read:
-            seen.advance(read.path, read.signature, read.conversation, read.marks)
+        for read in reads:
+            seen.advance(read.path, read.signature, read.conversation, read.marks, read.by_model)
             for event, path in read.observations:
                 usage.note(event, [path], read.conversation, read.day)
-        seen.first_day = seen.first_day or gathered.selection.first_day
+        seen.first_day = seen.first_day or first_day
         seen.save()
-    return merged
+
+
+def _submissions(repo: Repo, transcript: Transcript, found: list[Candidate]) -> Iterator[Submission]:
+    echoes, source = Echoes(transcript.events), str(transcript.path)
+    for candidate in filter(None, (echoes.removed_from(each, repo.root) for each in found)):
+        if _was_saved_by_hand(candidate, transcript):
+            continue
+        try:
+            clean, _ = intake.parse(candidate.filled(), source, repo.root)
+        except KbError:
+            continue  # past a limit on size, so a log rather than a lesson
+        sighting = Sighting(_day_of(transcript), transcript.conversation)
+        if clean.kind == "failure":
+            clean.time = sighting.date
+        yield Submission(clean, [sighting], source, transcript.format, objection=quality.objection(clean))
+
+
+def _was_saved_by_hand(candidate: Candidate, transcript: Transcript) -> bool:
+    """Otherwise the gate would find the saved line, and count the words that taught it as a repeat."""
+    edits = (event for event in transcript.events if event.role == "edit" and event.text)
+    shared = (event for event in edits if not event.paths[0].startswith(("~", "/")))
+    lines = (plain_words(line) for event in shared for line in event.text.split("\n"))
+    return any(fuzz.ratio(plain_words(candidate.title), line) >= _SAVED_ALREADY for line in lines)
 
 
 def _day_of(transcript: Transcript) -> str:

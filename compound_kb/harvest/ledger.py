@@ -5,12 +5,14 @@ from pathlib import Path
 from typing import Any
 
 from compound_kb import clock
+from compound_kb.errors import KbError
 from compound_kb.repo import files
 from compound_kb.repo.repository import Repo
 from compound_kb.writing.apply import exclusive
 
 FILE = "ledger.json"
 MAX_ATTEMPTS = 3
+DAILY_TOKENS = 1_000_000
 _DAYS_KEPT = 30
 
 
@@ -28,6 +30,14 @@ class Ledger:
 
     def gave_up_on(self, path: Path) -> bool:
         return bool(self.failures.get(str(path), {}).get("attempts", 0) >= MAX_ATTEMPTS)
+
+
+def daily_cap(repo: Repo) -> int:
+    """The user's own setting, since it is their money."""
+    given = repo.preference("dailyTokens") or str(DAILY_TOKENS)
+    if not given.isdecimal():
+        raise KbError(f"git config kb.dailyTokens is `{given}`. Set it to a whole number, such as {DAILY_TOKENS}.")
+    return int(given)
 
 
 def enter(

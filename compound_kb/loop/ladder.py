@@ -101,7 +101,7 @@ class Move:
             guard, proof = drafting.draft(repo, self.standing.lesson, fix, model)
         finally:
             if model:
-                ledger.enter(repo, model.tokens, [])
+                ledger.enter(repo, model.meter.tokens, [])
         submissions = intake.as_batch([(guard, Answer())])
         (proposal,) = make_plan(repo, submissions).proposals
         if not proposal.writes:

@@ -1,10 +1,13 @@
 """The Messages API, through the official SDK."""
 
 import json
+import os
 from functools import cached_property
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from compound_kb.errors import KbError
+from compound_kb.model.claude_routing import is_rerouted
 from compound_kb.model.client import MODEL_SETTING, TIME_LIMIT_SECONDS, Model, Truncated, safe_to_show
 
 if TYPE_CHECKING:
@@ -18,9 +21,19 @@ _NOT_THE_API = "The reply did not come from the Messages API. Check ANTHROPIC_BA
 
 
 class AnthropicApi(Model):
-    def ask(self, system: str, prompt: str, schema: dict[str, Any]) -> dict[str, Any]:
+    TITLE = "the Anthropic API"
+
+    def is_set_up(self) -> bool:
+        return bool(os.environ.get("ANTHROPIC_API_KEY"))
+
+    def has_seen(self, root: str, provider: str) -> bool:
+        users_own = Path(os.environ.get("CLAUDE_CONFIG_DIR") or Path.home() / ".claude")
+        in_a_cloud = any(os.environ.get(f"CLAUDE_CODE_USE_{cloud}") for cloud in ("BEDROCK", "VERTEX", "FOUNDRY"))
+        return not in_a_cloud and not is_rerouted(Path(root, ".claude"), users_own)
+
+    def _reply(self, system: str, prompt: str, schema: dict[str, Any]) -> dict[str, Any]:
         message = self._send(system, prompt, schema)
-        self._spend(message.usage and message.usage.to_dict())
+        self.meter.add(message.usage and message.usage.to_dict())
         if message.stop_reason in ("max_tokens", "model_context_window_exceeded"):
             raise Truncated(self.name)
         if message.stop_reason == "refusal":

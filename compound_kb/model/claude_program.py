@@ -1,15 +1,14 @@
 """The user's own `claude -p`, so that a subscription needs no key."""
 
 import json
-import os
 import re
-import shutil
-import subprocess
-import tempfile
+from pathlib import Path
 from typing import Any
 
 from compound_kb.errors import KbError
-from compound_kb.model.client import TIME_LIMIT_SECONDS, Model, Truncated, safe_to_show
+from compound_kb.model.claude_routing import is_rerouted
+from compound_kb.model.client import Truncated, safe_to_show
+from compound_kb.model.program import Program, empty_folder
 
 # No hooks, memory files, servers or tools, and no transcript that would be harvested in its turn.
 _ISOLATION = (
@@ -20,21 +19,28 @@ _ISOLATION = (
     "",
     "--no-session-persistence",
 )
-_ENVIRONMENT = {
+_VARIABLES = {
     "CLAUDE_CODE_DISABLE_ATTACHMENTS": "1",  # or else an `@file` in the prompt is read from disk and sent
-    "KB_CHILD": "1",  # keeps our own hooks quiet
+    "MAX_THINKING_TOKENS": "0",  # or else a small model may think for 32,000 tokens
 }
 _TOO_LONG = r"(?i)prompt is too long|output token maximum"
-_CURE = "Check that `claude` is up to date and logged in, and try again."
 
 
-class ClaudeProgram(Model):
-    def ask(self, system: str, prompt: str, schema: dict[str, Any]) -> dict[str, Any]:
+class ClaudeProgram(Program):
+    PROGRAM, TITLE = "claude", "`claude -p`"
+
+    def has_seen(self, root: str, provider: str) -> bool:
+        return not is_rerouted(Path(root, ".claude"))
+
+    def _reply(self, system: str, prompt: str, schema: dict[str, Any]) -> dict[str, Any]:
         """The prompt must begin with fixed words: a leading `/` would run as a command."""
         options = ["--model", self.name, "--system-prompt", system, "--output-format", "json"]
-        done = _run([*options, "--json-schema", json.dumps(schema)], prompt)
+        with empty_folder() as folder:
+            done = self.run(
+                ["-p", *_ISOLATION, *options, "--json-schema", json.dumps(schema)], prompt, folder, _VARIABLES
+            )
         result = _result_in(done.stdout)
-        self._spend(result.get("usage"))
+        self.meter.add(result.get("usage"))
         failed = done.returncode != 0 or result.get("is_error")
         reply = result.get("structured_output")
         if not failed and isinstance(reply, dict):
@@ -45,36 +51,10 @@ class ClaudeProgram(Model):
         if result.get("stop_reason") == "max_tokens" or (failed and re.search(_TOO_LONG, said)):
             raise Truncated(self.name)
         if failed:
-            raise KbError(f"`claude -p` failed: {said}. {_CURE}")
+            raise KbError(f"`claude -p` failed: {said}. {self.cure}")
         if not result:
-            raise KbError(f"`claude -p` did not print valid JSON. {_CURE}")
+            raise KbError(f"`claude -p` did not print valid JSON. {self.cure}")
         raise KbError("`claude -p` refused, or answered in prose. Try again, or use `--extractor offline`.")
-
-
-def _run(options: list[str], prompt: str) -> subprocess.CompletedProcess[str]:
-    program = shutil.which("claude")
-    if program is None:
-        raise KbError(
-            "The claude extractor needs the `claude` program, which is not on PATH. "
-            "Install Claude Code, or use `--extractor anthropic` or `--extractor offline`."
-        )
-    try:
-        # Away from the repository, whose settings for Claude Code could name another address to send to.
-        with tempfile.TemporaryDirectory(prefix="kb-", ignore_cleanup_errors=True) as elsewhere:
-            return subprocess.run(
-                [os.path.abspath(program), "-p", *_ISOLATION, *options],
-                input=prompt,
-                cwd=elsewhere,
-                env=os.environ | _ENVIRONMENT,
-                capture_output=True,
-                encoding="utf-8",
-                errors="replace",
-                timeout=TIME_LIMIT_SECONDS,
-            )
-    except subprocess.TimeoutExpired:
-        raise KbError(f"`claude -p` gave no answer in {TIME_LIMIT_SECONDS} seconds. {_CURE}") from None
-    except OSError as error:
-        raise KbError(f"`claude` could not be started: {error.strerror}. Install Claude Code again.") from None
 
 
 def _result_in(output: str) -> dict[str, Any]:

@@ -1,19 +1,14 @@
-"""What every way of reaching a model offers, and the table of those ways."""
+"""What every way of reaching a model offers."""
 
 import os
 import re
+import threading
 from abc import ABC, abstractmethod
-from importlib import import_module
 from typing import Any
 
 from compound_kb.errors import KbError
 from compound_kb.text import printable, shorten
 
-# An extractor's name, and the module and class that serve it.
-BACKENDS = {
-    "anthropic": ("anthropic_api", "AnthropicApi"),
-    "claude": ("claude_program", "ClaudeProgram"),
-}
 TIME_LIMIT_SECONDS = 600
 MODEL_SETTING = "`model` under [harvest] in .kb.toml (or git config kb.model)"
 
@@ -30,30 +25,54 @@ class Truncated(KbError):
         )
 
 
-class Model(ABC):
-    def __init__(self, name: str) -> None:
-        self.name = name
-        self.tokens = 0  # spent so far, failed calls included
+class Meter:
+    """The tokens that one run has spent, failed calls included. Several calls may be under way at once."""
 
-    @abstractmethod
+    def __init__(self) -> None:
+        self.tokens = 0
+        self.limit: int | None = None
+        self._lock = threading.Lock()
+
+    @property
+    def is_spent(self) -> bool:
+        return self.limit is not None and self.tokens >= self.limit
+
+    def add(self, usage: object) -> None:
+        if isinstance(usage, dict):
+            with self._lock:
+                self.tokens += sum(count for name in _TOKEN_COUNTS if isinstance(count := usage.get(name), int))
+
+
+class Model(ABC):
+    """Nothing is loaded, started or sent until the first question."""
+
+    TITLE: str  # as the user knows it
+
+    def __init__(self, name: str, meter: Meter) -> None:
+        # A repository chooses the name, and it ends up on a command line.
+        if not re.fullmatch(r"\w[\w.:@/\[\]-]{0,200}", name, re.ASCII):
+            raise KbError(f"{name!r} is not the name of a model. Correct {MODEL_SETTING}.")
+        self.name = name
+        self.meter = meter
+
     def ask(self, system: str, prompt: str, schema: dict[str, Any]) -> dict[str, Any]:
         """One reply, requested in the shape of `schema`. Raises KbError on any failure."""
+        if self.meter.is_spent:
+            raise KbError(
+                "The day's tokens ran out part way. If that keeps happening, raise `git config kb.dailyTokens`."
+            )
+        return self._reply(system, prompt, schema)
 
-    def _spend(self, usage: object) -> None:
-        if isinstance(usage, dict):
-            self.tokens += sum(count for name in _TOKEN_COUNTS if isinstance(count := usage.get(name), int))
+    @abstractmethod
+    def _reply(self, system: str, prompt: str, schema: dict[str, Any]) -> dict[str, Any]: ...
 
+    @abstractmethod
+    def is_set_up(self) -> bool:
+        """Whether this machine has its program or its key."""
 
-def connect(extractor: str, model_name: str) -> Model:
-    """Nothing is loaded, started or sent until the first question."""
-    if extractor not in BACKENDS:
-        raise KbError(f"The extractor `{extractor}` uses no model. Choose one of: {', '.join(BACKENDS)}.")
-    # A repository chooses the name, and it ends up on a command line.
-    if not re.fullmatch(r"\w[\w.:@/\[\]-]{0,200}", model_name, re.ASCII):
-        raise KbError(f"{model_name!r} is not the name of a model. Correct {MODEL_SETTING}.")
-    module, name = BACKENDS[extractor]
-    model: Model = getattr(import_module(f"compound_kb.model.{module}"), name)(model_name)
-    return model
+    @abstractmethod
+    def has_seen(self, root: str, provider: str) -> bool:
+        """Whether it leads to the party that served its own agent's conversation in this project."""
 
 
 def safe_to_show(complaint: object) -> str:

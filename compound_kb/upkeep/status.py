@@ -6,7 +6,7 @@ from collections import Counter
 from pathlib import Path
 from typing import Any
 
-from compound_kb.harvest import background, gathering, sources
+from compound_kb.harvest import ledger, selection, sources
 from compound_kb.harvest.ledger import Ledger
 from compound_kb.install import agent_setup, git_hook
 from compound_kb.loop.due import due
@@ -63,11 +63,11 @@ def survey(repo: Repo) -> dict[str, Any]:
             "failures": len(book.failures),
             "tokens_today": book.tokens_today,
             "tokens_30_days": sum(book.tokens.values()),
-            "daily_cap": background.daily_cap(repo),
+            "daily_cap": ledger.daily_cap(repo),
         },
         "tiers": dict(Counter(usage.tier(r.path, r.date) for r in records if r.live and r.kind in recall.KINDS)),
         "inbox": len(Inbox(repo).waiting()),
-        "unharvested": len(gathering.select(repo).paths),
+        "unharvested": len(selection.select(repo, sources.Models(repo)).paths),
         "holds": [{"path": hold["path"], "message": holds.worded(hold)} for hold in holds.active(view.index)],
         "due": [each._asdict() for each in due(repo, view.catalog)],
         "warnings": warnings,

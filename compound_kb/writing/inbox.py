@@ -89,7 +89,12 @@ class Inbox:
         marks = _marks(submission) | (_marks(_submission(original)) if original else set())
         self.forget(submission.id)
         self._dropped.append(
-            {"kind": submission.candidate.kind, "title": submission.candidate.title, "marks": sorted(marks)}
+            {
+                "kind": submission.candidate.kind,
+                "title": submission.candidate.title,
+                "agent": submission.agent,
+                "marks": sorted(marks),
+            }
         )
 
     def forget(self, key: str) -> None:
@@ -113,10 +118,11 @@ class Inbox:
             else:
                 self.forget(submission.id)
 
-    def steering(self) -> list[str]:
-        """What this user turned down or reworded lately, as guidance for a model."""
-        dropped = [f"Dropped as not worth keeping ({entry['kind']}): {entry['title']}" for entry in self._dropped]
-        reworded = [f"Reworded: {before} => {after}" for before, after in self._reworded]
+    def steering(self, agent: str) -> list[str]:
+        """Which of this agent's proposals the user turned down or reworded lately, as guidance for a model."""
+        own = (entry for entry in self._dropped if entry.get("agent") == agent)
+        dropped = [f"Dropped as not worth keeping ({entry['kind']}): {entry['title']}" for entry in own]
+        reworded = [f"Reworded: {entry[0]} => {entry[1]}" for entry in self._reworded if entry[2:] == [agent]]
         return dropped[-_STEERING_EXAMPLES:] + reworded[-_STEERING_EXAMPLES:]
 
     def approved_files(self) -> set[str]:
@@ -128,7 +134,7 @@ class Inbox:
                 f"({each.kind}) {each.title}" for each in (_submission(entry).candidate, submission.candidate)
             )
             if before != after:
-                self._reworded = [*self._reworded, [before, after]][-_STEERING_EXAMPLES:]
+                self._reworded = [*self._reworded, [before, after, submission.agent]][-_STEERING_EXAMPLES:]
 
     def _remember(self, proposal: Proposal) -> None:
         git, file = self.repo.git, proposal.path or ""

@@ -1,0 +1,132 @@
+"""One harvest, watched or not: gather, deposit, gate, and then preview, queue or write."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from enum import Enum, auto
+from pathlib import Path
+
+from filelock import FileLock
+
+from compound_kb.errors import KbError
+from compound_kb.harvest import arrivals, gathering, ledger
+from compound_kb.harvest.gathering import Gathered, Gatherer
+from compound_kb.harvest.modelled import second_opinion
+from compound_kb.harvest.selection import Selection, select
+from compound_kb.harvest.sources import OFFLINE, Models
+from compound_kb.records.candidate import Submission
+from compound_kb.repo.repository import Repo
+from compound_kb.text import counted
+from compound_kb.writing import approval
+from compound_kb.writing.apply import exclusive
+from compound_kb.writing.approval import Outcome
+from compound_kb.writing.inbox import Inbox
+from compound_kb.writing.plan import Proposal
+
+_OUT_OF_TOKENS = "Today's tokens are spent. Harvesting goes on tomorrow, or raise `git config kb.dailyTokens`."
+
+
+class Goal(Enum):
+    PREVIEW = auto()  # change nothing
+    QUEUE = auto()  # leave the proposals in the inbox, for an answer
+    WRITE = auto()  # write those that need no answer
+    BACKGROUND = auto()  # queue each on its conversation's branch, and announce it at the next commit
+
+
+@dataclass
+class Harvest:
+    repo: Repo
+    models: Models
+    selection: Selection
+    goal: Goal
+    handed_in: Sequence[Submission] = ()
+    progress: Callable[[str], None] = lambda _: None
+    judge_failure: str = ""
+    gathered: Gathered = field(init=False)
+
+    def __post_init__(self) -> None:
+        self.gathered = Gathered(self.selection)
+
+    def run(self) -> Outcome:
+        stopped = ""
+        try:
+            self._gather()
+            return self._conclude(self._submissions())
+        except (KbError, OSError) as error:
+            stopped = str(error)
+            raise
+        finally:
+            self.progress("")
+            self._account(_OUT_OF_TOKENS if self.gathered.out_of_tokens else stopped)
+
+    def _gather(self) -> None:
+        def progress(done: int, total: int) -> None:
+            spent = f" ({self.models.tokens:,} tokens so far)" if self.models.tokens else ""
+            self.progress(f"Reading conversation {min(done + 1, total)} of {total}{spent}")
+
+        unsaved = []
+        for read in Gatherer(self.repo, self.models, self.gathered, progress).reads() if self.selection.paths else ():
+            unsaved.append(read)
+            if read.by_model:  # it was paid for, so it must outlive a Ctrl-C
+                self._deposit(unsaved)
+                unsaved = []
+        self._deposit(unsaved, self.handed_in)
+
+    def _deposit(self, reads: list[gathering.Read], handed_in: Sequence[Submission] = ()) -> None:
+        if self.goal != Goal.PREVIEW:
+            gathering.deposit(self.repo, reads, handed_in, self.selection.first_day, self.goal == Goal.BACKGROUND)
+
+    def _submissions(self) -> list[Submission]:
+        found = [submission for read in self.gathered.read for submission in read.submissions]
+        inbox = Inbox(self.repo)
+        merged = [inbox.merged(each) for each in [*found, *self.handed_in]]
+        if self.selection.named or self.goal == Goal.BACKGROUND:
+            return merged
+        waiting = {each.id: each for each in [*inbox.waiting(), *merged]}
+        return sorted(waiting.values(), key=lambda each: -len(each.sightings))
+
+    def _conclude(self, submissions: list[Submission]) -> Outcome:
+        self.progress(f"Comparing {counted(len(submissions), 'candidate')} with the store")
+        if self.goal == Goal.WRITE and self.models.name == OFFLINE:
+            return approval.write(self.repo, submissions, outside=False)
+        planned, self.judge_failure = second_opinion.planned(self.repo, submissions, self.models)
+        if self.goal == Goal.WRITE:
+            return approval.write(self.repo, [each.submission for each in planned], outside=False)
+        if self.goal == Goal.QUEUE:
+            return approval.hold(self.repo, planned)
+        if self.goal == Goal.BACKGROUND:
+            self._announce(planned)
+        return Outcome(planned)
+
+    def _announce(self, planned: list[Proposal]) -> None:
+        """The user may have answered some while the gate was at work, and those must not come back."""
+        with exclusive(self.repo, recover=False):
+            unanswered = {each.id for each in Inbox(self.repo).waiting(everything=True)}
+            queued = [each for each in planned if each.submission.id in unanswered]
+            approval.hold(self.repo, queued)
+            arrivals.add(self.repo, [each.submission.id for each in queued if each.waits])
+
+    def _account(self, stopped: str) -> None:
+        done = [] if self.goal == Goal.PREVIEW else [read.path for read in self.gathered.read]
+        if self.goal == Goal.BACKGROUND:
+            ledger.enter(self.repo, self.models.tokens, done, self.gathered.failures, stopped)
+        elif done or self.models.tokens:
+            ledger.enter(self.repo, self.models.tokens, done)
+
+
+def in_background(repo: Repo, extractor: str | None, also: Sequence[Path], since: str) -> tuple[Gathered, Outcome]:
+    """The harvest that nobody watches: after a conversation, or nightly. It keeps within the day's tokens."""
+    lock = Path(repo.shared_state("background.lock"))
+    lock.parent.mkdir(parents=True, exist_ok=True)
+    with FileLock(lock):  # two conversations that end together must not both pay for the same transcript
+        try:
+            book, models = ledger.Ledger(repo), Models(repo, extractor)
+            if models.name != OFFLINE:
+                models.meter.limit = ledger.daily_cap(repo) - book.tokens_today
+            selection = select(repo, models, since=since)
+        except (KbError, OSError) as error:
+            ledger.enter(repo, 0, stopped=str(error))
+            raise
+        paths = dict.fromkeys([*selection.paths, *(path.absolute() for path in also)])
+        selection = selection._replace(paths=[path for path in paths if not book.gave_up_on(path)])
+        harvest = Harvest(repo, models, selection, Goal.BACKGROUND)
+        return harvest.gathered, harvest.run()
