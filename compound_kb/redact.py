@@ -64,11 +64,18 @@ _CLUES = [(clue, pattern) for pattern in _PATTERNS for clue in pattern.clues]
 _CLUES_WITHOUT_UNDERSCORE = [(clue, pattern) for clue, pattern in _CLUES if "_" not in clue]
 _PLACEHOLDER = r"(?i)example|x{4}|\.\.\.|…|your[_-]|placeholder|redacted"
 _EMAIL = (
-    r"(?<![\w.+/:-])(?!git@)[\w.+-]{1,64}@(?!example\.|\dx\.)"
-    r"[A-Za-z][\w-]{0,60}(?:\.[\w-]{1,60}){0,4}\.[A-Za-z]{2,12}\b(?![:/]\w)"
+    r"(?:(?<![\w.+/:-])|(?<=mailto:))(?!git@)[\w.+-]{1,64}@(?!example\.|\dx\.)"
+    r"[A-Za-z][\w-]{0,60}(?:\.[\w-]{1,60}){0,4}\.[A-Za-z]{2,12}\b(?![\w.-]*:[\w/~]|/\w)"
+)
+# In a path, `name@…` is as often a package's version, a variant of a file, a service or the login of a URL.
+_EMAIL_IN_PATH = (
+    r"(?<![\w.+:-])(?<!://)(?!git@)[\w.+-]{1,64}@(?!example\.|v\d|npm-)[A-Za-z][\w-]{0,60}(?:\.[\w-]{1,60}){0,4}\."
+    r"(?!(?:png|jpe?g|gif|svg|webp|[cm]?[jt]sx?|json|s?css|html|svelte|vue|md|txt|ya?ml|toml|conf|log|lock|patch|zip"
+    r"|tgz|service|socket|timer|target)\b)[A-Za-z]{2,12}\b(?![\w.-]*:[\w/~])"
 )
 _HOME = (
-    r"(?<![\w.~/-])(?:(?:/mnt/[a-z])?/(?:home|Users)/[\w.-]+|/root(?=/))|\b[A-Za-z]:[\\/]{1,2}Users[\\/]{1,2}[\w.-]+"
+    r"(?<![\w.~/-])(?:(?:/mnt/[a-z])?/(?:home|Users)/(?:[\w.-]+|\[email\])|/root(?=/))"
+    r"|\b[A-Za-z]:[\\/]{1,2}Users[\\/]{1,2}[\w.-]+"
 )
 
 
@@ -136,4 +143,6 @@ def redact(text: str) -> str:
         text = "".join([*pieces, text[position:]])
     if "@" in text:
         text = re.sub(_EMAIL, "[email]", text)
+    if "@" in text and "/" in text:
+        text = re.sub(_EMAIL_IN_PATH, "[email]", text)
     return re.sub(_HOME, "~", text) if "/home/" in text or "Users" in text or "/root/" in text else text

@@ -45,6 +45,12 @@ def test_secrets_are_masked(text):
         "npm i @scope/pkg@1.2.3",
         "commit 9fceb02d0ae598e95dc970b74767f19372d61af8",
         "src/home/page.tsx",
+        "scp app deploy@db.corp.com:/srv ci@db.corp.com:backup/",
+        "ssh://deploy@db.corp.com/srv/app.git",
+        "assets/icon@2x.png img/logo@dark.png",
+        "node_modules/.pnpm/@scope+pkg@1.2.3/node_modules/@scope/pkg",
+        "go/pkg/mod/golang.org/x/tools@v0.1.0-rc.beta/go",
+        "/etc/systemd/system/getty@tty1.service",
     ],
 )
 def test_code_and_prose_that_look_alike_are_kept(text):
@@ -54,6 +60,20 @@ def test_code_and_prose_that_look_alike_are_kept(text):
 
 def test_addresses_and_home_folders_are_masked():
     assert redact(r"ann@corp.io /home/ann/a /Users/ann/b C:\Users\ann\c") == r"[email] ~/a ~/b ~\c"
+
+
+@pytest.mark.parametrize(
+    ("path", "masked"),
+    [
+        ("/Users/x/Library/CloudStorage/GoogleDrive-ann@corp.com/a.md", "~/Library/CloudStorage/[email]/a.md"),
+        ("/home/ann@corp.com/src/a.py:12", "~/src/a.py:12"),
+        ("cd /srv/ann.lee@mail.corp.co.uk", "cd /srv/[email]"),
+        ("ann@corp.com/notes accounts/ann@corp.com.json", "[email]/notes accounts/[email].json"),
+        ("mailto:ann@corp.com", "mailto:[email]"),
+    ],
+)
+def test_an_address_inside_a_path_is_masked(path, masked):
+    assert redact(path) == masked == redact(masked)
 
 
 def test_cutting_output_never_leaves_part_of_a_secret(tmp_path):
