@@ -4,6 +4,7 @@ import json
 import os
 import random
 import re
+import shutil
 import tracemalloc
 from functools import partial
 
@@ -296,8 +297,8 @@ def test_text_that_must_be_held_whole_has_a_limit(tmp_path):
         reading.read(notes, "/")
 
     half = line * (specstory.MAX_PART_CHARACTERS // len(line) // 2 + 1)
-    call = f'<tool-use data-tool-type="shell">\n`make`\n```\n{half}```\n</tool-use>\n'
-    story.write_text(f"_**Agent**_\n{call}{call}")
+    use = f'<tool-use data-tool-type="shell">\n`make`\n```\n{half}```\n</tool-use>\n'
+    story.write_text(f"_**Agent**_\n{use}{use}")
     assert [event.command for event in reading.read(story, "/").events] == ["make", "make"]
     story.write_text(f"_**User**_\n{half}{half}")
     with pytest.raises(KbError, match=r"story\.md:2: this message has more than 8,000,000"):
@@ -357,10 +358,212 @@ def test_only_an_edit_to_a_memory_file_keeps_what_it_added(tmp_path, write):
     ],
 )
 def test_a_rewritten_memory_file_gives_only_its_new_lines(tmp_path, tool, given):
-    call = {"type": "tool_use", "id": "1", "name": tool, "input": given | {"file_path": "CLAUDE.md"}}
+    use = {"type": "tool_use", "id": "1", "name": tool, "input": given | {"file_path": "CLAUDE.md"}}
     result = message("user", [{"type": "tool_result", "tool_use_id": "1"}], toolUseResult={"originalFile": "# Notes"})
-    path = claude(tmp_path / "edit.jsonl", message("assistant", [call]), result)
+    path = claude(tmp_path / "edit.jsonl", message("assistant", [use]), result)
     assert events_of(path) == [("edit", f"{RULE}\n{OTHER_RULE}", "", ("CLAUDE.md",), False)]
+
+
+def linked(*lines):
+    """Raw lines from (id, parent, line), where a plain text is a prompt."""
+    return [
+        (message("user", line) if isinstance(line, str) else line) | {"uuid": id, "parentUuid": parent}
+        for id, parent, line in lines
+    ]
+
+
+def reply(text):
+    return message("assistant", [{"type": "text", "text": text}])
+
+
+def call(id):
+    return message("assistant", [{"type": "tool_use", "id": id, "name": "Bash", "input": {"command": id}}])
+
+
+def outcome(id):
+    return message("user", [{"type": "tool_result", "tool_use_id": id, "content": id}])
+
+
+OPENING = [("1", None, "start"), ("2", "1", reply("ok"))]
+BOOKKEEPING = {"type": "system"}
+
+
+@pytest.mark.parametrize(
+    ("later", "kept"),
+    [
+        pytest.param([("3", "2", "old"), ("4", "3", reply("x")), ("5", "4", "older"), ("6", "2", "new")], "new"),
+        pytest.param([("3", "2", BOOKKEEPING), ("4", "3", "old"), ("5", "2", BOOKKEEPING), ("6", "5", "new")], "new"),
+        pytest.param([("3", "gone", "old"), ("4", "lost", reply("x")), ("5", "gone", "new")], "new"),
+        pytest.param([("3", "2", "old"), ("4", "2", "<command-message>review</command-message>")], ""),
+        pytest.param([("3", "2", "old"), ("4", "2", "new"), ("5", None, BOOKKEEPING), ("6", "5", "b")], "new b"),
+        pytest.param([("3", "gone", "a"), ("4", "lost", "b")], "a b", id="lines removed"),
+        pytest.param([("3", "2", "a"), ("4", None, "b")], "a b", id="broken chain"),
+        pytest.param([("3", "2", "a"), ("4", "3", "b"), ("3", "2", "a")], "a b", id="line repeated"),
+        pytest.param([("3", "2", "a"), ("4", "2", "<command-name>/exit</command-name>")], "a", id="stale exit"),
+        pytest.param([("3", "2", "a"), ("4", "2", "b"), ("5", "3", "c")], "a b c", id="two terminals"),
+        pytest.param(
+            [("3", "2", call("a")), ("4", "3", call("b")), ("5", "4", outcome("b")), ("6", "3", outcome("a"))],
+            "b a",
+            id="parallel calls",
+        ),
+    ],
+)
+def test_a_rewound_branch_is_dropped_and_nothing_else(tmp_path, later, kept):
+    path = claude(tmp_path / "tree.jsonl", *linked(*OPENING, *later))
+    assert [event[1] for event in events_of(path)] == ["start", "ok", *kept.split()]
+
+
+def test_a_reworded_opening_prompt_is_dropped_yet_counted_as_typed(tmp_path):
+    transcript = reading.read(claude(tmp_path / "tree.jsonl", *linked(*OPENING, ("3", None, "again"))), "/")
+    assert ([event.text for event in transcript.events], transcript.human_turns) == (["again"], 2)
+
+
+def roll_back(path, turns, *steps, old=False):
+    rollback = {"type": "event_msg", "payload": {"type": "thread_rolled_back", "num_turns": turns}}
+    later = codex(path.with_name("later.tmp"), *steps, old=old).read_text().splitlines()[1:]
+    write_lines(path, [*map(json.loads, path.read_text().splitlines()), rollback, *map(json.loads, later)])
+
+
+@pytest.mark.parametrize("old", [False, True])
+@pytest.mark.parametrize(("turns", "kept"), [(0, "a x b y c z"), (1, "a x b y"), (2, "a x"), (9, "")])
+def test_turns_that_codex_rolled_back_are_dropped(tmp_path, old, turns, kept):
+    steps = user("a"), agent("x"), user("b"), bash("make", "y"), user("c"), agent("z")
+    path = codex(tmp_path / "back.jsonl", *steps, old=old)
+    roll_back(path, turns, user("new"), old=old)
+    assert [event[1] for event in events_of(path)] == [*kept.split(), "new"]
+
+
+def unread(repo, flags=("--yes",)):
+    return titles(harvest(repo, flags=[*flags, "--since", "2020-01-01"]))
+
+
+def test_a_conversation_rewound_after_a_harvest_has_its_new_turns_read(repo):
+    third, fourth = "Always use luxon for dates in this repo.", "Never commit generated files."
+    lines = [*OPENING, ("3", "2", RULE), ("4", "3", reply("ok"))]
+    story = claude(claude_path(repo.home, repo.root), *linked(*lines), cwd=repo.root)
+    rollout = codex(codex_path(repo.home), user("start"), agent("ok"), user(OTHER_RULE), agent("ok"), cwd=repo.root)
+    assert set(unread(repo)) == {RULE, OTHER_RULE}
+    claude(story, *linked(*lines, ("5", "2", third), ("6", "5", reply("ok"))), cwd=repo.root)
+    roll_back(rollout, 1, user(fourth), agent("ok"))
+    assert set(unread(repo)) == {third, fourth}
+
+
+def headless(path):
+    text = path.read_text().replace('"source": "cli"', '"source": "exec"')
+    write_lines(path, [json.loads(line) | {"entrypoint": "sdk-ts"} for line in text.splitlines()])
+    return path
+
+
+@pytest.mark.parametrize("write", [claude, codex])
+@pytest.mark.parametrize(
+    ("steps", "roles"),
+    [
+        pytest.param(WORK, "agent command edit", id="one job"),
+        pytest.param((user(RULE), agent("Noted."), user(OTHER_RULE), agent("Seen.")), "agent agent", id="observer"),
+        pytest.param((*WORK, user(OTHER_RULE)), "human agent command edit human", id="a person"),
+    ],
+)
+def test_a_programs_prompts_are_not_human(tmp_path, write, steps, roles):
+    transcript = reading.read(headless(write(tmp_path / "run.jsonl", *steps)), "/")
+    assert [event.role for event in transcript.events] == roles.split()
+    assert (transcript.automated, transcript.human_turns) == ("human" not in roles, roles.count("human"))
+
+
+def test_a_headless_run_that_a_person_carries_on_is_read_from_its_start(repo):
+    path = claude_path(repo.home, repo.root)
+    headless(claude(path, *WORK, cwd=repo.root))
+    assert unread(repo) == []
+    headless(claude(path, *WORK, user(OTHER_RULE), cwd=repo.root))
+    assert unread(repo) == [RULE, OTHER_RULE]
+
+
+@pytest.mark.parametrize("write", [claude, codex])
+def test_a_worktrees_conversations_are_read_once_it_is_gone(repo, write):
+    repo.git("commit", "--allow-empty", "-m", "start")
+    trees = [repo.root / ".claude/worktrees/a", repo.root.parent / "removed", repo.root.parent / "deleted"]
+    paths = []
+    for tree in trees:
+        repo.git("worktree", "add", "--detach", str(tree))
+        path = claude_path(repo.home, tree, tree.name) if write is claude else codex_path(repo.home, tree.name)
+        paths.append(write(path, edit("src/a.py"), agent(f"See {tree}/src/a.py"), cwd=tree))
+
+    def found():
+        return {each["path"] for each in harvest(repo, flags=["--dry-run", "--since", "2020-01-01"])["transcripts"]}
+
+    shutil.rmtree(trees[2])
+    assert found() == {str(paths[2])}
+    for tree in trees[:2]:
+        repo.git("worktree", "remove", str(tree))
+    assert found() == set(map(str, paths))
+    for path in paths:
+        assert events_of(path, str(repo.root)) == [
+            ("edit", "", "", ("src/a.py",), False),
+            ("agent", "See src/a.py", "", (), False),
+        ]
+
+
+@pytest.mark.parametrize(
+    ("tree", "launched"),
+    [(".claude/worktrees/x", ""), (".claude/worktrees/x", ".claude/worktrees/x/src"), (".worktrees/ann/x",) * 2],
+)
+def test_paths_in_a_worktree_are_the_repositorys(tmp_path, tree, launched):
+    (tmp_path / "src").mkdir()
+    steps = (
+        edit(f"{tmp_path}/{tree}/src/a.py"),
+        bash(f"cd {tmp_path}/{tree} && ruff ./{tree}/src", f"{tmp_path}/{tree}/src/a.py:1: unused"),
+        agent(f"I fixed `{tree}/src/a.py`. Now run `git worktree remove {tree}`."),
+    )
+    assert events_of(claude(tmp_path / "moved.jsonl", *steps, cwd=tmp_path / launched), str(tmp_path)) == [
+        ("edit", "", "", ("src/a.py",), False),
+        ("command", "src/a.py:1: unused", "cd . && ruff src", (), False),
+        ("agent", f"I fixed `src/a.py`. Now run `git worktree remove {tree}`.", "", (), False),
+    ]
+
+
+def tagged(type, name, body):
+    return f'<tool-use data-tool-type="{type}" data-tool-name="{name}">\n<details>\n{body}\n</details></tool-use>'
+
+
+RAN = ("command", "error: <b> is open", "make && lint", (), True)
+EDITED = ("edit", "", "", ("src/a b.py",), False)
+LOOKED = ("read", "", "", ("src/a b.py",), False)
+CURSOR_SHELL = (
+    "<summary>Tool use: **run_terminal_cmd** • Run command: make &amp;&amp; lint</summary>\n\n"
+    "```bash\nmake &amp;&amp; lint\n```\n\n```\nerror: &lt;b&gt; is open\n```"
+)
+RESULT = "**Result:**\n\n```\nerror: <b> is open\n```"
+AS_JSON = (
+    'Parameters:\n\n```json\n{\n  "command": "make && lint"\n}\n```\n'
+    'Result:\n\n```json\n{\n  "output": "error: <b> is open"\n}\n```'
+)
+PRINTED_STORY = f"````\n{tagged('shell', 'Bash', '`ls`')}\n{RULE}\n_**User**_\n{RULE}\n````"
+
+
+@pytest.mark.parametrize(
+    ("markdown", "events"),
+    [
+        (tagged("shell", "run_terminal_cmd", CURSOR_SHELL), [RAN]),
+        (f"<details>{CURSOR_SHELL}\n</details>", [RAN]),
+        ("---\n\n```bash\nmake && lint\n```\n\n```\nerror: <b> is open\n```\n\n---", [RAN]),
+        (tagged("generic", "run_in_terminal", f"**Input:**\n\n- command: `make && lint`\n\n{RESULT}"), [RAN]),
+        (tagged("shell", "run_in_terminal", f"- command:\n\n```\nmake && lint\n```\n\n{RESULT}"), [RAN]),
+        (tagged("unknown", "run_terminal_command_v2", AS_JSON), [RAN]),
+        (tagged("write", "apply_patch", "<summary>Apply patch for src/a b.py</summary>"), [EDITED]),
+        (tagged("unknown", "replace_string_in_file", "- code: `x.y`\n- filePath: `src/a b.py`"), [EDITED]),
+        ("<details>\n  <summary>Edit file: src/a b.py</summary>\n\n```diff\n+ x\n```\n  </details>", [EDITED]),
+        (tagged("write", "edit_file", "<summary>Edit file: a.py</summary>\n**Apply failed**"), []),
+        (tagged("unknown", "copilot_readFile", "Read [](file:///home/dev/project/src/a%20b.py#1-9)"), [LOOKED]),
+        ("---\n\nRead file: src/a b.py\n\n---", [LOOKED]),
+        (f"<details><summary>Searched</summary>\n<details>\nhit\n</details>\n{RULE}\n</details>", []),
+        (f'  <tool-use data-tool-type="search">\n{RULE}\n  </tool-use>', []),
+        (tagged("search", "grep", PRINTED_STORY), []),
+    ],
+)
+def test_an_editors_tool_calls_are_kept_and_their_output_is_not_prose(tmp_path, markdown, events):
+    path = tmp_path / "story.md"
+    path.write_text(f"_**Assistant**_\n\nFirst.\n\n{markdown}\n\nThen.\n\n---\n\n_**User**_\n\nThanks", "utf-8")
+    first, *between, then, thanks = events_of(path)
+    assert (first[1], between, then[1], thanks[:2]) == ("First.", events, "Then.", ("human", "Thanks"))
 
 
 def scrambled(value, chance):

@@ -8,11 +8,12 @@ from compound_kb.text import printable
 from compound_kb.transcripts import memory_edits, speech
 from compound_kb.transcripts.lines import Json, Records, as_object, as_text, blocks, text_in
 from compound_kb.transcripts.recorder import Recorder
+from compound_kb.transcripts.rewinds import Turns
 
 _TURNS = ("user", "assistant", "attachment")
 _SHELLS = ("Bash", "PowerShell")
 _EDITORS = ("Edit", "MultiEdit", "Write", "NotebookEdit")
-_NOT_CONVERSATION = ("isSidechain", "isMeta", "isCompactSummary", "isApiErrorMessage")
+_NOT_CONVERSATION = ("isMeta", "isCompactSummary", "isApiErrorMessage")
 _EXIT_CODE = re.compile(r"(?:Error: )?Exit code \d+\n?")
 _NEVER_RAN = re.compile(r"<tool_use_error>|\[Request interrupted|\w+:\w+ hook |Permission (?:to use|for this)")
 
@@ -32,28 +33,54 @@ def launch_folder(record: Json) -> str:
 
 
 def read(lines: Iterable[str], recorder: Recorder) -> None:
-    records, calls = Records(lines), dict[str, Call]()
-    branch = ""
+    records, calls, turns = Records(lines), dict[str, Call](), Turns()
+    events = recorder.transcript.events
+    turn_of_event: list[int] = []
+    headless: set[bool] = set()
+    branch, folder = "", None
     for record in records:
-        kind = record.get("type")
-        if kind not in _TURNS:
-            continue
-        id = as_text(record.get("uuid"))
-        if not recorder.transcript.events:
+        kind, id = record.get("type"), as_text(record.get("uuid"))
+        if kind in _TURNS and not events:
             recorder.identify(id or as_text(record.get("sessionId")))
-            recorder.launched_in(launch_folder(record))
+            recorder.checkouts.launched_in(launch_folder(record))
+        if record.get("isSidechain"):
+            continue
+        is_prompt = False
         if kind == "attachment":
             _queued_prompt(record, id, recorder)
-        elif not any(map(record.get, _NOT_CONVERSATION)):
+        elif kind in _TURNS and not any(map(record.get, _NOT_CONVERSATION)):
             recorder.time = as_text(record.get("timestamp"))
             content = blocks(as_object(record.get("message")).get("content"))
             if kind == "assistant":
                 _reply(content, id, calls, recorder)
             else:
                 branch = as_text(record.get("gitBranch")) or branch
+                if folder != (folder := record.get("cwd")):
+                    recorder.checkouts.visit(as_text(folder))
                 _user_line(record, content, id, calls, recorder)
+                if is_prompt := _is_prompt(record, content):
+                    headless.add(_is_headless(record))
+        turn = turns.add(record, is_prompt, is_reply=kind == "assistant")
+        turn_of_event += [turn] * (len(events) - len(turn_of_event))
+    if rewound := turns.rewound():
+        recorder.rewind([event for event, turn in zip(events, turn_of_event, strict=True) if turn not in rewound])
+    if headless == {True}:
+        recorder.ran_headless()
     recorder.transcript.branch = redact(printable(branch))
     recorder.transcript.cut_off = records.cut_off
+
+
+def _is_prompt(record: Json, content: list[Json]) -> bool:
+    """Typed words, or a slash command that sets the agent to work."""
+    if not content or content[0].get("type") == "tool_result" or not _from_a_person(record):
+        return False
+    said = text_in(content)
+    return said.startswith("<command-message>") or bool(speech.typed_words(said))
+
+
+def _is_headless(record: Json) -> bool:
+    typed = as_object(record.get("origin")).get("kind") == "human"
+    return not typed and as_text(record.get("entrypoint")).startswith("sdk-")
 
 
 def _from_a_person(record: Json) -> bool:
@@ -62,7 +89,7 @@ def _from_a_person(record: Json) -> bool:
 
 def _queued_prompt(record: Json, id: str, recorder: Recorder) -> None:
     attachment = as_object(record.get("attachment"))
-    if attachment.get("type") == "queued_command" and _from_a_person(attachment) and not record.get("isSidechain"):
+    if attachment.get("type") == "queued_command" and _from_a_person(attachment):
         recorder.time = as_text(record.get("timestamp"))
         recorder.user(id, text_in(attachment.get("prompt")))
 

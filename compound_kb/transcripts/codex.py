@@ -45,6 +45,8 @@ def read(lines: Iterable[str], recorder: Recorder) -> None:
             rollout.event(payload)
         elif kind == "response_item":
             rollout.response(payload)
+    if rollout.headless or rollout.subagent:
+        recorder.ran_headless()
     recorder.transcript.cut_off = records.cut_off
 
 
@@ -68,7 +70,9 @@ class _Rollout:
         self.recorder = recorder
         self.calls: dict[str, Json] = {}  # by a reply's id: the call that it ends
         self.running: dict[str, Json] = {}  # the same, by process
+        self.turn_starts: list[int] = []  # positions among the events
         self.subagent = False
+        self.headless: bool | None = None
 
     def may_matter(self, line: str) -> bool:
         """Most of a rollout is bookkeeping and copies, which their first bytes give away without parsing."""
@@ -81,9 +85,10 @@ class _Rollout:
             # A fork opens with its own header and then its ancestors', so the last one is shared by all.
             transcript.conversation = ""
             self.recorder.identify(as_text(meta.get("forked_from_id") or meta.get("id")))
-        self.recorder.launched_in(as_text(meta.get("cwd")))
+        self.recorder.checkouts.launched_in(as_text(meta.get("cwd")))
         transcript.provider = transcript.provider or as_text(meta.get("model_provider"))
         self.subagent = self.subagent or _is_subagent(meta)
+        self.headless = meta.get("source") == "exec" and self.headless is not False
         transcript.branch = transcript.branch or redact(printable(as_text(as_object(meta.get("git")).get("branch"))))
 
     def event(self, payload: Json) -> None:
@@ -101,20 +106,30 @@ class _Rollout:
             if item.get("success", item.get("status") == "completed"):
                 changes = as_object(item.get("changes"))
                 self.recorder.edit(id, changes, lambda path: _added(as_object(changes[path])))
+        elif kind == "thread_rolled_back":
+            self._roll_back(item.get("num_turns"))
+
+    def _roll_back(self, count: object) -> None:
+        if isinstance(count, int) and count > 0 and (undone := self.turn_starts[-count:]):
+            del self.turn_starts[-count:]
+            self.recorder.rewind(self.recorder.transcript.events[: undone[0]])
 
     def _message(self, from_user: bool, text: str) -> None:
         events = self.recorder.transcript.events
+        position = len(events)
         if not from_user:
             self.recorder.say("agent", "", text)
         elif not self.subagent:
             self.recorder.user("", text)
         # Versions in between write each message in both styles.
         if (
-            len(events) > 1
+            len(events) > max(position, 1)
             and events[-1].text
             and (events[-1].role, events[-1].text) == (events[-2].role, events[-2].text)
         ):
             events.pop()
+        elif from_user and position not in self.turn_starts[-1:]:
+            self.turn_starts.append(position)
 
     def response(self, item: Json) -> None:
         kind, id, name = item.get("type"), as_text(item.get("call_id")), item.get("name")

@@ -1,4 +1,4 @@
-"""Finding the conversations that were held in one working tree."""
+"""Finding the conversations that were held in one working tree, or in a worktree of its clone that is gone."""
 
 import os
 import re
@@ -7,7 +7,8 @@ from itertools import islice
 from pathlib import Path
 
 from compound_kb.errors import KbError
-from compound_kb.transcripts import claude_code, codex
+from compound_kb.repo.location import Location
+from compound_kb.transcripts import claude_code, codex, worktrees
 from compound_kb.transcripts.lines import Json, Records, lines_of
 
 CLAUDE_NAME_LIMIT = 200  # a longer folder name is cut there, and a hash is added
@@ -17,7 +18,9 @@ CLAUDE_OPENING_RECORDS = 200
 def find(root: str) -> list[Path]:
     """Oldest first, by the time of the last write."""
     tree = Path(root).resolve()
-    found = [*_claude_code(root, tree), *_codex(tree), *_specstory(tree)]
+    linked = worktrees.remember(Location(root)) if (tree / ".git").exists() else []
+    trees = [tree, *(Path(os.path.realpath(each)) for each in linked if not os.path.exists(f"{each}/.git"))]
+    found = [*_claude_code(root, trees), *_codex(trees), *_specstory(tree)]
     return [path for _, path in sorted(_dated(found))]
 
 
@@ -35,21 +38,26 @@ def _home(variable: str, default: str) -> Path:
     return Path(os.environ.get(variable) or Path.home() / default).expanduser()
 
 
-def _claude_code(root: str, tree: Path) -> Iterator[Path]:
-    names = tuple(re.sub("[^A-Za-z0-9]", "-", spelling)[:CLAUDE_NAME_LIMIT] for spelling in (root, str(tree)))
+def _claude_name(folder: str) -> str:
+    """Claude Code counts UTF-16 units, so an emoji becomes two dashes."""
+    return re.sub("[^A-Za-z0-9]", lambda other: "--" if ord(other[0]) > 0xFFFF else "-", folder)[:CLAUDE_NAME_LIMIT]
+
+
+def _claude_code(root: str, trees: list[Path]) -> Iterator[Path]:
+    names = tuple(map(_claude_name, (root, *map(str, trees))))
     for folder in _home("CLAUDE_CONFIG_DIR", ".claude").glob("projects/*"):
         if folder.name.startswith(names) or folder.name == os.environ.get("CLAUDE_CODE_PROJECT_DIR_NAME"):
             for path in folder.glob("*.jsonl"):
                 if not path.name.startswith("agent-") and _held_in(
-                    tree, _launch_folder(path, claude_code.launch_folder, CLAUDE_OPENING_RECORDS)
+                    trees, _launch_folder(path, claude_code.launch_folder, CLAUDE_OPENING_RECORDS)
                 ):
                     yield path
 
 
-def _codex(tree: Path) -> Iterator[Path]:
+def _codex(trees: list[Path]) -> Iterator[Path]:
     for store in ("sessions", "archived_sessions"):
         for path in (_home("CODEX_HOME", ".codex") / store).rglob("rollout-*.jsonl"):
-            if _held_in(tree, _launch_folder(path, codex.launch_folder, 1)):
+            if _held_in(trees, _launch_folder(path, codex.launch_folder, 1)):
                 yield path
 
 
@@ -65,13 +73,14 @@ def _launch_folder(path: Path, folder_of: Callable[[Json], str], records: int) -
         return ""
 
 
-def _held_in(tree: Path, launched: str) -> bool:
-    """True for the tree and its subfolders, short of a repository or worktree nested in it."""
+def _held_in(trees: list[Path], launched: str) -> bool:
+    """True for the trees and their subfolders, short of a repository or live worktree nested there."""
     if not os.path.isabs(launched) or not launched.isprintable():
         return False
     folder = Path(os.path.realpath(launched))
-    if not folder.is_relative_to(tree):
-        return False
-    inner = [each for each in (folder, *folder.parents) if each != tree and each.is_relative_to(tree)]
-    # Claude Code removes its worktrees, and with them the `.git` that would tell.
-    return not any(os.path.exists(each / ".git") or each == tree / ".claude/worktrees" for each in inner)
+    for each in (folder, *folder.parents):
+        if each in trees:
+            return True
+        if os.path.exists(each / ".git"):
+            break
+    return False

@@ -30,7 +30,8 @@ class Transcript:
     cut_off: bool = False  # the last line was half written
     provider: str = ""  # who served the agent's model, where the format says
     automated: bool = False  # a program wrote its prompts, not a person
+    rewound_turns: int = 0  # human turns that were taken back, and so are not among the events
 
     @property
     def human_turns(self) -> int:
-        return sum(event.role == "human" for event in self.events)
+        return self.rewound_turns + sum(event.role == "human" for event in self.events)

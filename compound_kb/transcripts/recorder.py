@@ -10,15 +10,12 @@ from compound_kb.redact import redact
 from compound_kb.text import printable, short_hash
 from compound_kb.transcripts import memory_edits, output, speech
 from compound_kb.transcripts.events import Event, Role, Transcript
+from compound_kb.transcripts.worktrees import Checkouts
 
 COMMAND_CHARACTERS = 600
 ADDED_CHARACTERS = 3_000
 MESSAGE_CHARACTERS = 1_000_000
 _OWN_COMMAND = re.compile(r"(?:^|[;&|(]\s*|\b(?:run|uvx) )(?:[^\s;&|(]*/)?(?:compound-)?kb [a-z]")
-
-
-def _folder(path: str) -> str:
-    return path.replace("\\", "/").rstrip("/") + "/"
 
 
 def _opening(message: str) -> str:
@@ -33,8 +30,7 @@ class Recorder:
         self.transcript = Transcript(path, format, conversation="")
         self.time = ""  # of the record being read
         self.root = root
-        self._project = _folder(root)
-        self._launched = False
+        self.checkouts = Checkouts(root)
         self._ids: set[str] = set()
         self._repeats: Counter[str] = Counter()
         self._paths: dict[str, str] = {}
@@ -44,13 +40,6 @@ class Recorder:
         """Name the conversation by something that its copies share. The first name given stays."""
         if origin and not self.transcript.conversation:
             self.transcript.conversation = short_hash(origin)
-
-    def launched_in(self, folder: str) -> None:
-        """A conversation held in another checkout has its paths read against that one."""
-        if folder.strip("/") and not self._launched:
-            self._launched = True
-            if not _folder(folder).startswith(self._project):
-                self._project = _folder(folder)
 
     def user(self, id: str, message: str) -> None:
         """A message in the user's role: typed words, a `!` shell line or its output, or machine text."""
@@ -90,18 +79,34 @@ class Recorder:
             text = added and output.opening_lines(self._clean(_opening(added)).strip(), ADDED_CHARACTERS)
             self._add(Event("edit", id, text, paths=tuple(relative.values())))
 
+    def rewind(self, kept: list[Event]) -> None:
+        typed = self.transcript.human_turns
+        self.transcript.events[:] = kept
+        self.transcript.rewound_turns += typed - self.transcript.human_turns
+
+    def ran_headless(self) -> None:
+        """Editors and `--continue` are headless too, but there a person answers the agent's work."""
+        transcript = self.transcript
+        worked = any(event.role in ("command", "edit", "read") for event in transcript.events)
+        if worked and transcript.human_turns > 1:
+            return
+        transcript.automated, transcript.rewound_turns = True, 0
+        transcript.events[:] = [event for event in transcript.events if event.role != "human"]
+        for event in transcript.events:
+            # If a person carries it on, no cursor will match, and so their first prompt is read after all.
+            event.id += "-automated"
+
     def _command_line(self, command: str) -> str:
         return output.clipped(self._clean(command).strip(), COMMAND_CHARACTERS)
 
     def _clean(self, text: str) -> str:
-        if len(self._project) > 1:
-            text = text.replace(self._project, "")
+        text = self.checkouts.shortened(text)
         return redact(text if text.replace("\n", "").replace("\t", "").isprintable() else printable(text))
 
     def _relative(self, path: str) -> str:
         if path not in self._paths:
             normal = posixpath.normpath(path.replace("\\", "/"))
-            self._paths[path] = redact(printable(normal.removeprefix(self._project)))
+            self._paths[path] = redact(printable(self.checkouts.relative(normal)))
         return self._paths[path]
 
     def _add(self, event: Event) -> None:

@@ -1,12 +1,11 @@
 """SpecStory's markdown, which wraps the conversations of several agents."""
 
-import os
 import re
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from compound_kb.errors import KbError
-from compound_kb.transcripts import speech
+from compound_kb.transcripts import specstory_tools
 from compound_kb.transcripts.recorder import Recorder
 
 MAX_PART_CHARACTERS = 8_000_000  # of one message or tool call, which is held whole
@@ -14,12 +13,14 @@ MAX_PART_CHARACTERS = 8_000_000  # of one message or tool call, which is held wh
 _HEADER = re.compile(r"_\*\*(User|Agent|Assistant)\b(.{0,200})\*\*_\s*$")
 _TIME = re.compile(r"(\d{4}-\d\d-\d\d)[ T]([\d:]+(?:Z|[+-][\d:]+)?)")
 _SESSION = re.compile(r"<!-- .{0,40}Session (\S+)")
-_THINKING = re.compile(r"\n(?=<think>)")
-_TOOL_TYPE = re.compile(r'<tool-use data-tool-type="(\w+)"')
-_SHELL_LINE = re.compile(r"(?ms)^```(?:bash|sh|shell)\n(.*?)\n```$|^`([^\n]+)`$")
-_RESULT = re.compile(r"(?m)^`{3,}(?:text)?\n")
-_FILE = re.compile(r"(?:The file|File created successfully at:|Edit file:|Read file:) `?([^\s`<]+)|`([^\s`]+\.\w+)`")
-_EXIT_CODE = re.compile(r"Exit code:? [1-9]\d*\n?")
+_FENCE = re.compile("`{3,}")
+_TOOL_END = re.compile(r"(?![+-]|\s*\d+[→\t:|]).*</tool-use>\s*$")  # not in a diff or a numbered listing
+_FOLD = re.compile(r"(?m)^[ \t]*<(think|details)\b[^>\n]*>")
+# Early versions wrote a command or a read with no tag, as all that stands between two rules.
+_UNTAGGED = re.compile(
+    r"(?:\A|\n---\n)\s*(?:(?P<shell>```bash\n(?:(?!```).*\n)+```(?:\s*\n```\n(?:(?!```).*\n)*```)?)"
+    r"|(?P<read>Read file: .+))\s*?(?=\n---\n|\Z)"
+)
 
 
 def recognises(opening: list[str]) -> bool:
@@ -53,19 +54,24 @@ def _turns(lines: Iterable[str], path: Path) -> Iterator[tuple[str, str, str]]:
     """
     speaker, details, body, size = "", "", list[str](), 0
     in_tool = False  # a tool may print another conversation, headers and all
+    fence = ""
     for number, line in enumerate(lines, 1):
-        if line[0] == "<":
-            calls = line.startswith("<tool-use ")
-            in_tool = (in_tool or calls) and not line.rstrip().endswith("</tool-use>")
-            if calls and speaker not in ("", "User"):
+        if in_tool and line[0] == "`" and (ticks := _FENCE.match(line)):
+            if not fence:
+                fence = ticks[0]
+            elif line.rstrip() == fence:
+                fence = ""
+        if len(fence) > 3:  # sized to hold whatever was printed; one of three proves nothing
+            pass
+        elif "tool-use" in line:
+            if line.lstrip().startswith("<tool-use ") and speaker not in ("", "User"):
                 yield speaker, details, "".join(body)
-                body, size = [], 0
+                body, size, in_tool, fence = [], 0, True, ""
+            in_tool = in_tool and not _TOOL_END.match(line)
         elif line[0] == "_" and not in_tool and (header := _HEADER.match(line)):
             yield speaker, details, _joined(body)
             speaker, details, body, size = header[1], header[2], [], 0
             continue
-        elif in_tool and line.endswith("</tool-use>\n") and line[0].isalpha():
-            in_tool = False
         body.append(line)
         if (size := size + len(line)) > MAX_PART_CHARACTERS:
             raise KbError(
@@ -80,34 +86,37 @@ def _joined(lines: list[str]) -> str:
 
 
 def _reply(body: str, recorder: Recorder) -> None:
-    for part in _THINKING.split(body):
-        if part.startswith("<think>"):
-            part = part.partition("</think>")[2]
-        elif tool := _TOOL_TYPE.match(part):
-            use, closed, after = part.rpartition("</tool-use>")
-            if closed:
-                _tool_use(tool[1], use, recorder)
-            part = after if closed else ""
-        if part.strip():
-            recorder.say("agent", "", part)
+    if body.lstrip().startswith("<tool-use "):
+        use, closed, body = body.rpartition("</tool-use>")
+        if not closed:
+            return
+        specstory_tools.record(use, recorder)
+    position = 0
+    while fold := _FOLD.search(body, position):
+        _prose(body[position : fold.start()], recorder)
+        position = _end_of(fold, body)
+        if fold[1] == "details":
+            specstory_tools.record(body[fold.start() : position], recorder)
+    _prose(body[position:], recorder)
 
 
-def _tool_use(kind: str, use: str, recorder: Recorder) -> None:
-    shell_line = _SHELL_LINE.search(use, 0, 20_000) if kind == "shell" else None
-    result = _RESULT.search(use, shell_line.end() if shell_line else 0)
-    printed = use[result.end() :].rpartition("```")[0] if result else ""
-    command = (shell_line[1] or shell_line[2] or "") if shell_line else ""
-    if speech.is_rejection(printed):
-        recorder.refusal("", speech.rejection_reason(printed), command)
-    elif command:
-        status = _EXIT_CODE.match(printed)
-        recorder.command("", command, printed[status.end() :] if status else printed, bool(status))
-    elif kind in ("read", "write") and "<tool_use_error>" not in printed and (file := _FILE.search(use, 0, 1000)):
-        recorder.touch("read" if kind == "read" else "edit", "", [_in_checkout(file[1] or file[2], recorder.root)])
+def _end_of(fold: re.Match[str], body: str) -> int:
+    depth = 1
+    for tag in re.compile(rf"(?m)^[ \t]*<{fold[1]}\b|(</{fold[1]}>)").finditer(body, fold.end()):
+        depth += -1 if tag[1] else 1
+        if depth == 0:
+            return tag.end()
+    return len(body)
 
 
-def _in_checkout(path: str, root: str) -> str:
-    """The format does not say where the project lay, so a teammate's path is matched by its longest ending."""
-    parts = path.split("/")
-    endings = ("/".join(parts[start:]) for start in range(1, len(parts) - 1))
-    return next((ending for ending in endings if os.path.isfile(f"{root}/{ending}")), path) if path[0] == "/" else path
+def _prose(text: str, recorder: Recorder) -> None:
+    position = 0
+    for call in _UNTAGGED.finditer(text):
+        _say(text[position : call.start()], recorder)
+        specstory_tools.record(call["shell"] or call["read"], recorder, "shell" if call["shell"] else "read")
+        position = call.end()
+    _say(text[position:], recorder)
+
+
+def _say(text: str, recorder: Recorder) -> None:
+    recorder.say("agent", "", text.strip().removeprefix("---\n").removesuffix("---"))
