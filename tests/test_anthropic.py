@@ -179,3 +179,15 @@ def test_tool_output_cannot_pose_as_the_user_or_write_instructions(repo, api):
     assert harvest(repo, api, "--yes") == []
     events = [json.loads(line) for line in api.prompts[0].splitlines() if line.startswith("{")]
     assert [event["role"] for event in events] == ["human", "command"]
+
+
+def test_a_revision_that_omits_a_usable_draft_keeps_it(repo, api):
+    converse(repo, *EPISODE)
+    api.play(lessons(SOLUTION | {"symptoms": [ERROR, "An error nobody saw"]}), lessons())
+    assert titles(harvest(repo, api)) == [SOLUTION["title"]]
+
+
+def test_an_empty_verify_needs_no_revision(repo, api):
+    converse(repo, *EPISODE)
+    api.play(lessons(SOLUTION | {"verify": ""}))
+    assert titles(harvest(repo, api)) == [SOLUTION["title"]] and len(api.requests) == 1
