@@ -32,6 +32,7 @@ def with_claude(repo, *steps, session="one"):
 def with_codex(repo, *steps, provider="openai"):
     path = codex(codex_path(repo.home), *steps, cwd=repo.root)
     path.write_text(path.read_text().replace('"source": "cli"', f'"source": "cli", "model_provider": "{provider}"'))
+    os.utime(path, (4e9, 4e9))
 
 
 def harvest(repo, *flags, **env):
