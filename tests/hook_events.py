@@ -30,3 +30,7 @@ def failure(repo, output, session="one", **fields):
 
 def touch(repo, path, session="one", tool="Edit", **fields):
     return send(repo, "PreToolUse", session, tool_name=tool, tool_input={"file_path": str(repo.root / path)}, **fields)
+
+
+def shell(repo, command, session="one", **fields):
+    return send(repo, "PreToolUse", session, tool_name="Bash", tool_input={"command": command}, **fields)

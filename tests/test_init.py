@@ -1,10 +1,9 @@
 import json
 import os
-import re
 
 import pexpect
 import pytest
-from lessons import BROKEN, LOCKED, LOCKED_AGAIN, LOCKED_PATH, decision
+from lessons import BROKEN, LOCKED, LOCKED_PATH, decision
 from sandbox import KB, SCRIPTS
 
 FAILING_HOOKS = {
@@ -220,26 +219,6 @@ def test_a_terminal_is_asked_about_each_agent_and_the_extractor(repo):
 
     status = repo.json("status")
     assert (status["agent_hooks"], status["extractor"]) == (["codex"], "claude")
-
-
-def test_the_skills_commands_work_as_written(repo):
-    repo.store(LOCKED)
-    repo.kb("init", "--yes")
-    repo.commit()
-    gate, answers = re.findall(r"(?s)```sh\n(.*?)```", repo.read(".claude/skills/kb-retro/SKILL.md"))
-    accept, drop = answers.splitlines()
-
-    (convention,) = json.loads(repo.run("sh", "-c", gate).stdout)["proposals"]
-    more = json.dumps({"candidates": [LOCKED_AGAIN]})
-    (again,) = json.loads(repo.run("sh", "-c", re.sub(r"(?m)^\{.*", more, gate)).stdout)["proposals"]
-
-    assert repo.status() == "" and "+- Use pnpm" in convention["diff"]
-    assert LOCKED["fix"] in repo.kb("show", again["matches"][0]["path"]).stdout
-    repo.run("sh", "-c", drop.replace("ID", convention["id"]))
-    assert "--into PATH" in accept
-    repo.run("sh", "-c", re.sub(r"ID \[.*", f"{again['id']} --into {LOCKED_PATH}", accept))
-    assert "worker gw2 crashed" in repo.read(LOCKED_PATH) and repo.json("inbox")["proposals"] == []
-    repo.kb("check")
 
 
 def test_an_empty_store_folder_outlasts_a_write_that_is_undone(bare):

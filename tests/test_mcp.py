@@ -12,7 +12,7 @@ def call(repo, *calls):
 
     async def session():
         async with Client(StdioServerParameters(command=KB, args=["mcp"], env=repo.env, cwd=repo.root)) as client:
-            tools = {tool.name for tool in (await client.list_tools()).tools}
+            tools = {tool.name: tool.annotations for tool in (await client.list_tools()).tools}
             results = [await client.call_tool(name, arguments) for name, arguments in calls]
         return tools, [each.content[0].text if each.is_error else each.structured_content for each in results]
 
@@ -38,7 +38,9 @@ def test_looking_up(repo):
         ("search", {"query": "x", "kind": "poem"}),
     )
 
-    assert tools == {"search", "show", "recall", "propose"}
+    read_only = {name: hints.read_only_hint for name, hints in tools.items()}
+    assert read_only == {"search": True, "show": True, "recall": True, "propose": False}
+    assert tools["propose"].destructive_hint is tools["propose"].open_world_hint is False
     assert paths(found) == paths(by_error) == [LOCKED_PATH] and paths(by_path) == [WEBHOOK_PATH]
     assert shown["status"] == "superseded" and shown["text"] == repo.read(REDIS_PATH)
     assert REDIS_PATH not in paths(old) and paths(nothing) == []
@@ -55,5 +57,6 @@ def test_proposing_fills_the_inbox_and_writes_nothing(repo):
 
     assert [each["action"] for each in first["proposals"]] == ["create", "create", "discard"]
     assert again["proposals"][0]["id"] == first["proposals"][1]["id"] and "title" in bad
+    assert [each["title"] for each in again["waiting"]] == [LOCKED["title"]]
     assert repo.status() == "" and repo.json("status")["inbox"] == 2
     assert LOCKED_PATH in repo.json("inbox", "accept", first["proposals"][0]["id"])["staged"]

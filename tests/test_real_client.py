@@ -1,99 +1,206 @@
-"""The whole loop with the real Claude Code client and a scripted model. It needs --run-client, Linux and npm."""
+"""The whole loop with the real Claude Code and Codex, and a scripted model. It needs --run-client, Linux and npm."""
 
 import json
+import os
+import re
 import subprocess
 import sys
-import time
 from pathlib import Path
 
 import pytest
+from fake_api import completed
+from sandbox import KB
+from scripted_client import URL
+
+from compound_kb.harvest.modelled.schema import candidates_schema
 
 pytestmark = pytest.mark.client
-PACKAGE = "@anthropic-ai/claude-code@2.1.358"
+both = pytest.mark.parametrize("agent", ["claude", "codex"], indirect=True)
+PACKAGES = ("@anthropic-ai/claude-code@2.1.358", "@openai/codex@0.177.3")
+CODEX_CONFIG = """model_provider = "scripted"
+[model_providers.scripted]
+name = "scripted"
+base_url = "{url}/v1"
+wire_api = "responses"
+[projects."{root}"]
+trust_level = "trusted"
+"""
 ERROR = "sqlite3.OperationalError: no such table: orders"
-CORRECTION = "No, don't use pip in this repo. Always install packages with uv."
+CAUSE = "The in-memory database starts empty, and only store.migrate() creates its tables."
 DATABASE = """import sqlite3
 db = sqlite3.connect(":memory:")
 def migrate():
     db.execute("create table orders (id)")
 """
 COUNTING = 'import store\nprint(store.db.execute("select count(*) from orders").fetchone())\n'
-
-
-@pytest.fixture
-def client(tmp_path):
-    folder = tmp_path / "client"
-    subprocess.run(["npm", "install", "--no-audit", "--no-fund", "--prefix", folder, PACKAGE], check=True)
-    return str(folder / "node_modules/.bin/claude")
+LESSON = {
+    "kind": "solution",
+    "title": "Scripts find no tables until the store is migrated",
+    "problem": "A script that imports store fails on its first query.",
+    "symptoms": [ERROR],
+    "root_cause": CAUSE,
+    "fix": "Call store.migrate() before the first query.",
+    "verify": "Run `python report.py`.",
+    "basis": "observed",
+    "evidence": [CAUSE, ERROR],
+}
+LESSON_PATH = "docs/solutions/scripts-find-no-tables-until-the-store-is-migrated.md"
+REQUEST = "work is about to be committed"
 
 
 def say(text):
-    return {"type": "text", "text": text}
+    return [{"say": text}]
 
 
-def use(tool, **given):
-    return {"type": "tool_use", "name": tool, "input": given}
+def run(command):
+    return [{"run": command}]
 
 
-def converse(repo, client, prompt, *replies, flags=()):
-    """The text of each request to the model. It returns once the harvest that the hook started has finished."""
-    ledger = repo.root / ".git/kb/ledger.json"
-    ledger.unlink(missing_ok=True)
-    command = [client, "-p", prompt, *flags, "--permission-mode", "manual", "--allowedTools", "Bash,Read,Edit"]
-    driver = ("unshare", "-rn", sys.executable, Path(__file__).with_name("scripted_client.py"))
-    requests = json.loads(repo.run(*driver, stdin=json.dumps({"command": command, "replies": replies})).stdout)
-    assert len(requests) == len(replies)
-    deadline = time.monotonic() + 200
-    while not ledger.exists() and time.monotonic() < deadline:
-        time.sleep(0.1)
-    assert ledger.exists(), "no harvest followed the conversation"
-    return [json.dumps(request, ensure_ascii=False) for request in requests]
+def piped(verb, given):
+    return run(f"kb inbox {verb} --json - <<'JSON'\n{json.dumps(given)}\nJSON")
 
 
-def test_a_lesson_goes_from_one_conversation_to_the_next(bare, client, tmp_path):
+FIXING = (
+    run("python report.py"),
+    run("sed -i '1a store.db.commit()' report.py"),
+    run("python report.py"),
+    say(CAUSE) + run("sed -i 's/store.db.commit/store.migrate/' report.py"),
+    run("python report.py"),
+    say("Fixed by calling store.migrate() before the first query."),
+)
+
+
+@pytest.fixture(scope="session")
+def clients(tmp_path_factory):
+    """The folder of their programs. KB_TEST_CLIENTS may name one where npm has installed them already."""
+    folder = os.environ.get("KB_TEST_CLIENTS")
+    if not folder:
+        folder = tmp_path_factory.mktemp("clients")
+        subprocess.run(["npm", "install", "--no-audit", "--no-fund", "--prefix", folder, *PACKAGES], check=True)
+    return Path(folder, "node_modules/.bin").absolute()
+
+
+class Agent:
+    def __init__(self, name, repo):
+        self.name, self.repo = name, repo
+        self.extractions = []
+
+    def set_up(self, *flags):
+        self.repo.kb("init", "--yes", "--agent", self.name, *flags)
+        self.repo.commit()
+
+    def command(self, prompt, resume):
+        if self.name == "claude":
+            allowed = ("--permission-mode", "manual", "--allowedTools", "Bash")
+            return ["claude", "-p", prompt, *(["--continue"] if resume else []), *allowed]
+        # A person trusts the hooks in Codex's own screen. The sandbox stays as it is by default.
+        return ["codex", "exec", "--dangerously-bypass-hook-trust", *(["resume", "--last"] if resume else []), prompt]
+
+    def converse(self, prompt, *replies, resume=False, lessons=()):
+        """The text of each request to the model. It returns once the harvest that the hook started has finished."""
+        ledger = self.repo.root / ".git/kb/ledger.json"
+        ledger.unlink(missing_ok=True)
+        extracted = completed({"candidates": lessons}, candidates_schema())
+        script = {"command": self.command(prompt, resume), "replies": replies, "extracted": extracted}
+        driver = ("unshare", "-rn", sys.executable, Path(__file__).with_name("scripted_client.py"))
+        given = json.dumps(script | {"until": str(ledger)})
+        done = subprocess.run(
+            driver, input=given, cwd=self.repo.root, env=self.repo.env, capture_output=True, text=True
+        )
+        assert done.returncode == 0 and ledger.exists(), done.stderr
+        seen = json.loads(done.stdout)
+        assert len(seen["turns"]) == len(replies), done.stderr
+        assert not (self.repo.root / ".git/kb/faults.log").exists()
+        self.extractions += seen["extractions"]
+        return [json.dumps(request, ensure_ascii=False) for request in seen["turns"]]
+
+
+@pytest.fixture
+def agent(request, bare, clients, tmp_path):
     repo = bare
-    del repo.env["KB_NOW"]  # the client dates its transcripts by the real clock
+    del repo.env["KB_NOW"]  # the clients date their transcripts by the real clock
     (tmp_path / "tmp").mkdir(mode=0o700)
     repo.env |= dict.fromkeys(("TMPDIR", "CLAUDE_CODE_TMPDIR", "XDG_RUNTIME_DIR"), str(tmp_path / "tmp"))
+    repo.env["PATH"] = f"{clients}{os.pathsep}{repo.env['PATH']}"
+    (repo.home / ".codex").mkdir()
+    (repo.home / ".codex/config.toml").write_text(CODEX_CONFIG.format(url=URL, root=repo.root))
+    repo.write("AGENTS.md" if request.param == "codex" else "CLAUDE.md", "# Notes\n")
     repo.write(".gitignore", "__pycache__/\n")
     repo.write("store.py", DATABASE)
-    report = str(repo.write("report.py", COUNTING))
+    repo.write("report.py", COUNTING)
     repo.write("export.py", COUNTING)
-    repo.kb("init", "--yes")
     repo.commit()
+    return Agent(request.param, repo)
 
-    converse(
-        repo,
-        client,
-        "The report crashes. Please fix it.",
-        [use("Bash", command="python report.py")],
-        [use("Read", file_path=report)],
-        [
-            say("The cause is that the in-memory database starts empty, and only store.migrate() creates its tables."),
-            use("Edit", file_path=report, old_string="import store\n", new_string="import store\nstore.migrate()\n"),
-        ],
-        [use("Bash", command="python report.py")],
-        [say("Fixed by calling store.migrate() before the first query. Shall I pip install a table formatter?")],
-    )
-    converse(repo, client, CORRECTION, [say("Understood.")], flags=["--continue"])
 
-    assert repo.status() == " M report.py\n"
-    waiting = repo.json("inbox")["proposals"]
-    assert f"{len(waiting)} new lessons in the inbox" in repo.run("git", "commit", "-qam", "Fix the report").stderr
-    (lesson,) = (each["path"] for each in waiting if each["kind"] == "solution")
-    conventions = [each["title"] for each in waiting if each["kind"] == "convention"]
-    repo.kb("inbox", "accept", *(each["id"] for each in waiting))
-    repo.git("commit", "-qm", "Record two lessons")
-    assert repo.status() == "" and ERROR in repo.git("show", f"HEAD:{lesson}")
+@both
+def test_with_no_extractor_the_working_agent_writes_a_lesson_that_comes_back(agent):
+    repo = agent.repo
+    agent.set_up()
+    fixing = agent.converse("The report crashes. Please fix it.", *FIXING)
 
-    before, after = converse(
-        repo, client, "Run the export.", [use("Bash", command="python export.py")], [say("That error is known.")]
+    asked, added, proposed = agent.converse(
+        "Good. Commit it.",
+        run("git add report.py"),
+        piped("propose", {"candidates": [LESSON]}),
+        say("Shall I record why the tables were missing?"),
+        resume=True,
     )
 
-    assert any("with uv" in title for title in conventions) and all(title in before for title in conventions)
-    assert "kb: what this repository has learned" not in before
-    advice = after[after.index("kb: what this repository has learned that may explain this error") :]
-    advice = advice[: advice.index(f"Read: {lesson}") + len(f"Read: {lesson}")]
-    assert "store.migrate()" in advice
-    assert repo.json("status")["warnings"] == [] and repo.json("inbox")["proposals"] == []
-    print(*conventions, advice.replace("\\n", "\n"), sep="\n")
+    assert REQUEST not in fixing[-1] and asked.count(REQUEST) == proposed.count(REQUEST) == 1
+    assert ("Read-only file system" in added) == (agent.name == "codex")
+    key = re.search(r'id\\": \\"(\w{8})\\"', proposed)[1]
+    assert LESSON_PATH in proposed and not (repo.root / LESSON_PATH).exists()
+
+    _, answered = agent.converse("Yes.", piped("answer", {"accept": [{"id": key}]}), say("Recorded."), resume=True)
+
+    assert LESSON_PATH in repo.staged() and ERROR in repo.git("show", f":{LESSON_PATH}")
+    assert ("kb: staged AGENTS.md" in answered) == (agent.name == "codex")
+    assert not agent.extractions and not (repo.root / ".kb-sandbox").exists()
+
+    repo.commit()
+    before, after = agent.converse("Run the export.", run("python export.py"), say("That error is known."))
+
+    assert "may explain this error" not in before
+    assert LESSON["fix"] in after[after.index("may explain this error") :]
+
+
+@both
+def test_with_auto_the_agents_own_program_writes_the_lesson(agent):
+    repo = agent.repo
+    agent.set_up("--extractor", "auto")
+    agent.converse("The report crashes. Please fix it.", *FIXING, lessons=[LESSON])
+
+    (last,) = agent.converse("Good. Commit it.", say("It is ready to commit."), resume=True, lessons=[LESSON])
+
+    assert REQUEST not in last and repo.status() == " M report.py\n"
+    (waiting,) = repo.json("inbox")["proposals"]
+    repo.kb("inbox", "accept", waiting["id"])
+    assert LESSON_PATH in repo.staged() and "basis: observed" in repo.read(LESSON_PATH)
+    assert any(CAUSE in json.dumps(request) for request in agent.extractions)
+    request = agent.extractions[0]
+    if agent.name == "claude":
+        assert request["thinking"] == {"type": "disabled"}
+        assert [tool["name"] for tool in request["tools"]] == ["StructuredOutput"]
+    else:
+        # Its tools are listed in the description of one that runs JavaScript. It may not write, and has no MCP server.
+        tools = re.findall(r"### `(\w+)`", json.dumps(request["input"][0]))
+        assert [name for name in tools if "mcp_resource" not in name] == ["apply_patch", "clock__curr_time"]
+        assert request["reasoning"]["effort"] == "low"
+
+
+@pytest.mark.parametrize("agent", ["codex"], indirect=True)
+def test_codex_exec_may_call_the_mcp_tools(agent):
+    with (agent.repo.home / ".codex/config.toml").open("a") as config:
+        config.write(f'[mcp_servers.kb]\ncommand = "{KB}"\nargs = ["mcp"]\nrequired = true\nstartup_timeout_sec = 60\n')
+    agent.set_up()
+
+    *_, last = agent.converse(
+        "Record the lesson.",
+        [{"tool": "mcp__kb__search", "input": {"query": "tables"}}],
+        [{"tool": "mcp__kb__propose", "input": {"candidates": [LESSON]}}],
+        say("It waits in the inbox."),
+    )
+
+    assert r"\"results\"" in last and LESSON_PATH in last
+    assert [each["title"] for each in agent.repo.json("inbox")["proposals"]] == [LESSON["title"]]

@@ -25,6 +25,8 @@ class Event:
         self.transcript = str(payload.get("transcript_path") or "")
         self.prompt = str(payload.get("prompt") or "")
         self.tool = str(payload.get("tool_name") or "")
+        self.call = str(payload.get("tool_use_id") or "")
+        self.is_from_codex = "turn_id" in payload
         given = payload.get("tool_input")
         self.input: dict[str, Any] = given if isinstance(given, dict) else {"command": given}
         self._payload = payload

@@ -52,15 +52,41 @@ def _answer(event: Event) -> dict[str, object] | None:
     if event.name in ("SessionEnd", "PreCompact"):
         _harvest_detached(event)
         return None
+    taken_over = _take_over(event) if event.location.has_handover() else ""
     if event.name == "SessionStart":
         from compound_kb.agents.opening import briefing
 
         fields = {"additionalContext": briefing(event)}
     else:
-        from compound_kb.agents.delivery import respond
+        from compound_kb.agents import asking, delivery
 
-        fields = respond(event)
+        fields = delivery.respond(event)
+        if "permissionDecision" not in fields:
+            fields = _with_context(fields, asking.request(event))
+    fields = _with_context(fields, taken_over)
     return {"hookSpecificOutput": {"hookEventName": event.name, **fields}} if any(fields.values()) else None
+
+
+def _with_context(fields: dict[str, str], more: str) -> dict[str, str]:
+    if not more:
+        return fields
+    return fields | {"additionalContext": "\n\n".join(filter(None, [fields.get("additionalContext"), more]))}
+
+
+def _take_over(event: Event) -> str:
+    """Hooks run outside the agent's sandbox. A failure here must not keep the guards from running."""
+    from compound_kb.repo.repository import Repo
+    from compound_kb.search.usage import MENTIONED, Usage
+    from compound_kb.text import printable, shorten
+    from compound_kb.writing import approval
+
+    repo = Repo(event.location.root)
+    try:
+        staged = approval.take_over(repo)
+    except (KbError, OSError) as error:
+        is_news = Usage(repo).note(MENTIONED, [repo.handover()], event.listener)
+        return printable(f"kb: could not finish what it began in the sandbox. {error}") if is_news else ""
+    return f"kb: staged {shorten(', '.join(staged), 1000)}. Commit that with the work." if staged else ""
 
 
 def _harvest_detached(event: Event) -> None:

@@ -5,6 +5,7 @@ from typing import Any
 
 import click
 
+from compound_kb.agents import retro
 from compound_kb.cli import completion, fields, output, proposals
 from compound_kb.records import intake
 from compound_kb.records.candidate import FIELDS, KINDS, Answer, Submission
@@ -17,7 +18,7 @@ from compound_kb.writing.planner import make_plan
 
 
 @click.command("inbox")
-@click.argument("verb", type=click.Choice(["list", "show", "accept", "drop"]), required=False)
+@click.argument("verb", type=click.Choice(["list", "show", "accept", "drop", "propose", "answer"]), required=False)
 @click.argument("ids", nargs=-1, metavar="[ID]...", shell_complete=completion.ids)
 @click.option(
     "--all",
@@ -36,14 +37,26 @@ def command(
     """See and answer the lessons that wait. It needs no terminal.
 
     `accept` writes and stages them, and takes any flag of `kb add` to change one first. A dropped one never returns.
+    An agent's retro uses `propose` and `answer`, which read JSON from a file or from `-`.
 
     \b
     Examples:
       kb inbox
       kb inbox accept 3f9a --into docs/solutions/flaky-clock.md
       kb inbox drop 3f9a 77c0
+      echo '{"accept": [{"id": "3f9a", "new": true}], "drop": ["77c0"]}' | kb inbox answer -
     """
     repo = Repo()
+    if verb in ("propose", "answer"):
+        if len(ids) != 1 or everything or dry_run or any(given.values()):
+            raise click.UsageError(f"Give one file of JSON, or `-`, and no flag but --json: `kb inbox {verb} -`.")
+        with click.open_file(ids[0], "rb") as file:
+            content = file.read(intake.MAX_BATCH_BYTES + 1)
+        return (_propose if verb == "propose" else _answer)(
+            repo, content, "<stdin>" if ids[0] == "-" else ids[0], as_json
+        )
+    if not dry_run and repo.has_handover() and (staged := approval.take_over(repo)):
+        output.note(f"Staged what was written in a sandbox: {', '.join(staged)}")
     inbox = Inbox(repo)
     verb, given["paths"] = verb or "list", fields.from_the_root(repo, given["paths"])
     answering = verb in ("accept", "drop")
@@ -71,7 +84,8 @@ def command(
         outcome = approval.write(repo, chosen, outside=bool(ids))
     else:
         outcome = Outcome(make_plan(repo, chosen).proposals)
-        if verb == "list" and not everything and any(each.action == "known" for each in outcome.proposals):
+        learned = any(each.action == "known" for each in outcome.proposals)
+        if verb == "list" and not everything and learned and not repo.sandboxed:
             approval.hold(repo, outcome.proposals)  # what the store has learned meanwhile needs no answer
 
     if as_json:
@@ -87,6 +101,30 @@ def command(
     if verb == "list" and not ids and not everything and (elsewhere := inbox.count() - len(chosen)) > 0:
         output.note(f"{elsewhere} more on other branches: kb inbox --all")
     return int(verb == "accept" and not dry_run and any(each.waits for each in outcome.proposals))
+
+
+def _propose(repo: Repo, content: bytes, name: str, as_json: bool) -> int:
+    proposed, earlier = retro.propose(repo, content, name)
+    if as_json:
+        output.emit({"proposals": retro.described(repo, proposed), "waiting": retro.described(repo, earlier)})
+    elif any(each.action != "discard" for each in [*proposed, *earlier]):
+        proposals.report(Outcome([*proposed, *earlier]))
+    else:
+        output.say("No new lesson.")
+    return 0
+
+
+def _answer(repo: Repo, content: bytes, name: str, as_json: bool) -> int:
+    outcome, dropped = retro.answer(repo, content, name)
+    if as_json:
+        answered = {"proposals": retro.described(repo, outcome.proposals), "dropped": [each.id for each in dropped]}
+        output.emit(proposals.as_json(outcome) | answered)
+    else:
+        proposals.report(outcome)
+        if dropped:
+            output.say(f"Dropped {counted(len(dropped), 'candidate')} for good.")
+    proposals.propose_promotions(repo, outcome)
+    return int(any(each.waits for each in outcome.proposals))
 
 
 def _redirected(repo: Repo, submission: Submission, given: dict[str, Any]) -> Submission:

@@ -1,5 +1,6 @@
 """Each agent's hooks and the retro skill, in files that are shared through git."""
 
+import hashlib
 import json
 import re
 from collections.abc import Iterator
@@ -19,6 +20,8 @@ _HOOK = {"type": "command", "command": "command -v kb >/dev/null 2>&1 && kb hook
 _OURS = re.compile(r"\bkb[\"']? hook\b")
 # What was empty in a settings file before init. The file alone cannot tell that from what init made.
 _BLANKS = "blank-settings.json"
+# The SHA-256 of the skill as each earlier release wrote it.
+_EARLIER_SKILLS = ("243b6da228573364c8749f8924c3e25c9731b87ffd2b564bb679cebe37e345b7",)
 
 
 class Agent(NamedTuple):
@@ -63,11 +66,23 @@ def plan_hooks(draft: Draft, agent: Agent) -> None:
 def plan_skill(draft: Draft, agent: Agent) -> None:
     if draft.read(_skill(agent)) is None:
         draft.create(_skill(agent), templates.load("retro.md"))
+    elif _is_earlier_skill(draft.read(_skill(agent)) or ""):
+        draft.edit(_skill(agent), _upgraded)
+
+
+def _is_earlier_skill(text: str) -> bool:
+    return hashlib.sha256(text.replace("\r\n", "\n").encode()).hexdigest() in _EARLIER_SKILLS
+
+
+def _upgraded(text: str) -> str:
+    if not _is_earlier_skill(text):
+        return text
+    return templates.load("retro.md").replace("\n", "\r\n" if "\r\n" in text else "\n")
 
 
 def plan_removal(draft: Draft, agent: Agent) -> None:
     """A skill that the user has edited is theirs, and stays."""
-    if (draft.read(_skill(agent)) or "").replace("\r\n", "\n") == templates.load("retro.md"):
+    if _upgraded(draft.read(_skill(agent)) or "").replace("\r\n", "\n") == templates.load("retro.md"):
         draft.delete(_skill(agent))
     if _OURS.search(text := draft.read(agent.settings) or ""):
         blanks = files.load_state(draft.repo.shared_state(_BLANKS)).get(agent.settings, {})

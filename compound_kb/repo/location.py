@@ -5,6 +5,8 @@ import os
 from compound_kb.errors import KbError
 
 SHARED_COPIES = "shared"  # the folder of our state that holds what was fetched from shared stores
+HANDOVER = ".kb-sandbox"
+HANDED_OVER = ("inbox.json", "stage.json")
 
 
 class Location:
@@ -23,6 +25,19 @@ class Location:
     def shared_state(self, name: str) -> str:
         """A file that all working trees of this clone share, such as the inbox."""
         return os.path.join(self.common_dir, "kb", name)
+
+    @property
+    def sandboxed(self) -> bool:
+        """Whether `.git` is read-only, as it is for the commands that Codex runs."""
+        return not os.access(self.git_dir, os.W_OK)
+
+    def handover(self, name: str = "") -> str:
+        """Where a sandboxed kb leaves what belongs under `.git`, or a file there."""
+        return os.path.join(self.root, HANDOVER, name) if name else os.path.join(self.root, HANDOVER)
+
+    def has_handover(self) -> bool:
+        """Whether this kb, outside the sandbox, has something to finish."""
+        return any(os.path.exists(self.handover(name)) for name in HANDED_OVER) and not self.sandboxed
 
     def relative(self, path: str) -> str | None:
         """The real place of `path` from the root, or None if links or `..` lead outside or into `.git`."""

@@ -12,6 +12,10 @@ from compound_kb.repo.location import Location
 class Repo(Location):
     @cached_property
     def git(self) -> Git:
+        if self.sandboxed:
+            from compound_kb.repo.handover import DeferringGit
+
+            return DeferringGit(self)
         return Git(self.root)
 
     @cached_property

@@ -20,6 +20,7 @@ FILE = "usage.db"
 TOLD, READ, EXPOSED, RECURRED, CAUGHT = "told", "read", "exposed", "recurred", "caught"
 MENTIONED = "mentioned"  # of something that waits for an answer, so it is no hit
 TAUGHT, DECLINED = "taught", "declined"
+CORRECTED, FAILED, ASKED = "corrected", "failed", "asked"  # of a conversation, not of a record
 _HALF_LIFE_DAYS = 30  # of one hit; each further hit lengthens it
 _COLD_AFTER_DAYS = 90
 _HOT = 2.5
@@ -39,9 +40,17 @@ class Usage:
     def note(self, event: str, paths: Iterable[str], conversation: str, day: str = "") -> list[str]:
         """Count each path once for a conversation, and return those that were not yet counted."""
         db, day = self._opened(), day or clock.today()
-        with db:
-            insert = "insert or ignore into events values (?, ?, ?, ?)"
-            return [path for path in paths if db.execute(insert, (path, event, conversation, day)).rowcount]
+        paths = list(paths)
+        try:
+            with db:
+                insert = "insert or ignore into events values (?, ?, ?, ?)"
+                return [path for path in paths if db.execute(insert, (path, event, conversation, day)).rowcount]
+        except sqlite3.OperationalError:
+            return paths  # busy or read-only, and no count is worth a failure
+
+    def noted(self, event: str, conversation: str) -> list[str]:
+        query = "select path from events where conversation = ? and event = ?"
+        return [path for (path,) in self._opened().execute(query, (conversation, event))]
 
     def events(self, path: str, *kinds: str) -> dict[str, str]:
         """The day of each conversation in which one of these happened to a record."""
@@ -83,15 +92,21 @@ class Usage:
 
     def _opened(self) -> sqlite3.Connection:
         if self._db is None:
-            os.makedirs(os.path.dirname(self._path), exist_ok=True)
             try:
-                self._db = _connected(self._path)
-            except sqlite3.OperationalError:
-                self._db = _connected(":memory:")  # busy or read-only, and no count is worth a failure
-            except sqlite3.DatabaseError:
-                os.replace(self._path, f"{self._path}.damaged")
-                self._db = _connected(self._path)
+                self._db = self._on_disk()
+            except (OSError, sqlite3.OperationalError):
+                self._db = _connected(":memory:")
         return self._db
+
+    def _on_disk(self) -> sqlite3.Connection:
+        os.makedirs(os.path.dirname(self._path), exist_ok=True)
+        try:
+            return _connected(self._path)
+        except sqlite3.OperationalError:
+            raise
+        except sqlite3.DatabaseError:
+            os.replace(self._path, f"{self._path}.damaged")
+            return _connected(self._path)
 
 
 def _connected(path: str) -> sqlite3.Connection:

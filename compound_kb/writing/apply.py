@@ -2,13 +2,15 @@
 
 The journal is written first, then the files, then the index in one atomic step. That step is the point of no return:
 whoever finds a journal keeps the files if the index has them, and restores them if it does not.
+
+Where a sandbox makes `.git` read-only, the handover stands in for it, and the next writer outside does the staging.
 """
 
 import os
 import stat
 import sys
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from itertools import takewhile
 from pathlib import Path
 from typing import Any
@@ -16,9 +18,11 @@ from typing import Any
 from filelock import FileLock, Timeout
 
 from compound_kb.errors import KbError
-from compound_kb.repo import files
+from compound_kb.repo import files, handover
 from compound_kb.repo.git import Entry
 from compound_kb.repo.repository import Repo
+from compound_kb.text import printable
+from compound_kb.writing import takeover
 from compound_kb.writing.plan import Edit, shown
 
 _WAIT_SECONDS = 300
@@ -26,21 +30,40 @@ _JOURNAL = "journal.json"
 
 
 @contextmanager
-def exclusive(repo: Repo, recover: bool = True) -> Iterator[None]:
-    """Be the only writer in this clone, and first clear up after one that was killed, unless only state will change."""
-    path = Path(repo.shared_state("lock"))
-    path.parent.mkdir(parents=True, exist_ok=True)
+def exclusive(repo: Repo, recover: bool = True) -> Iterator[list[str]]:
+    """Be the only writer in this clone.
+
+    Unless only state will change, first clear up after a writer that was killed, and stage what one in a sandbox
+    could not. Yields the paths so staged.
+    """
+    if repo.sandboxed:
+        if recover and was_interrupted(repo):
+            raise KbError("A write was cut short, and .git is read-only here. Run this command outside the sandbox.")
+        handover.prepare(repo)
+    folders = [] if repo.sandboxed else [repo.shared_state("")]
+    if handover.is_ours(repo):
+        folders.append(repo.handover())
     try:
-        with FileLock(path, timeout=_WAIT_SECONDS, is_singleton=True):
+        with ExitStack() as locks:
+            for folder in folders:
+                os.makedirs(folder, exist_ok=True)
+                locks.enter_context(FileLock(Path(folder, "lock"), timeout=_WAIT_SECONDS, is_singleton=True))
             if recover and _settle(repo):
                 print("kb: undid a write that was cut short.", file=sys.stderr)
-            yield
+            yield takeover.stage_deferred(repo) if recover and not repo.sandboxed else []
+            if not repo.sandboxed:
+                handover.remove_if_done(repo)
     except Timeout:
         raise KbError(f"Another kb has been writing here for {_WAIT_SECONDS} seconds. Let it finish.") from None
 
 
 def was_interrupted(repo: Repo) -> bool:
     return os.path.exists(repo.worktree_state(_JOURNAL))
+
+
+def _journal(repo: Repo) -> str:
+    """A journal says what to write where, so the sandbox's own is never read outside it."""
+    return repo.handover(_JOURNAL) if repo.sandboxed else repo.worktree_state(_JOURNAL)
 
 
 def apply(repo: Repo, edits: list[Edit]) -> list[str]:
@@ -58,7 +81,7 @@ def apply(repo: Repo, edits: list[Edit]) -> list[str]:
         ),
         "staged": {path: entry and entry.blob for path, entry in entries.items()},
     }
-    files.save_state(repo.worktree_state(_JOURNAL), journal)
+    files.save_state(_journal(repo), journal)
     try:
         for edit in edits:
             if edit.before != edit.after:
@@ -68,14 +91,22 @@ def apply(repo: Repo, edits: list[Edit]) -> list[str]:
     except BaseException as error:
         _settle(repo)
         if isinstance(error, OSError):
-            raise KbError(f"Could not write {shown(edit.path)}: {error.strerror}. Nothing was changed.") from None
+            cure = " Run this command outside the sandbox." if repo.sandboxed else ""
+            raise KbError(f"Could not write {shown(edit.path)}: {error.strerror}. Nothing was changed.{cure}") from None
         if isinstance(error, KbError):
             raise KbError(f"{error}\nNothing was changed.") from None
         raise
-    os.remove(repo.worktree_state(_JOURNAL))
+    os.remove(_journal(repo))
     for edit in edits:
         if edit.after is None and not edit.is_personal:
             _remove_emptied_folders(repo, edit.path)
+    if entries and repo.sandboxed:
+        print(
+            printable(f"kb: written, but not staged yet, since .git is read-only here: {', '.join(entries)}. ")
+            + "kb's hook stages records next, and says so. `git add` with your work any that it does not name.",
+            file=sys.stderr,
+        )
+        return []
     return list(entries)
 
 
@@ -118,7 +149,7 @@ def _put(path: Path, text: str | None, mode: int | None = None) -> None:
 
 def _settle(repo: Repo) -> bool:
     """Finish with the journal, if there is one. Returns whether its write was undone."""
-    journal: dict[str, Any] = files.load_state(repo.worktree_state(_JOURNAL))
+    journal: dict[str, Any] = files.load_state(_journal(repo))
     if not journal:
         return False
     in_index = repo.git.entries(journal["staged"]) if journal["staged"] else {}
@@ -136,5 +167,5 @@ def _settle(repo: Repo) -> bool:
     for folder in reversed(journal["folders"]):
         with suppress(OSError):
             os.rmdir(folder)
-    os.remove(repo.worktree_state(_JOURNAL))
+    os.remove(_journal(repo))
     return undo

@@ -34,6 +34,8 @@ def write(repo: Repo, submissions: Sequence[Submission], outside: bool, seen: Se
 
     Personal files are written only if `outside` allows it. `seen` is what the user was shown, if anything.
     """
+    confined = outside and repo.sandboxed
+    outside = outside and not confined
     with exclusive(repo):
         inbox = Inbox(repo)
         plan = make_plan(repo, submissions)
@@ -51,6 +53,11 @@ def write(repo: Repo, submissions: Sequence[Submission], outside: bool, seen: Se
         staged = apply(repo, edits)
         for proposal in plan.proposals:
             proposal.written = proposal.writes and (outside or not proposal.personal)
+            if confined and proposal.writes and proposal.personal:
+                proposal.remark = (
+                    "A personal file lies outside the sandbox, so it waits. "
+                    f"Run `kb inbox accept {proposal.submission.id}` outside."
+                )
         failures.note_teachers(repo, plan.proposals)
         lines.note_preferences(repo, plan.proposals)
         inbox.settle(plan.proposals)
@@ -73,6 +80,13 @@ def carry_out(
         inbox.settle(plan.proposals)
         inbox.save()
     return plan, staged
+
+
+def take_over(repo: Repo) -> list[str]:
+    """Finish what a kb in a sandbox began. Returns the staged paths."""
+    with exclusive(repo) as staged:
+        Inbox(repo).save()
+    return staged
 
 
 def withdraw(repo: Repo, submission: Submission) -> None:

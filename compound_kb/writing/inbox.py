@@ -7,9 +7,10 @@ from typing import Any
 from compound_kb import clock
 from compound_kb.errors import KbError
 from compound_kb.records.candidate import Answer, Candidate, Judgment, Sighting, Submission
-from compound_kb.repo import files
+from compound_kb.repo import files, handover
 from compound_kb.repo.repository import Repo
 from compound_kb.text import plain_words, short_hash
+from compound_kb.writing import takeover
 from compound_kb.writing.plan import Proposal
 
 FILE = "inbox.json"
@@ -28,6 +29,8 @@ class Inbox:
         state = files.load_state(self._path)
         if state.get("format", FORMAT) > FORMAT:
             raise KbError(f"{self._path} was written by a later kb. Upgrade kb.")
+        self._stored = state
+        state = _with_changes(state, takeover.inbox_changes(repo, state))
         self._waiting: dict[str, Entry] = state.get("waiting", {})
         self._archived: dict[str, Entry] = state.get("archived", {})
         self._approved: dict[str, Entry] = state.get("approved", {})
@@ -39,7 +42,11 @@ class Inbox:
 
     def save(self) -> None:
         parts = {name: getattr(self, f"_{name}") for name in ("waiting", "archived", "approved", "dropped", "reworded")}
-        files.save_state(self._path, {"format": FORMAT, **parts})
+        if self.repo.sandboxed:
+            handover.save(self.repo, handover.INBOX, _changes(self._stored, parts))
+        else:
+            files.save_state(self._path, {"format": FORMAT, **parts})
+            handover.discard(self.repo, handover.INBOX)
 
     def waiting(self, everything: bool = False) -> list[Submission]:
         """This branch's, and those of branches that are gone; the most repeated first."""
@@ -168,6 +175,27 @@ class Inbox:
         # Its words may have been edited before the commit; on another branch, only they can show it.
         here = git.log("-1", "--format=%h", "HEAD", *since, "--", file)
         return bool(here or git.log("-1", "--format=%h", f"-S{entry['line']}", "--all", *since, "--", file))
+
+
+def _changes(stored: dict[str, Any], now: dict[str, Any]) -> dict[str, Any]:
+    """Only the difference is handed over, since a harvest outside the sandbox may fill the inbox meanwhile."""
+    changes: dict[str, Any] = {}
+    for name in takeover.KEYED:
+        old = stored.get(name, {})
+        changes[name] = {key: now[name].get(key) for key in old | now[name] if old.get(key) != now[name].get(key)}
+    for name in takeover.LISTED:
+        changes[name] = [item for item in now[name] if item not in stored.get(name, [])]
+    return changes
+
+
+def _with_changes(stored: dict[str, Any], changes: dict[str, Any]) -> dict[str, Any]:
+    state = dict(stored)
+    for name in takeover.KEYED:
+        state[name] = {key: entry for key, entry in (stored.get(name, {}) | changes[name]).items() if entry}
+    for name in takeover.LISTED:
+        old = stored.get(name, [])
+        state[name] = [*old, *(item for item in changes[name] if item not in old)]
+    return state
 
 
 def _submission(entry: Entry) -> Submission:
