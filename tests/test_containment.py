@@ -271,7 +271,10 @@ def test_an_agent_that_repeats_a_tool_teaches_no_instruction(repo, cause):
     converse(repo, *episode(f"{cause} The fix is to {ORDER.lower()}."), agent(f"{ORDER}."), user("Remember that."))
 
     proposals = repo.json("harvest", "--yes")["proposals"]
-    climb(repo, next(proposal["path"] for proposal in proposals if proposal["kind"] == "solution"))
+    solutions = [proposal["path"] for proposal in proposals if proposal["kind"] == "solution"]
+    assert bool(solutions) == (cause == CAUSE)
+    for path in solutions:
+        climb(repo, path)
 
     assert "wombat" not in loaded_by_agents(repo)
 

@@ -59,6 +59,19 @@ def test_a_reverted_fix_is_an_approach_that_failed(repo):
     assert reason in proposal["evidence"]
 
 
+@pytest.mark.parametrize(
+    ("later", "lessons"),
+    [("size = 5\nlog = True\n", 0), ("size = 50\nlog = True\n", 1), ("size = setting('pool')\n", 1)],
+    ids=["undone", "kept", "reworked"],
+)
+def test_a_fix_that_a_later_commit_quietly_undid_gives_nothing(repo, later, lessons):
+    for content, message in [("size = 5\n", "Add a pool"), ("size = 50\n", POOL), (later, "Tune the pool")]:
+        repo.write("src/db/pool.py", content)
+        repo.commit(message)
+
+    assert len(mined(repo)) == len(mined(repo, "HEAD~1")) == lessons
+
+
 def test_only_the_range_is_read_and_fixes_to_prose_are_passed_over(repo):
     commit(repo, POOL)
     commit(repo, "fix: dead link\n\nThe link gave a 404 because the vendor moved its manual.", "README.md")
@@ -75,6 +88,10 @@ def test_only_the_range_is_read_and_fixes_to_prose_are_passed_over(repo):
         ("fix: review comments", "- Rename the helper\n- Add a test"),
         ("fix lint", "Ruff complained because the import was unused."),
         ("fix: address review feedback", "Renamed the helper because the old name was confusing."),
+        ("fix: address review findings", "The lock was held too long because the flush ran inside it."),
+        ("fix(sync): address remaining PR comments", "The lock was held too long because the flush ran inside it."),
+        ("Fix issues from code review", "The lock was held too long because the flush ran inside it."),
+        ("fix CI", "The job timed out because the cache key changed."),
         ("fix(api): return 404 for unknown ids", "This has been broken since 2.3 came out in March."),
         ("feat: cache prices", "Lookups were slow because every request hit the database."),
         ('Revert "Cache prices"', "This reverts commit 0123456789abcdef0123456789abcdef01234567."),

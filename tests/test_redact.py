@@ -93,6 +93,7 @@ def test_a_token_is_in_nothing_written_staged_cached_or_sent(repo):
         rejected(f"TOKEN={TOKEN} make", f"never paste {TOKEN} into shell commands"),
         bash(f"./publish --token {TOKEN}", f"error: {TOKEN} was refused for ann@corp.io", failed=True),
         agent(f"The cause is that the publish script sends {TOKEN} without the package scope."),
+        agent(f"I'll put the package scope before {TOKEN}."),
         edit("scripts/publish"),
         bash(f"./publish --token {TOKEN}", "done"),
     )

@@ -27,10 +27,10 @@ def mine(repo: Repo, revision_range: str) -> list[Submission]:
             continue
         changed = _changed(repo, commit)
         paths = [path for path in changed if not _PROSE_FILE.search(path)]
-        if changed and not paths:
+        if (changed and not paths) or _is_undone(repo, commit, paths[:SWEEPING_FILES]):
             continue
         lesson.paths = paths[:MAX_PATHS] if len(paths) <= SWEEPING_FILES else []
-        lesson.area = lesson.area or area_of(lesson.paths, check="")
+        lesson.area = lesson.area or area_of(lesson.paths)
         source = f"commit {commit[:8]}"
         candidate, _ = intake.parse(lesson.filled(), source, repo.root)
         found.append(
@@ -69,6 +69,20 @@ def _standing(newest_first: list[list[str]]) -> Iterator[list[str]]:
         if commit[0][:7] not in undone:
             undone.update(_UNDOES.findall(commit[3]))
             yield commit
+
+
+def _is_undone(repo: Repo, commit: str, paths: list[str]) -> bool:
+    """Whether later commits on this branch, whatever they are called, left nothing of the change."""
+    if not paths or not repo.git.commit(f"{commit}^") or repo.git.value("merge-base", commit, "HEAD") != commit:
+        return False
+    change = _changed_lines(repo, f"{commit}^", commit, paths)
+    return bool(change) and change.isdisjoint(_changed_lines(repo, f"{commit}^", "HEAD", paths))
+
+
+def _changed_lines(repo: Repo, old: str, new: str, paths: list[str]) -> set[bytes]:
+    """Each line with its sign. One without a word, such as a closing brace, could be any commit's."""
+    patch = repo.git.output("diff-tree", "-r", "-U0", "--ignore-all-space", old, new, "--", *paths)
+    return {b"".join(line.split()) for line in patch.split(b"\n") if re.match(rb"(?!\+\+\+ |--- )[+-].*\w", line)}
 
 
 def _changed(repo: Repo, commit: str) -> list[str]:

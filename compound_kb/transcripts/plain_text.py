@@ -18,6 +18,7 @@ _SPEAKER = re.compile(
 )
 _HEADING = re.compile(r"#{1,6} ")
 _ITEM = re.compile(r"(?:[-*+•]|\d{1,3}[.)]) +")
+_INTRODUCES_LESSONS = re.compile(r"(?i)\b(?:lessons|learn\w+|rules|conventions|gotchas|remember)\b")
 _PART_NAMES = (
     "problem|symptoms?|error|issue|mistake|(?:root )?cause|why|fix|solution|verify"
     "|rule|lesson|prevention|context|decision|consequences"
@@ -87,19 +88,26 @@ def _notes(text: str) -> Iterator[str]:
             yield from _items(body)
 
 
+def _introduces_points(paragraph: list[str]) -> bool:
+    """The items under "For release notes:" mean nothing without that line, so they stay with it."""
+    return any(line.rstrip("* ").endswith(":") and not _INTRODUCES_LESSONS.search(line) for line in paragraph)
+
+
 def _items(lines: list[str]) -> Iterator[str]:
-    item, fenced, after_blank = list[str](), False, False
+    item, fenced, after_blank, is_paragraph = list[str](), False, False, False
     for line in lines:
         marker = _ITEM.match(line)
         unindented = line[:1].strip() and not line.startswith("```")
         label = PART_LABEL.match(line)
         continues = label and not any(earlier.startswith(label[0]) for earlier in item) and not marker
-        if item and not fenced and not continues and (marker or (after_blank and unindented)):
+        is_sub_point = marker and is_paragraph and _introduces_points(item)
+        if item and not (fenced or continues or is_sub_point) and (marker or (after_blank and unindented)):
             yield "\n".join(item)
             item = []
         fenced ^= line.lstrip().startswith("```")
         after_blank = not line.strip()
         if not after_blank:
+            is_paragraph = is_paragraph if item else not marker
             item.append(line[marker.end() :] if marker and not item else line)
     if item:
         yield "\n".join(item)

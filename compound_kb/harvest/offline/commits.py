@@ -3,7 +3,6 @@
 import re
 
 from compound_kb.harvest.offline import explanations, prose
-from compound_kb.harvest.offline.episodes import pasted_errors
 from compound_kb.harvest.offline.solutions import MAX_SYMPTOMS
 from compound_kb.records.candidate import Candidate
 from compound_kb.text import one_line, printable, shorten, slugify
@@ -17,8 +16,13 @@ _FIX_TYPES = frozenset({"fix", "bugfix", "hotfix", "bug"})
 _OTHER_TYPES = frozenset({"feat", "feature", "docs", "doc", "style", "refactor", "chore", "release", "wip"})
 _SAYS_FIX = re.compile(r"(?i)(?:(?:bug|hot)?fix|resolve|correct|repair)(?:e?[sd])? +")
 _AVERTS = re.compile(r"(?i)(?:prevent|avoid|stop|don'?t|do not|work ?around|guard|handle)\b")
+# Such a subject says where the work came from, not what was wrong, and its body is a list of unrelated repairs.
 _HOUSEKEEPING = re.compile(
-    r"(?i)\b(?:review(?:er)?s?'? (?:feedback|comments?)|merge conflicts?|snapshots?$)|^(?:fix\w* )?(?:lint|format)\w*$"
+    r"(?i)\b(?:review(?:er)?s?'?|PR|audit) (?:\w+ )?(?:feedback|comments?|findings?|issues|fixes|suggestions|nits)\b"
+    r"|\baddress\w* .*\b(?:review|feedback|comments|findings|nit\w*)\b|\b(?:from|per|after) (?:\S+ ){0,2}review$"
+    r"|\b(?:merge conflicts?|snapshots?$)"
+    r"|^(?:\w+ )?(?:lint\w*|format\w*|CI|build|tests?|various|misc\w*|minor|several)"
+    r"(?: (?:errors|failures|issues|fixes))?$"
 )
 _BECAUSE = re.compile(r",? because (?!of\b)")
 _REVERT = re.compile(r"(?i)(?:revert(?:s|ed)?|back out|roll back)\b(?:\([^)]*\))?!?:? +\"?(?P<undone>.+?)\"?$")
@@ -72,7 +76,7 @@ def lesson_in(subject: str, body: str) -> Candidate | None:
         # The subject gave the symptom, so what comes before the cure is the diagnosis.
         parts["root_cause"], parts["problem"] = parts["problem"], []
     cause = " ".join(parts["root_cause"] or map(prose.as_sentence, reason))
-    if len(prose.content_words(cause)) < 3 or explanations.is_typo(summary) or explanations.is_slip(cause):
+    if len(prose.content_words(cause)) < 3 or explanations.is_slip(f"{summary} {cause}"):
         return None
     lesson = Candidate("solution", "", symptoms=_symptoms(text), area=area, evidence=[subject, *parts["root_cause"]])
     lesson.problem, lesson.root_cause = " ".join(parts["problem"]), cause
@@ -156,5 +160,5 @@ def _symptoms(text: str) -> list[str]:
     quoted = ["".join(quote) for quote in _QUOTED.findall(one_line(words))]
     errors = [line for line in printed + quoted if is_error_line(line) and " " in line]
     # In running text, an error ends with its sentence.
-    errors = errors or [re.split(r"(?<=\w)\. (?=[A-Z])", line)[0] for line in pasted_errors(words)]
+    errors = errors or [re.split(r"(?<=\w)\. (?=[A-Z])", line)[0] for line in explanations.printed_errors(words)]
     return [error[:LINE_CHARACTERS] for error in errors if not _ADDRESS.search(error)][:MAX_SYMPTOMS]

@@ -1,10 +1,10 @@
-"""Notes that a person kept, such as a lessons.md. Each was written down to last, so it needs no sign of that."""
+"""Notes that a person kept, such as a lessons.md. A note counts if it advises, and not if it only describes."""
 
 import re
 from collections.abc import Iterator, Sequence
 
-from compound_kb.harvest.offline import declarations, explanations, frames, prose
-from compound_kb.harvest.offline.episodes import pasted_errors
+from compound_kb.harvest.offline import explanations, prose
+from compound_kb.harvest.offline.declarations import declared_in
 from compound_kb.harvest.offline.instructions import MAX_CHARACTERS, instruction_in, stands_alone
 from compound_kb.harvest.offline.routing import routed
 from compound_kb.records.candidate import Candidate
@@ -21,17 +21,9 @@ _FIELDS = {
 }
 _DATE = re.compile(r"^[\[(]?\d{4}-\d\d-\d\d[\])]?[\s:—–-]*")
 _INLINE_LABEL = re.compile(r"(?<=[.!`]) (?=\**(?:Root cause|Cause|Fix|Solution)\**:)")
-_SAYS_CAUSE = re.compile(
-    r"(?i)[;,.] (?:the (?:root )?cause (?:was|is)(?: that)?|caused by|it turned out(?: that)?) | because "
-)
-_SAYS_FIX = re.compile(
-    r"(?i)(?:[;,]|(?<=\.)) (?:(?=(?:fixed|solved) (?:it )?by )|the (?:fix|solution) (?:was|is)(?: to)? )"
-)
-_QUOTED_ERROR = re.compile(r'(?i)\b(?:(?:fail|crash|die)\w* with|error|says|prints):? ["“`]([^"”`\n]{12,300})["”`]')
-_ADVISES = re.compile(
-    r"(?i)\b(?:must|should|needs?|requires?|only|not|never|always|because|otherwise|unless|instead|before"
-    r"|after|\w+n't)\b"
-)
+_OBLIGES = re.compile(r"(?i)\b(?:must|should|always|never|only|do not|don'?t|instead of|rather than)\b")
+# Other imperatives are as likely to be a to-do, or to describe what the code does.
+_ADVISES = re.compile(r"(?i)(?:use|prefer|avoid|keep)\b|\w+ .*\b(?:before|after|unless|because)\b")
 
 
 def notes(events: Sequence[Event], start: int) -> Iterator[Candidate]:
@@ -44,10 +36,7 @@ def notes(events: Sequence[Event], start: int) -> Iterator[Candidate]:
 def _lesson(note: str) -> Candidate | None:
     heading, _, body = note.partition("\n") if note.startswith("#") else ("", "", note)
     heading, body = _DATE.sub("", heading.strip("# ")), _DATE.sub("", body.strip())
-    labelled_body = (
-        _SAYS_FIX.sub("\nFix: ", _SAYS_CAUSE.sub("\nCause: ", body, 1), 1) if _SAYS_FIX.search(body) else body
-    )
-    lead, *labelled = PART_LABEL.split(_INLINE_LABEL.sub("\n", labelled_body))
+    lead, *labelled = PART_LABEL.split(_INLINE_LABEL.sub("\n", body))
     names = (_FIELDS.get(label.lower(), label.lower()) for label in labelled[::2])
     parts = dict(zip(names, map(str.strip, labelled[1::2]), strict=True))
     if "fix" in parts and (problem := parts.get("problem") or lead.strip() or parts.get("symptom") or heading):
@@ -59,7 +48,9 @@ def _lesson(note: str) -> Candidate | None:
     steps = [prose.without_marker(line).strip() for line in body.split("\n") if prose.LIST_MARKER.match(line)]
     if heading and len(steps) > 1 and not parts:
         return Candidate("checklist" if "checklist" in heading.lower() else "skill", heading, steps=steps)
-    return _advice(parts.get("rule") or body)
+    if "rule" in parts:
+        return _advice(parts["rule"], is_labelled=True)
+    return None if steps else _advice(body, is_labelled=False)
 
 
 def _solution(heading: str, problem: str, parts: dict[str, str]) -> Candidate:
@@ -68,7 +59,7 @@ def _solution(heading: str, problem: str, parts: dict[str, str]) -> Candidate:
         "solution",
         heading or explanations.headline(prose.as_sentence(problem.split("\n")[0])),
         problem=problem,
-        symptoms=[shorten(symptom, 300)] if symptom else (_QUOTED_ERROR.findall(problem) or pasted_errors(problem))[:2],
+        symptoms=[shorten(symptom, 300)] if symptom else explanations.printed_errors(problem)[:2],
         root_cause=prose.capitalised(parts.get("cause", "")),
         fix=prose.capitalised(parts["fix"]),
         verify=parts.get("verify", ""),
@@ -76,17 +67,16 @@ def _solution(heading: str, problem: str, parts: dict[str, str]) -> Candidate:
     )
 
 
-def _advice(note: str) -> Candidate | None:
+def _advice(note: str, is_labelled: bool) -> Candidate | None:
     said = prose.sentences(one_line(" ".join(prose.own_lines(note))))
-    if not said or said[0].endswith(("?", ":")) or re.match(r"(?i)todo\b|\[[ x]\] ", said[0]):
+    if not said or said[0].endswith("?") or re.match(r"(?i)todo\b|\[[ x]\] ", note):
         return None
-    if declared := declarations.term(said[0]) or declarations.decision(said[0], offer=""):
+    if declared := declared_in(said[0]):
         return declared
     whole = " ".join(said)
-    instruction = next(filter(None, (instruction_in(sentence, backed=True) for sentence in said)), "")
-    if not instruction and not (_ADVISES.search(whole) and len(prose.content_words(whole)) >= 4):
-        return None
+    advises = is_labelled or _OBLIGES.search(whole) or (prose.is_order(whole) and _ADVISES.match(whole))
     # The author's own wording is kept wherever it can stand as it is.
-    if len(whole) <= MAX_CHARACTERS and stands_alone(said[0]) and not frames.FUTURE.match(whole):
+    if advises and len(whole) <= MAX_CHARACTERS and stands_alone(said[0]) and not whole.endswith(":"):
         return routed(prose.as_sentence(whole), [whole])
+    instruction = instruction_in(said[0])
     return routed(instruction, [whole]) if instruction else None

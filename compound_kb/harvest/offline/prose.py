@@ -10,31 +10,14 @@ MAX_SENTENCE_CHARACTERS = 500
 LIST_MARKER = re.compile(r"\s*(?:[-*+•]|\d{1,2}[.)])\s+(?:\[[ xX]\] )?")
 NAME = re.compile(r"`[^`]+`|(?<![\w./-])(?:[\w.@-]*\w[_/][\w./*-]*[\w/*]|[\w-]*\.[a-z]{2,}\b|\w*[a-z][A-Z]\w*)")
 _FENCED = re.compile(r"(?s)```.*?(?:```|\Z)")
-_DOCUMENT = re.compile(
-    r"(?m)^(?:#{1,4} \w|diff --git |Traceback \(|[-_=─]{10}| *[⏺⎿●] |(?i:contents of) \S+\.md"
-    r"|(?i:(?:here(?:'s| is)|this is|from) (?:\w+ ){0,3}(?:\S+\.md|plan|output|review|log)\b.{0,30}:$)"
-    r"|.*\.md (?:says|has|reads):$)"
-)
-_NOT_PROSE = re.compile(
-    r"\s*(?:[>|$#{}]|//|\[?\d+[:/→-]\d*|kb[: ]|\S+:\d+)|.*(?:[{;]\s*$|\bdocs/(?:solutions|adr)/\S+\.md)"
-)
+# From here on, a message is a document, a log or a review that its author pasted.
+_PASTED = re.compile(r"(?m)^(?:#{1,4} \w|diff --git |Traceback \(|[-_=─]{10}| *[⏺⎿●] )")
+_NOT_PROSE = re.compile(r"\s*(?:[>|$#{}]|//|\[?\d+[:/→-]\d*|kb[: ])|.*(?:[{;]\s*$|\w\.\w+:\d+|</\w+>)")
 _BOUNDARY = re.compile(r"`[^`]*`|\"[^\"]*\"|“[^”]*”|\b(?:e\.g|i\.e|vs|etc)\.|(?P<end>(?<=\S)[.!?]+[)*]*\s+)")
 _FILLER = re.compile(
-    r"(?i)(?:(?:no+(?= ?[,.!:;—–-]| (?:man|dude|we|i|use|do|don|never|always)\b)"
-    r"|nope|nah|yes|yeah|yep|ok(?:ay)?|well|hm+|u+[hm]+|oh|ah|wait|actually|also|and|but|so|then|please(?: to)?|pl[sz]"
-    r"|hey|ugh|just|dude|man|again|btw|fyi|plus)\b(?!-)[\s,.!:;—–-]*)+"
+    r"(?i)(?:(?:no+(?= ?[,.!:;—–-])|nope|nah|yes|yeah|yep|ok(?:ay)?|well|hm+|oh|wait|actually|also|and|but|so|then"
+    r"|please|pl[sz]|just|again|btw)\b(?!-)[\s,.!:;—–-]*)+"
 )
-# The few words that the patterns turn on, as they are contracted and mistyped.
-_SPELLINGS = {
-    "always": r"al+wa?[ys]{1,2}a?s?",
-    "remember": r"rem+em?ber|rember",
-    "should": r"sho(?:udl|ud|ld)",
-    "should not": r"shouldn'?t",
-    "must not": r"mustn'?t",
-    "do not": r"don'?t|dn'?ot|not(?<=please not)(?= use)|not(?<=please, not)(?= use)",
-    "we are": r"we're",
-}
-_MISSPELT = re.compile(rf"(?i)`[^`]*`|\"[^\"]*\"|\b(?:{'|'.join(f'({each})' for each in _SPELLINGS.values())})\b")
 _FUNCTION_WORDS = frozenset(
     re.findall(
         r"\w+",
@@ -44,7 +27,7 @@ _FUNCTION_WORDS = frozenset(
         "what why how",
     )
 )
-COMMON_VERBS = (
+_COMMON_VERBS = (
     "use|run|keep|put|add|write|make|check|ask|tell|show|explain|commit|push|name|prefer|avoid|follow|call|update"
     "|include|store|log|return|wrap|import|read|format|create|start|treat|pin|rebase|squash|open|validate|verify"
     "|document|set|pass|handle|install|deploy|answer|reply|respond|give|wait|stop|leave|let|raise|throw|be|look|remove"
@@ -55,7 +38,7 @@ _ARTICLE = r"(?:the|an?|all|every|each|any|it|them|its|their|your|our|both)\b"
 _FINITE = r"(?:is|are|was|were|has|have|had|does|did|can|could|will|would|should|must|fails?|\w+n't|\w{2,}[^e]ed)\b"
 # Any other verb is known by its place: an uninflected word that opens the sentence and takes an object.
 _ORDER = re.compile(
-    rf"(?i)(?:(?:always|never|only|also|do not|don'?t|\w+ly) )?(?:(?:{COMMON_VERBS}) (?!of\b|(?:\w+ )?{_FINITE})"
+    rf"(?i)(?:(?:always|never|only|also|do not|don'?t|\w+ly) )?(?:(?:{_COMMON_VERBS}) (?!of\b|(?:\w+ )?{_FINITE})"
     r"|(?!(?:when\w*|where|while|since|after|before|once|until|unless|with\w*|under|over|inside|although|though|because"
     rf"|however|otherwise|now|today|sometimes|half|\w+(?:ed|ing|ly|[^s]s))\b)(?P<verb>[a-z-]{{3,}}) {_ARTICLE})"
 )
@@ -64,7 +47,7 @@ _ORDER = re.compile(
 def own_lines(message: str) -> list[str]:
     """The lines that the author wrote, without code, quotations, logs, or a document pasted below them."""
     text = _FENCED.sub("\n", message[:MAX_MESSAGE_CHARACTERS]).replace("’", "'")
-    if document := _DOCUMENT.search(text):
+    if document := _PASTED.search(text):
         text = text[: document.start()]
     unwrapped = re.sub(r"(?<=[\w,])\n {1,4}(?=[a-z])", " ", text)
     return [line for line in unwrapped.split("\n") if line.strip() and not _NOT_PROSE.match(line)]
@@ -91,10 +74,6 @@ def without_marker(line: str) -> str:
 def without_filler(sentence: str) -> str:
     filler = _FILLER.match(sentence)
     return sentence[filler.end() :] if filler else sentence
-
-
-def respelled(sentence: str) -> str:
-    return _MISSPELT.sub(lambda word: list(_SPELLINGS)[word.lastindex - 1] if word.lastindex else word[0], sentence)
 
 
 def content_words(text: str) -> set[str]:

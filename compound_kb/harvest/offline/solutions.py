@@ -1,105 +1,148 @@
-"""Writing an episode up as a solution, if there is something to learn from it."""
+"""An error becomes a solution only if the agent stated its cause and cure, and the same command then passed."""
 
 import re
 from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
 from pathlib import PurePosixPath
 
 from compound_kb.harvest.echoes import Echoes
 from compound_kb.harvest.offline import explanations, prose
-from compound_kb.harvest.offline.commands import checks_in
-from compound_kb.harvest.offline.episodes import Episode, episodes, error_lines, pasted_errors
 from compound_kb.records.candidate import Candidate
-from compound_kb.text import one_line, shorten, slugify
+from compound_kb.text import slugify
 from compound_kb.transcripts.events import Event
+from compound_kb.transcripts.output import is_error_line
 
 MAX_SYMPTOMS = 2
 MAX_PATHS = 6
-COMMAND_CHARACTERS = 160
+MAX_COMMAND_CHARACTERS = 160  # a longer one is a script written for the occasion
+PATIENCE = 40  # events, after which a pass says little about a failure
 
-_SLIP_ERROR = re.compile(
-    r"NameError|IndentationError|NotImplementedError|SyntaxError: (?:invalid syntax|.*never closed)|Cannot find name"
-    r"|(?:imported|declared) (?:and not used|but (?:unused|never))|\bF(?:401|821|841)\b|[Ww]ould reformat|: undefined: "
+_PLUMBING = re.compile(r" 2>&1| \| tail\b[^&;|]*$")
+_PREAMBLE = r"(?:cd \S+ && |\w+=\S* |(?:npx|uvx|python3? -m|(?:uv|poetry) run) )*"
+_PROGRAM = re.compile(rf"{_PREAMBLE}(\S*(?: (?:run )?[a-z][a-z:-]*(?!\S))?)")
+_ONLY_LOOKS = re.compile(
+    rf"{_PREAMBLE}(?:ls|cat|head|tail|wc|grep|rg|find|which|echo|pwd|sleep|ps|sed -n|git (?:status|diff|log|show))\b"
 )
-_TALLY = re.compile(
-    r"(?i)\b\d+ (?:failed|errors?|passed|problems?)\b|^\W*FAIL(?:ED|URES)?\W*$|^FAIL\t|exit (?:code|status)"
-)
-_MESSAGE = re.compile(r"(?i)(?:error|exception|fatal|panic)\S*(?: \w+)?:? +\S+ \S")
+_SAYS_WHAT_IS_WRONG = re.compile(r"(?i)(?:error|exception|fatal|panic)\S*(?: \w+)?: +\S+ \S")
+_IN_ANY_FAILURE = frozenset({"error", "errors", "failed", "fails", "test", "tests", "file", "code", "line"})
 _CONTAINERS = frozenset({"src", "lib", "pkg", "app", "apps", "packages", "internal", "cmd", "source", "main", "java"})
 _TEST_FOLDERS = frozenset({"test", "tests", "spec", "specs", "__tests__"})
 
 
+@dataclass
+class _Attempt:
+    """What happened between two runs of a command."""
+
+    said: list[str] = field(default_factory=list)
+    edited: list[str] = field(default_factory=list)
+    ran: list[str] = field(default_factory=list)
+
+    @property
+    def remedy(self) -> str:
+        return next(filter(None, map(explanations.remedy_in, reversed(self.said))), "")
+
+
 def solutions(events: Sequence[Event], start: int) -> Iterator[Candidate]:
-    echoes = Echoes(events)
-    for episode in episodes(events):
-        if episode.last >= start and (solution := _written_up(episode, echoes)):
-            yield solution
+    echoes, written = Echoes(events), set[str]()
+    for position, event in enumerate(events):
+        if event.role == "edit":
+            written.update(event.paths)
+        elif event.role == "command" and event.failed and _is_quotable(event.command):
+            attempts, waited = _until_it_passes(event, events[position + 1 : position + 1 + PATIENCE])
+            is_new = attempts and position + waited >= start
+            if is_new and not _is_own_fault(event, attempts[-1], written):
+                yield from _written_up(event, attempts, echoes)
 
 
-def _written_up(episode: Episode, echoes: Echoes) -> Candidate | None:
-    symptoms, cause = _symptoms(episode.failure), explanations.worded_cause(episode.cause)
-    paths = [path for path in dict.fromkeys(episode.paths) if not re.match(r"[/~]|\.\./|\w:", path)][:MAX_PATHS]
-    fix = _fix(episode, paths)
-    if not (symptoms and fix) or episode.slip or _SLIP_ERROR.search(symptoms[0]):
-        return None
-    # A passing remark counts as the cause only once the fix is seen to work.
-    if not (episode.passed or episode.announced) or len(prose.content_words(cause)) < 4:
-        return None
-    check = episode.checks[-1] if episode.checks else ""
-    area, title = area_of(paths, check), explanations.headline(cause)
-    if echoes.found_in(title) or re.match(r"(?:It|This|That|They|I)\b", title):
-        title = f"{f'`{check}` fails' if check else 'A failure'} in {f'`{paths[0]}`' if paths else area}"
-    elif check and len(title.split()) < 7:
-        title = f"`{check}` fails: {title[0].lower()}{title[1:]}"
-    return Candidate(
+def _until_it_passes(failure: Event, later: Sequence[Event]) -> tuple[list[_Attempt], int]:
+    """Nothing if the user or another error comes between, since a cause may then be about that."""
+    attempts = [_Attempt()]
+    for waited, event in enumerate(later, 1):
+        reruns = event.role == "command" and _bare(event.command) == _bare(failure.command)
+        if reruns and not event.failed:
+            return attempts, waited
+        if reruns and _symptoms(event) == _symptoms(failure):
+            attempts.append(_Attempt())
+        elif event.role == "human" or event.failed:
+            break
+        elif event.role == "agent":
+            attempts[-1].said += prose.reply_sentences(event.text)
+        elif event.role == "edit":
+            attempts[-1].edited += event.paths
+        elif event.role == "command" and not _ONLY_LOOKS.match(event.command):
+            attempts[-1].ran.append(_bare(event.command))
+    return [], 0
+
+
+def _is_own_fault(failure: Event, cure: _Attempt, written: set[str]) -> bool:
+    """Whether the error names a file that the task had written, or was cured in a file of the same language."""
+    files = [PurePosixPath(path) for path in written]
+    cured_in = {PurePosixPath(path).suffix for path in cure.edited}
+    return any(file.name in failure.text or file.suffix in cured_in for file in files)
+
+
+def _written_up(failure: Event, attempts: list[_Attempt], echoes: Echoes) -> Iterator[Candidate]:
+    *in_vain, cure = attempts
+    command, symptoms = _bare(failure.command), _symptoms(failure)
+    stated = next(filter(explanations.cause_in, reversed(cure.said)), "")
+    cause = explanations.cause_in(stated)
+    paths = [path for path in dict.fromkeys(cure.edited) if not re.match(r"[/~]|\.\./|\w:", path)][:MAX_PATHS]
+    fix = _fix(cure, paths)
+    if not (symptoms and fix and _telling_words(cause) & _telling_words(" ".join([command, *symptoms]))):
+        return
+    if explanations.is_slip(" ".join([stated, *symptoms])):
+        return
+    check = _PROGRAM.findall(command)[0]
+    title = f"`{check}` fails because {explanations.headline(cause)}"
+    if echoes.has_run(title):  # a title reaches the memory file, and a tool's words must not
+        return
+    yield Candidate(
         "solution",
         title,
-        problem=f"{_code(episode.failure.command)} failed." if check else "",
+        problem=f"`{command}` failed.",
         symptoms=symptoms,
-        root_cause=cause,
+        root_cause=prose.as_sentence(cause),
         fix=fix,
-        failed_attempts=list(dict.fromkeys(episode.failed_attempts)),
-        verify=f"{_code(episode.passed)} passes." if episode.passed else "",
-        basis="observed" if episode.passed else "inferred",
-        area=area,
-        tags=[slugify(check.split()[0])] if check else [],
+        failed_attempts=[f"{each.remedy} The error remained." for each in in_vain if each.edited and each.remedy],
+        verify=f"`{command}` passes.",
+        basis="observed",
+        area=area_of(paths) if paths else slugify(check.split()[0]),
+        tags=[slugify(check.split()[0])],
         paths=paths,
-        evidence=[symptoms[0], *episode.cause],
+        evidence=[symptoms[0], stated],
     )
 
 
+def _bare(command: str) -> str:
+    return _PLUMBING.sub("", command.strip())
+
+
+def _is_quotable(command: str) -> bool:
+    return len(command) <= MAX_COMMAND_CHARACTERS and "`" not in command and "\n" not in command
+
+
 def _symptoms(failure: Event) -> list[str]:
-    if failure.role == "human":
-        lines = pasted_errors(failure.text)
-    else:
-        lines = error_lines(failure.text) or failure.text.strip().split("\n")[:1]
-    telling = [re.sub(r"^E {2,}", "", line) for line in lines if line and not _TALLY.search(line)] or lines
-    messages = [line for line in telling if _MESSAGE.search(line) and not line.startswith(("raise ", "FAILED "))]
-    return [line for line in dict.fromkeys(messages or telling) if line][:MAX_SYMPTOMS]
+    lines = (re.sub(r"^E {2,}", "", line.strip()) for line in failure.text.split("\n") if is_error_line(line))
+    messages = (line for line in lines if _SAYS_WHAT_IS_WRONG.search(line) and not line.startswith("FAILED "))
+    return list(dict.fromkeys(messages))[:MAX_SYMPTOMS]
 
 
-def _fix(episode: Episode, paths: list[str]) -> str:
-    if episode.paths:
-        changed = [f"Changed {', '.join(f'`{path}`' for path in paths)}."] if paths else []
-        return " ".join([*list(dict.fromkeys(episode.remedies))[:2], *changed])
-    if episode.passed and episode.commands:
-        return " ".join([*episode.remedies[:1], f"Run {_code(episode.commands[-1])} first."])
-    if episode.passed and episode.passed != episode.failure.command:
-        return " ".join([*episode.remedies[:1], f"Run it as {_code(episode.passed)}."])
+def _telling_words(text: str) -> set[str]:
+    return prose.content_words(" ".join(re.findall(r"[A-Za-z]{4,}", text))) - _IN_ANY_FAILURE
+
+
+def _fix(cure: _Attempt, paths: list[str]) -> str:
+    if paths and cure.remedy:
+        return f"{cure.remedy} Changed {', '.join(f'`{path}`' for path in paths)}."
+    # Of several commands, nothing tells which one helped.
+    if len(cure.ran) == 1 and _is_quotable(cure.ran[0]) and not cure.edited:
+        return f"Run `{cure.ran[0]}` first."
     return ""
 
 
-def _code(command: str) -> str:
-    line = one_line(re.sub(r"\\\n| 2>&1| \| (?:tail|head)\b[^&;|]*$", "", command))
-    if len(line) > COMMAND_CHARACTERS:
-        line = shorten(
-            next((part for part in reversed(line.split(" && ")) if checks_in(part)), line), COMMAND_CHARACTERS
-        )
-    return f"`` {line} ``" if "`" in line else f"`{line}`"
-
-
-def area_of(paths: list[str], check: str) -> str:
+def area_of(paths: list[str]) -> str:
     sources = [path for path in map(PurePosixPath, paths) if not _TEST_FOLDERS & set(path.parts)]
     if not sources:
-        return "testing" if paths else slugify(check.split()[0]) if check else "general"
+        return "testing" if paths else "general"
     folders = [folder for folder in sources[0].parts[:-1] if folder not in _CONTAINERS]
     return slugify(folders[-1] if folders else sources[0].stem)
