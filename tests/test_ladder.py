@@ -107,6 +107,7 @@ def test_the_conversation_that_taught_a_lesson_is_no_recurrence(repo, tmp_path):
         user("Fix the tests"),
         bash("pytest -n 4", "E   sqlite3.OperationalError: database is locked", failed=True),
         agent("The root cause is that every worker opens the same SQLite file, which allows one writer."),
+        agent("I'll give each worker its own file."),
         edit("tests/conftest.py"),
         bash("pytest -n 4", "52 passed"),
     )
