@@ -1,13 +1,16 @@
 """The approval screen, in a pseudo-terminal."""
 
 import json
+import re
 import signal
 
 import pexpect
 import pytest
 from conversations import claude, user
-from lessons import LOCKED, LOCKED_PATH, PNPM, WEBHOOK, WEBHOOK_PATH
+from lessons import LOCKED, LOCKED_AGAIN, LOCKED_PATH, PNPM, POSTGRES, REDIS, REDIS_PATH, WEBHOOK, WEBHOOK_PATH
 from sandbox import KB
+
+PROMPT = "\n> "
 
 
 def hear_ctrl_c():
@@ -54,22 +57,59 @@ def answer(child, *exchanges):
     return shown, child.exitstatus
 
 
-def test_one_key_approves_the_whole_list(repo, terminal):
-    shown, code = answer(harvest(repo, terminal, LOCKED, PNPM), ("[l]ater", ""))
+def typing(*lines):
+    return [(PROMPT, line) for line in lines]
 
-    listing = shown.partition("Approve all 2?")[0]
-    assert LOCKED_PATH in listing and "Nothing stored covers it." in listing and "+- Use pnpm, never npm." in listing
+
+def waiting(repo):
+    return [each["title"] for each in repo.json("inbox")["proposals"]]
+
+
+def test_sixteen_proposals_fit_one_screen_and_one_key_approves_them(repo, terminal):
+    terms = [{"kind": "term", "title": f"Zone{letter * 3}", "text": "Long words. " * 20} for letter in "abcdefghijklmn"]
+
+    shown, code = answer(harvest(repo, terminal, LOCKED, PNPM, *terms), *typing("a"))
+
+    lines = re.sub(r"\x1b\[\d+m", "", shown.partition(PROMPT)[0].rpartition("\x1b[K")[2]).splitlines()
+    assert lines[0].split(maxsplit=3) == ["1", "create", "solution", LOCKED["title"]]
+    assert len(lines) <= 20 and max(map(len, lines)) < 80 and lines[15].startswith("16")
     assert code == 0 and repo.staged() == ["CLAUDE.md", LOCKED_PATH]
 
 
-def test_each_can_be_approved_deferred_or_killed(repo, terminal):
-    child = harvest(repo, terminal, LOCKED, WEBHOOK, PNPM)
+@pytest.mark.parametrize("candidates", [(LOCKED,), (LOCKED, PNPM)])
+def test_enter_a_number_and_a_slip_approve_nothing(repo, terminal, candidates):
+    slips = ["", "1", "n", "no", "a 9", "a 1 x", "a 2-1", "?", "e 1 colour"]
 
-    answer(child, ("[l]ater", "o"), ("[k]ill", "?"), ("[k]ill", "k"), ("[k]ill", "a"), ("[k]ill", "d"))
+    shown, code = answer(harvest(repo, terminal, *candidates), *typing(*slips, "l"))
 
-    assert repo.staged() == ["CLAUDE.md", WEBHOOK_PATH]
-    assert [each["title"] for each in repo.json("inbox")["proposals"]] == [PNPM["title"]]
+    assert "Nothing stored covers it." in shown and f"→ `{LOCKED_PATH}`" in shown and "drop these for good" in shown
+    assert code == 0 and repo.status() == "" and len(waiting(repo)) == len(candidates)
+
+
+def test_some_are_approved_some_dropped_and_the_rest_left(repo, terminal):
+    answer(harvest(repo, terminal, LOCKED, WEBHOOK, REDIS, PNPM), *typing("d", "d 1", "a 1-3", "l"))
+
+    assert repo.staged() == ["CLAUDE.md", REDIS_PATH, WEBHOOK_PATH]
+    assert waiting(repo) == [PNPM["title"]]
     assert repo.propose(LOCKED)[0]["action"] == "discard"
+
+
+def test_a_fold_into_a_lesson_that_is_not_approved_is_shown_again(repo, terminal):
+    shown, _ = answer(harvest(repo, terminal, LOCKED, LOCKED_AGAIN), *typing("a 2", "l"))
+
+    assert "2 built on one that is not approved" in shown and repo.status() == ""
+
+
+def test_any_field_can_be_reworded(repo, terminal):
+    child = harvest(repo, terminal, LOCKED)
+
+    fix = [(PROMPT, "e"), ("Which field", "fix"), ("New fix", "Run the suite: one worker.")]
+    tags = [(PROMPT, "e 1 tags"), ("New tags", "locks"), ("New tags", "workers"), ("New tags", "")]
+    answer(child, *fix, *tags, (PROMPT, "e 1 ver"), ("New verify", "-"), (PROMPT, "a"))
+
+    text = repo.read(LOCKED_PATH)
+    assert "Run the suite: one worker." in text and "locks" in text and LOCKED["root_cause"] in text
+    assert LOCKED["fix"] not in text and LOCKED["verify"] not in text
 
 
 def test_redirecting_to_another_home_other_words_and_the_editor(repo, terminal):
@@ -77,27 +117,38 @@ def test_redirecting_to_another_home_other_words_and_the_editor(repo, terminal):
     editor.chmod(0o755)
     child = harvest(repo, terminal, PNPM, EDITOR=str(editor))
 
-    moved = [("[k]ill", "m"), ("Home", "rule"), ("which paths", "web/**")]
-    answer(child, *moved, ("[k]ill", "r"), ("New words", "Install with pnpm."), ("[k]ill", "e"), ("[k]ill", "a"))
+    moved = [(PROMPT, "e kind"), ("New kind", "rule"), ("which paths", "web/**")]
+    answer(child, *moved, (PROMPT, "e title"), ("New title", "Install with pnpm."), *typing("e all", "a"))
 
     rule = repo.read(".claude/rules/install-with-pnpm.md")
     assert "web/**" in rule and "The lockfile is shared." in rule
 
 
-def test_a_question_is_answered_on_the_screen(repo, terminal):
-    repo.store(PNPM)
-    child = harvest(repo, terminal, {"kind": "convention", "title": "Use npm, never pnpm."})
+def test_questions_outlast_approving_all_and_are_answered_on_the_screen(repo, terminal):
+    repo.store(PNPM, REDIS)
+    child = harvest(repo, terminal, {"kind": "convention", "title": "Use npm, never pnpm."}, WEBHOOK, POSTGRES)
 
-    shown, _ = answer(child, ("[k]ill", "s"), ("[k]ill", ""))
+    shown, _ = answer(child, *typing("a", "s 1", "n"))
 
-    assert "contradicts" in shown and "-- Use pnpm, never npm." in shown
-    assert "Use pnpm" not in repo.read("CLAUDE.md")
+    assert "contradicts: Use pnpm" in shown and "replaces? Queue jobs in Redis" in shown
+    assert "Use pnpm" not in repo.read("CLAUDE.md") and WEBHOOK_PATH in repo.staged()
+    assert [each["status"] for each in repo.json("list", "--kind", "decision")["records"]] == ["accepted"] * 2
+
+
+def test_without_a_terminal_each_gets_a_line_and_a_question_its_records(repo):
+    repo.store(REDIS)
+
+    printed = repo.kb("harvest", "--candidates", "-", stdin=json.dumps([LOCKED, WEBHOOK, POSTGRES])).stdout
+
+    lines = printed.splitlines()
+    assert LOCKED["title"] in lines[0] and WEBHOOK["title"] in lines[1] and f"    - {REDIS_PATH}" in lines[3:]
+    assert repo.kb("inbox").stdout == printed
 
 
 def test_ctrl_c_changes_nothing_and_loses_nothing(repo, terminal, tmp_path):
     claude(tmp_path / "talk.jsonl", user("Always run the linter before you commit."))
-    child = terminal("harvest", tmp_path / "talk.jsonl")
-    child.expect_exact("[k]ill")
+    child = terminal("harvest", tmp_path / "talk.jsonl", "--extractor", "offline")
+    child.expect_exact(PROMPT)
     assert "Reading conversation 1 of 1" in child.before
 
     child.sendintr()
@@ -108,7 +159,7 @@ def test_ctrl_c_changes_nothing_and_loses_nothing(repo, terminal, tmp_path):
 
 def test_a_file_edited_while_the_screen_is_open_is_not_overwritten(repo, terminal):
     child = harvest(repo, terminal, PNPM)
-    child.expect_exact("[k]ill")
+    child.expect_exact(PROMPT)
 
     repo.write("CLAUDE.md", "# Notes\n\nTyped meanwhile.\n")
     child.sendline("a")
@@ -121,12 +172,3 @@ def test_init_asks_who_extracts(repo, terminal):
     answer(terminal("init", "--no-hooks"), ("Extractor [offline]", "claude"))
 
     assert repo.git("config", "kb.extractor") == "claude\n"
-
-
-def test_quitting_keeps_the_answers_so_far(repo, terminal):
-    child = harvest(repo, terminal, LOCKED, WEBHOOK, PNPM)
-
-    shown, _ = answer(child, ("[l]ater", "o"), ("[k]ill", "?"), ("[k]ill", "a"), ("[k]ill", "q"))
-
-    assert "drop it for good" in shown and shown.count(WEBHOOK["title"] + "\x1b") > 1
-    assert repo.staged() == ["CLAUDE.md", LOCKED_PATH] and len(repo.json("inbox")["proposals"]) == 2

@@ -65,6 +65,10 @@ def _attributed(change: Change, owner_of: Callable[[str], int | None], default: 
 def _owned(run: list[str], owner_of: Callable[[str], int | None], default: int) -> list[tuple[str, int]]:
     """A heading or a blank line goes with the entry below it, and what ends the run with the last entry."""
     owners = [owner_of(text) for text in run]
+    if run and run[0].strip():  # each entry then brings the blank line after it, not the one before
+        for index, text in enumerate(run[1:], 1):
+            if not text.strip():
+                owners[index] = owners[index - 1]
     current = next((owner for owner in reversed(owners) if owner is not None), default)
     owned = []
     for text, owner in zip(reversed(run), reversed(owners), strict=True):

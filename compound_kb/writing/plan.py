@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from compound_kb.records.candidate import Submission
+from compound_kb.records.record import Record
 from compound_kb.repo.git import Entry
 
 WRITING_ACTIONS = ("create", "fold", "supersede")
@@ -54,7 +55,11 @@ class Proposal:
     path: str | None = None
     matches: list[Match] = field(default_factory=list)
     changes: list[Change] = field(default_factory=list)  # its own first, then those that follow from it
-    doubt: str = ""  # for `ask`: unsure or opposite, if a model may settle it
+    doubt: str = ""  # for `ask`: unsure or opposite; empty where a name fits several records
+    to_judge: list[Record] = field(default_factory=list)  # the nearest, if a model may settle the case or check it
+    # Of those, the ones that are not stored yet, by path, with the proposal whose words they are.
+    authors: dict[str, "Proposal"] = field(default_factory=dict)
+    amends: bool = False  # a new decision that changes part of its first match
     remark: str = ""  # what the user should hear even if all goes well
     written: bool = False
 

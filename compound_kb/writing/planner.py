@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from compound_kb.errors import KbError
 from compound_kb.records import memory
-from compound_kb.records.candidate import Answer, Submission
+from compound_kb.records.candidate import Answer, Judgment, Submission
 from compound_kb.records.catalog import AmbiguousRef
 from compound_kb.records.document import Document
 from compound_kb.records.record import Record
@@ -13,8 +13,8 @@ from compound_kb.repo.repository import Repo
 from compound_kb.search.shared import refuse_change
 from compound_kb.search.similarity import Neighbour
 from compound_kb.writing import attribution, pointers
-from compound_kb.writing.gate import shared
-from compound_kb.writing.gate.verdict import Verdict
+from compound_kb.writing.gate import judged, shared
+from compound_kb.writing.gate.verdict import Verdict, first
 from compound_kb.writing.homes import conflicts, derived, failures, lessons, lines
 from compound_kb.writing.homes.order import Order
 from compound_kb.writing.kinds import FOLDS, KINDS, routed
@@ -30,7 +30,13 @@ def make_plan(repo: Repo, submissions: Sequence[Submission], revise: Revise | No
     if not submissions and not revise:
         return Plan([], [])
     workspace = Workspace(repo)
-    proposals = [_propose(workspace, submission) for submission in submissions]
+    proposals: list[Proposal] = []
+    authors: dict[str, Proposal] = {}
+    for submission in submissions:
+        proposal = _propose(workspace, submission)
+        proposal.authors = {each.path: authors[each.path] for each in proposal.to_judge if each.path in authors}
+        authors = dict.fromkeys(_worded_anew(workspace, proposal), proposal) | authors
+        proposals.append(proposal)
     if revise:
         earlier = dict(workspace.draft.state)
         revise(workspace)
@@ -51,8 +57,11 @@ def _propose(workspace: Workspace, submission: Submission) -> Proposal:
     try:
         verdict = _judged(workspace, submission)
         proposal.matches = [_match(neighbour.record, verdict.neighbours) for neighbour in verdict.neighbours[:_MATCHES]]
-        if not submission.objection and not _met_in_shared(workspace, proposal, verdict):
-            _decide(workspace, proposal, verdict)
+        if not submission.objection:
+            if _is_open(verdict) and not submission.answer:
+                proposal.to_judge = [neighbour.record for neighbour in verdict.neighbours[:_MATCHES]]
+            if not _met_in_shared(workspace, proposal, verdict):
+                _decide(workspace, proposal, verdict)
     except KbError as error:
         workspace.draft.state = earlier
         proposal.action, proposal.rationale, proposal.path = "blocked", str(error), None
@@ -69,6 +78,30 @@ def _changes(workspace: Workspace, earlier: dict[str, Edit]) -> list[Change]:
         for path, edit in workspace.draft.state.items()
     )
     return [step for step in steps if step.before != step.after]
+
+
+def _worded_anew(workspace: Workspace, proposal: Proposal) -> list[str]:
+    """The records that this proposal brings into being."""
+    if proposal.action not in ("create", "supersede") or proposal.personal:
+        return []
+    found = []
+    for change in proposal.changes:
+        if not (record := workspace.catalog.get(change.path)):
+            held = [line for line, _ in workspace.parse(change.path, change.after)]
+            found += [line.path for line in held if not _is_stored(workspace, line)]
+        elif change.before is None:
+            found.append(record.path)
+    return found
+
+
+def _is_stored(workspace: Workspace, line: Record) -> bool:
+    stored = workspace.view.catalog.get(line.path)
+    return stored is not None and (stored.title, stored.gist) == (line.title, line.gist)
+
+
+def _is_open(verdict: Verdict) -> bool:
+    """Whether a model has a say: the gate is unsure, or would fold or drop what is no copy."""
+    return verdict.answer == "unsure" or (verdict.answer == "same" and not verdict.certain)
 
 
 def _judged(workspace: Workspace, submission: Submission) -> Verdict:
@@ -95,9 +128,28 @@ def _met_in_shared(workspace: Workspace, proposal: Proposal, own: Verdict) -> bo
     nearest = sorted([*proposal.matches, *theirs], key=lambda match: -match.score)
     outcome = shared.outcome(candidate, own, verdict)
     if outcome:
+        rivals = sorted([*own.neighbours, *verdict.neighbours[1:]], key=lambda neighbour: -neighbour.score)
+        # Our own nearest is always among them, since a judgment of `new` settles its question too.
+        shown_too = first(own.neighbours[0], rivals) if own.neighbours else rivals
+        pool = [neighbour.record for neighbour in [verdict.neighbours[0], *shown_too][:_MATCHES]]
+        proposal.to_judge = pool if _is_open(verdict) else []
+        if judgment := judged.holding(proposal.submission.judgment, proposal.to_judge):
+            named = next((each for each in verdict.neighbours if each.record.path == judgment.path), None)
+            if not named and judgment.verdict != "unsure":
+                return False
+            verdict = Verdict(
+                "same" if judgment.verdict == "same" else "opposite" if judgment.verdict == "opposite" else "unsure",
+                _reason(verdict, judgment),
+                first(named, verdict.neighbours) if named else verdict.neighbours,
+            )
+            outcome = shared.action(candidate, verdict)
+        best = _match(verdict.neighbours[0].record, verdict.neighbours)
         proposal.action, proposal.rationale = outcome
-        proposal.path = theirs[0].path if proposal.action == "known" else None
-        proposal.matches = list(dict.fromkeys([theirs[0], *nearest]))[:_MATCHES]
+        if proposal.action == "known":
+            proposal.path = best.path
+        else:
+            proposal.doubt = "opposite" if verdict.answer == "opposite" else "unsure"
+        proposal.matches = list(dict.fromkeys([best, *nearest]))[:_MATCHES]
     elif own.answer == "new":
         proposal.matches = nearest[:_MATCHES]
     return bool(outcome)
@@ -108,11 +160,15 @@ def _decide(workspace: Workspace, proposal: Proposal, verdict: Verdict) -> None:
     store = (workspace.repo.layout.stores | workspace.repo.layout.loops).get(submission.candidate.kind)
     if store and store.off:
         raise KbError(f"{store.off}.")
-    answer, proposal.rationale = _answer(submission, verdict)
+    judgment = judged.holding(submission.judgment, proposal.to_judge)
+    answer, proposal.rationale = _answer(submission, verdict, judgment)
     if not answer:
         if verdict.answer == "unpaired":
             raise KbError(verdict.reason)
-        proposal.action, proposal.doubt = "ask", verdict.answer
+        contradicts = (judgment.verdict if judgment else verdict.answer) == "opposite"
+        proposal.action, proposal.doubt = "ask", "opposite" if contradicts else "unsure"
+        if judgment:
+            proposal.matches.sort(key=lambda match: match.path != judgment.path)
         return
     targets = [
         workspace.catalog.find(ref) for ref in [*filter(None, [answer.into]), *answer.supersedes, *answer.amends]
@@ -133,7 +189,7 @@ def _decide(workspace: Workspace, proposal: Proposal, verdict: Verdict) -> None:
     if verdict.answer != "new" and not targets:
         order.distinct_from = [neighbour.record for neighbour in verdict.neighbours[:1]]
     proposal.path = KINDS[submission.candidate.kind].create(workspace, order)
-    proposal.action = "supersede" if order.supersedes else "create"
+    proposal.action, proposal.amends = "supersede" if order.supersedes else "create", bool(order.amends)
     if verdict.answer == "opposite" and not targets and submission.candidate.kind in ("convention", "rule"):
         proposal.remark = conflicts.between_stored(workspace, submission, verdict.neighbours[0].record, proposal.path)
     for old in order.supersedes:
@@ -142,9 +198,9 @@ def _decide(workspace: Workspace, proposal: Proposal, verdict: Verdict) -> None:
             lessons.retire(workspace, old, proposal.path)
 
 
-def _answer(submission: Submission, verdict: Verdict) -> tuple[Answer, str]:
+def _answer(submission: Submission, verdict: Verdict, judgment: Judgment | None) -> tuple[Answer, str]:
     """Who decides, in order: the person, the gate where it is sure, a model where it is not."""
-    given, judgment = submission.answer, submission.judgment
+    given = submission.answer
     if given.into:
         return given, "You said that it is the same lesson."
     if given:
@@ -154,6 +210,8 @@ def _answer(submission: Submission, verdict: Verdict) -> tuple[Answer, str]:
             if refs
         ]
         return given, f"You said that it {' and '.join(changes) or 'is new'}."
+    if judgment and verdict.answer != "unpaired":
+        return _as_judged(submission, judgment), _reason(verdict, judgment)
     nearest = verdict.neighbours[0].record.path if verdict.neighbours else ""
     if verdict.answer == "new":
         return Answer(new=True), verdict.reason
@@ -161,16 +219,27 @@ def _answer(submission: Submission, verdict: Verdict) -> tuple[Answer, str]:
         return Answer(into=nearest), verdict.reason
     if verdict.answer == "opposite" and verdict.certain:
         return Answer(supersedes=[nearest]), verdict.reason
-    offered = {neighbour.record.path for neighbour in verdict.neighbours}
-    if judgment and verdict.answer == "unsure" and (judgment.verdict == "new" or judgment.path in offered):
-        reason = f"The model judged it {judgment.verdict}: {judgment.reason}"
-        if judgment.verdict == "new":
-            return Answer(new=True), reason
-        if judgment.verdict == "same":
-            return Answer(into=judgment.path), reason
-        # Only a decision keeps its predecessor's text and a link to it, so only there may a model flip.
-        return Answer(supersedes=[judgment.path] if submission.candidate.kind == "decision" else []), reason
     return Answer(), verdict.reason
+
+
+def _as_judged(submission: Submission, judgment: Judgment) -> Answer:
+    if judgment.verdict == "new":
+        return Answer(new=True)
+    if judgment.verdict == "same":
+        return Answer(into=judgment.path)
+    # Only a decision keeps its predecessor's text and a link to it, so only there may a model flip or amend.
+    if submission.candidate.kind == "decision" and judgment.verdict == "opposite":
+        return Answer(supersedes=[judgment.path])
+    if submission.candidate.kind == "decision" and judgment.verdict == "amends":
+        return Answer(amends=[judgment.path])
+    return Answer()
+
+
+def _reason(verdict: Verdict, judgment: Judgment) -> str:
+    if judgment.verdict == "unsure":
+        return f"{verdict.reason} The model did not confirm it. {judgment.reason}".strip()
+    finding = {"new": "is new", "same": "repeats", "opposite": "reverses", "amends": "amends"}[judgment.verdict]
+    return f"The model judged that it {f'{finding} {judgment.path}'.strip()}: {judgment.reason}"
 
 
 def _did_so(workspace: Workspace, verdict: Verdict, targets: list[Record]) -> bool:

@@ -1,47 +1,69 @@
-"""Letting a model settle what the gate left open."""
+"""Letting a model settle what the gate left open, and check what the gate would fold or drop."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
 
 from compound_kb.errors import KbError
 from compound_kb.harvest.modelled import judging
+from compound_kb.harvest.modelled.judging import Case
 from compound_kb.harvest.sources import Models
 from compound_kb.model.client import Model
-from compound_kb.records.candidate import Judgment, Submission
+from compound_kb.records.candidate import Submission
+from compound_kb.records.record import Record
 from compound_kb.repo.repository import Repo
+from compound_kb.search import shared
+from compound_kb.writing.gate import judged
 from compound_kb.writing.plan import Proposal
 from compound_kb.writing.planner import make_plan
 
 
 def planned(repo: Repo, submissions: Sequence[Submission], models: Models) -> tuple[list[Proposal], str]:
-    """The proposals, and why the model could not judge the unsure ones, which then remain questions."""
-    proposals, model = make_plan(repo, submissions).proposals, models.for_agent("")
-    try:
-        judged = _judged(repo, model, proposals) if model else None
-    except KbError as error:
-        return proposals, str(error)
-    return make_plan(repo, judged).proposals if judged else proposals, ""
+    """The proposals, and why a model could not judge some. For those, the gate's own verdict stands."""
+    proposals = make_plan(repo, submissions).proposals
+    failures: dict[Model, str] = {}
+    while True:  # a lesson that was judged new may be what a later one would fold into, and that is checked too
+        asked = [each.submission for each in proposals]
+        answered = False
+        for model, cases in _cases(repo, proposals, models).items():
+            if model in failures:
+                continue
+            try:
+                for position, judgment in zip(cases, judging.judge(model, list(cases.values())), strict=True):
+                    seen = [record for record, _ in cases[position].records]
+                    asked[position] = replace(asked[position], judgment=judged.pinned(judgment, seen))
+                    answered = True
+            except KbError as error:
+                failures[model] = str(error)
+        if not answered:
+            return proposals, " ".join(dict.fromkeys(failures.values()))
+        proposals = make_plan(repo, asked).proposals
 
 
-def _judged(repo: Repo, model: Model, proposals: Sequence[Proposal]) -> list[Submission] | None:
-    """Every submission, with the model's view of those that the gate was unsure of; None if there were none."""
-    unsure = [
-        each for each in proposals if each.doubt == "unsure" and not each.submission.judgment and not each.personal
-    ]
-    if not unsure:
-        return None
-    cases = [
-        (
-            each.submission.candidate,
-            [(match.path, _text(repo, match.path, proposals) or match.title) for match in each.matches],
-        )
-        for each in unsure
-    ]
-    undecided = Judgment("unsure", "", "")  # kept too, so that the model is not asked again
-    views = {id(each): view or undecided for each, view in zip(unsure, judging.judge(model, cases), strict=True)}
-    return [replace(each.submission, judgment=views.get(id(each), each.submission.judgment)) for each in proposals]
+def _cases(repo: Repo, proposals: Sequence[Proposal], models: Models) -> dict[Model, dict[int, Case]]:
+    """For each model, the cases that it may see, by their position in the plan."""
+    groups: dict[Model, dict[int, Case]] = defaultdict(dict)
+    shared_files: dict[str, shared.SharedFile] = {}
+    for position, proposal in enumerate(proposals):
+        submission = proposal.submission
+        if not proposal.to_judge or submission.judgment or proposal.personal:
+            continue
+        if not (model := models.for_agent(submission.agent)):
+            continue
+        records = []
+        for record in proposal.to_judge:
+            author = proposal.authors.get(record.path)
+            if record.origin:
+                shared_files = shared_files or shared.files(repo)
+                records.append((record, shared_files[record.path].text))
+            elif not author:
+                records.append((record, repo.read(record.file)))
+            elif models.for_agent(author.submission.agent) is model:  # else these words are another party's
+                records.append((record, _drafted(record, author)))
+        if records and records[0][0] is proposal.to_judge[0]:
+            groups[model][position] = Case(submission.candidate, records)
+    return groups
 
 
-def _text(repo: Repo, path: str, proposals: Sequence[Proposal]) -> str:
-    planned = ("\n".join(each.submission.candidate.facets) for each in proposals if each.path == path and each.writes)
-    return repo.read(path) or next(planned, "")
+def _drafted(record: Record, author: Proposal) -> str:
+    return next((change.after or "" for change in author.changes if change.path == record.file), "")

@@ -16,6 +16,10 @@ def outcome(candidate: Candidate, own: Verdict, shared: Verdict) -> tuple[str, s
     settles_doubt = own.answer == "unsure" and shared.answer == clearer
     if shared.answer in _NOT_FOUND or not (own.answer in _NOT_FOUND or settles_doubt):
         return None
+    return action(candidate, shared)
+
+
+def action(candidate: Candidate, shared: Verdict) -> tuple[str, str]:
     reason = shared.reason
     if shared.answer == "same":
         added = [] if candidate.kind == "decision" else _additions(candidate, shared.neighbours[0])
