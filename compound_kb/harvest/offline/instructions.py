@@ -33,7 +33,6 @@ _STANDING = (
     (rf"use \S+(?:, never| here, not| in {_PROJECT})\b.*", r"\g<0>"),
     (r".*\b(?:told|keep telling|have to tell) you not to ([^?]*)", r"do not \1"),
     (r"ask me (?:first )?before .*", r"\g<0>"),
-    (r"keep (?:each|every) .*", r"\g<0>"),
 )
 # These are as often said of the task at hand, so they last only when they are about a kind of thing or a method.
 _IF_GENERAL = (
@@ -41,7 +40,6 @@ _IF_GENERAL = (
         rf"(?:do not|you should not|I do not want (?:you )?to|(?:I think )?it'?s better not to) ({_ACTION})",
         r"do not \1",
     ),
-    (r"I (?:hate|do not like) (?:all the )?(.*)", r"avoid \1"),
     (rf"(?:remember|do not forget) to ({_ACTION})", r"\1"),
     (r"(?:I )?(prefer (?!to\b).*)", r"\1"),
 )
