@@ -245,9 +245,10 @@ def test_the_gate_knows_it_and_never_writes_to_it(repo, org):
 
     _, waiting, ours = repo.store(LOCKED, LOCKED_AGAIN, reversal | {"new": True})
     assert ours["path"] == "docs/adr/0001-queue-jobs-in-postgres.md"
-    with pexpect.spawn(KB, ["harvest"], cwd=repo.root, env=repo.env, encoding="utf-8", timeout=120) as terminal:
-        terminal.expect_exact("1: [n]ew [m]ove")  # neither fold nor supersede is offered
-        terminal.sendline("d")
+    offline = ["harvest", "--extractor", "offline"]
+    with pexpect.spawn(KB, offline, cwd=repo.root, env=repo.env, encoding="utf-8", timeout=120) as terminal:
+        terminal.expect_exact("[n]ew\r\n> ")  # neither fold nor supersede is offered
+        terminal.sendline("l")
         terminal.expect(pexpect.EOF)
     (created,) = repo.json("inbox", "accept", waiting["id"], "--new")["proposals"]
     (again,) = repo.propose(LOCKED_AGAIN | {"prevention": ["Review fixtures for shared paths."]})

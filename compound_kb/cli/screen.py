@@ -88,8 +88,10 @@ class _Screen:
         everything = f"all {ready}" if ready == len(self.open) else f"the {ready} ready"
         approve = [f"[a]pprove {everything} (or a 1 3-5)" if which else "[a]pprove"] if ready else []
         lines = [[*approve, *(f"{verb}{which}" for verb in ("[v]iew", "[e]dit", "[d]rop")), "[l]ater", "?"]]
-        if any(self.plan[number].action == "ask" for number in self.open):
-            lines.append([f"To answer `ask`: [n]ew{which}", f"[f]old{which}", f"[s]upersede{which}"])
+        if questions := [self.plan[number] for number in self.open if self.plan[number].action == "ask"]:
+            lines.append([f"To answer `ask`: [n]ew{which}"])
+            if any(not match.origin for question in questions for match in question.matches):
+                lines[-1] += [f"[f]old{which}", f"[s]upersede{which}"]
         return "\n".join("  ".join(line) for line in lines)
 
     def _understood(self, typed: str) -> tuple[str, list[int], str]:
