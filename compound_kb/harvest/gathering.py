@@ -18,7 +18,7 @@ from compound_kb.harvest.modelled import extraction as modelled
 from compound_kb.harvest.modelled.parts import is_worth_reading
 from compound_kb.harvest.offline import extraction as offline
 from compound_kb.harvest.selection import Job, Selection, job_for
-from compound_kb.harvest.sources import AUTO, Models
+from compound_kb.harvest.sources import AUTO, OFFLINE, Models
 from compound_kb.loop.observation import Observation, observe
 from compound_kb.records import intake
 from compound_kb.records.candidate import Candidate, Judgment, Sighting, Submission
@@ -82,6 +82,8 @@ class Gatherer:
     def reads(self) -> Iterator[Read]:
         """Each conversation as soon as it is done."""
         gathered, paths = self._gathered, self._gathered.selection.paths
+        if self._models.name != OFFLINE and self._models.meter.limit is None:
+            paths = _spread(paths)
         for position, path in enumerate(paths):
             yield from self._until(lambda: len(self._asked) < self._room)
             if self._common_fault:
@@ -96,7 +98,7 @@ class Gatherer:
             except KbError as error:
                 self._fail(path, error)
         yield from self._until(lambda: not self._asked)
-        places = {path: position for position, path in enumerate(paths)}
+        places = {path: position for position, path in enumerate(gathered.selection.paths)}
         gathered.read.sort(key=lambda read: places[read.path])
 
     def _begin(self, path: Path) -> Iterator[Read]:
@@ -170,6 +172,12 @@ class Gatherer:
         self._seen.advance(read.path, read.signature, read.conversation, read.marks, by_model)
         self._gathered.read.append(read)
         return read
+
+
+def _spread(paths: list[Path]) -> list[Path]:
+    """Neighbours in time share their lessons. Read one after the other, the second is told what the first gave."""
+    stride = len(paths) // CALLS_AT_ONCE + 1
+    return [path for start in range(stride) for path in paths[start::stride]]
 
 
 def deposit(
