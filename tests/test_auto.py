@@ -202,3 +202,12 @@ def test_a_lesson_that_the_agent_saved_by_hand_is_no_repeat(repo, clients):
 def test_the_agents_own_words_make_no_convention(repo, clients):
     with_claude(repo, user("What might a rule look like?"), agent(f"For example: {TOLD}."))
     assert harvest(repo) == []
+
+
+def test_a_later_conversation_improves_a_waiting_proposal(repo):
+    better = {"kind": "convention", "title": "Log each change under Unreleased.", "evidence": [TOLD]}
+    clients = StandIns(repo, CHANGELOG, better | {"reverses": CHANGELOG["title"]})
+    os.utime(with_claude(repo, user(SAID)), (4e9, 4e9))
+    os.utime(with_claude(repo, user(TOLD), session="two"), (5e9, 5e9))
+    assert harvest(repo) == harvest(repo) == [better["title"]]
+    assert CHANGELOG["title"] in clients.calls()[1]["stdin"]

@@ -190,6 +190,9 @@ def deposit(
         found += [(each, "") for each in handed_in]
         for submission, branch in found:
             if not (merged := inbox.merged(submission)).objection:
+                for earlier in inbox.waiting(everything=True) if merged.candidate.reverses else ():
+                    if improves_on(merged, earlier):
+                        inbox.forget(earlier.id)
                 inbox.put(merged, branch)
         if found:
             inbox.save()
@@ -199,6 +202,14 @@ def deposit(
                 usage.note(event, [path], read.conversation, read.day)
         seen.first_day = seen.first_day or first_day
         seen.save()
+
+
+def improves_on(later: Submission, earlier: Submission) -> bool:
+    """A model may word a waiting proposal anew, from what a later conversation adds. It names it in `reverses`."""
+    new, old = later.candidate, earlier.candidate
+    if not new.reverses or not later.source or new.kind == "decision" or later.id == earlier.id:
+        return False
+    return plain_words(new.reverses) in (plain_words(old.title), plain_words(old.statement))
 
 
 def _submissions(repo: Repo, transcript: Transcript, found: list[Candidate]) -> Iterator[Submission]:

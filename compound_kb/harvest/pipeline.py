@@ -79,6 +79,8 @@ class Harvest:
         found = [submission for read in self.gathered.read for submission in read.submissions]
         inbox = Inbox(self.repo)
         merged = [inbox.merged(each) for each in [*found, *self.handed_in]]
+        improved = [each for each in merged if each.candidate.reverses and not each.objection]
+        merged = [each for each in merged if not any(gathering.improves_on(later, each) for later in improved)]
         if self.selection.named or self.goal == Goal.BACKGROUND:
             return merged
         waiting = {each.id: each for each in [*inbox.waiting(), *merged]}

@@ -100,8 +100,8 @@ def _is_stored(workspace: Workspace, line: Record) -> bool:
 
 
 def _is_open(verdict: Verdict) -> bool:
-    """Whether a model has a say: the gate is unsure, or would fold or drop what is no copy."""
-    return verdict.answer == "unsure" or (verdict.answer == "same" and not verdict.certain)
+    """Whether a model has a say: the gate goes by words alone, and has found no copy and no declared reversal."""
+    return verdict.answer in ("unsure", "same", "opposite") and not verdict.certain
 
 
 def _judged(workspace: Workspace, submission: Submission) -> Verdict:
@@ -210,6 +210,8 @@ def _answer(submission: Submission, verdict: Verdict, judgment: Judgment | None)
             if refs
         ]
         return given, f"You said that it {' and '.join(changes) or 'is new'}."
+    if judgment and verdict.answer == "opposite" and judgment.verdict == "same":
+        return Answer(), verdict.reason  # dropping what may be the opposite advice is for a person
     if judgment and verdict.answer != "unpaired":
         return _as_judged(submission, judgment), _reason(verdict, judgment)
     nearest = verdict.neighbours[0].record.path if verdict.neighbours else ""

@@ -17,12 +17,14 @@ from compound_kb.writing.gate import judged
 from compound_kb.writing.plan import Proposal
 from compound_kb.writing.planner import make_plan
 
+_ROUNDS = 4
+
 
 def planned(repo: Repo, submissions: Sequence[Submission], models: Models) -> tuple[list[Proposal], str]:
     """The proposals, and why a model could not judge some. For those, the gate's own verdict stands."""
     proposals = make_plan(repo, submissions).proposals
     failures: dict[Model, str] = {}
-    while True:  # a lesson that was judged new may be what a later one would fold into, and that is checked too
+    for _ in range(_ROUNDS):  # a lesson that was judged new may be what a later one repeats, and that is checked too
         asked = [each.submission for each in proposals]
         answered = False
         for model, cases in _cases(repo, proposals, models).items():
@@ -36,8 +38,9 @@ def planned(repo: Repo, submissions: Sequence[Submission], models: Models) -> tu
             except KbError as error:
                 failures[model] = str(error)
         if not answered:
-            return proposals, " ".join(dict.fromkeys(failures.values()))
+            break
         proposals = make_plan(repo, asked).proposals
+    return proposals, " ".join(dict.fromkeys(failures.values()))
 
 
 def _cases(repo: Repo, proposals: Sequence[Proposal], models: Models) -> dict[Model, dict[int, Case]]:
@@ -46,7 +49,9 @@ def _cases(repo: Repo, proposals: Sequence[Proposal], models: Models) -> dict[Mo
     shared_files: dict[str, shared.SharedFile] = {}
     for position, proposal in enumerate(proposals):
         submission = proposal.submission
-        if not proposal.to_judge or submission.judgment or proposal.personal:
+        if not proposal.to_judge or proposal.personal:
+            continue
+        if submission.judgment and not judged.is_outdated(submission.judgment, proposal.to_judge):
             continue
         if not (model := models.for_agent(submission.agent)):
             continue

@@ -23,6 +23,12 @@ def holding(judgment: Judgment | None, nearest: Sequence[Record]) -> Judgment | 
     return replace(judgment, path=path)
 
 
+def is_outdated(judgment: Judgment, nearest: Sequence[Record]) -> bool:
+    """Whether a record that it did not see has come to be the nearest."""
+    _, pin, marks = judgment.path.rpartition("@")
+    return bool(pin) and _mark(nearest[0]) not in marks.split(",")
+
+
 def _mark(record: Record) -> str:
     """By its advice, which outlasts a new number, a new tag or another recurrence."""
     return short_hash(f"{record.title}\n{record.gist}")
