@@ -80,6 +80,15 @@ def test_a_retro_in_the_sandbox_ends_staged(repo, inside):
     assert PNPM["title"] in waiting(repo)
 
 
+def test_harvest_and_the_staged_check_work_in_the_sandbox(repo, inside):
+    repo.write(".git/kb/arrivals/3f9a77c0", "")
+
+    inside("check", "--staged")
+    inside("harvest", "--json", "--candidates", "-", given=[PNPM])
+
+    assert waiting(repo) == [PNPM["title"]]
+
+
 def test_with_no_hook_the_next_kb_outside_finishes(repo, inside):
     repo.git("worktree", "add", "-q", "../side")
     side = repo.at("../side")

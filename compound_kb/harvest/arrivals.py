@@ -30,6 +30,6 @@ def take(repo: Repo) -> int:
     here = {each.id for each in inbox.waiting()}
     elsewhere = {each.id for each in inbox.waiting(everything=True)} - here
     for mark in marks:
-        if mark.name not in elsewhere:
+        if mark.name not in elsewhere and not repo.sandboxed:
             mark.unlink(missing_ok=True)
     return sum(mark.name in here for mark in marks)

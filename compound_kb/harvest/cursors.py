@@ -21,7 +21,7 @@ def signature(path: Path) -> str:
 
 class Cursors:
     def __init__(self, repo: Repo) -> None:
-        self._path = repo.shared_state(FILE)
+        self._path, self._sandboxed = repo.shared_state(FILE), repo.sandboxed
         state = files.load_state(self._path)
         self.first_day: str = state.get("first_day", "")  # older conversations are left out, unless asked for
         self._files: dict[str, str] = state.get("files", {})
@@ -57,6 +57,8 @@ class Cursors:
             self._passed_over.add(str(path))
 
     def save(self) -> None:
+        if self._sandboxed:
+            return  # the next harvest outside reads these conversations again
         present = {path: read_as for path, read_as in self._files.items() if os.path.exists(path)}
         state = {"first_day": self.first_day, "files": present, "marks": self._marks, "model_marks": self._model_marks}
         files.save_state(self._path, state | {"passed_over": sorted(self._passed_over & present.keys())})

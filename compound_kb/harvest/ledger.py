@@ -44,6 +44,8 @@ def enter(
     repo: Repo, tokens: int, done: Iterable[Path] = (), failed: Mapping[Path, str] = {}, stopped: str | None = None
 ) -> None:
     """`stopped` is given by a background run, and is empty if that run finished."""
+    if repo.sandboxed:
+        return
     with exclusive(repo, recover=False):
         ledger = Ledger(repo)
         ledger.tokens[clock.today()] = ledger.tokens_today + tokens
