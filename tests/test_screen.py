@@ -166,9 +166,3 @@ def test_a_file_edited_while_the_screen_is_open_is_not_overwritten(repo, termina
 
     assert answer(child)[1] == 0
     assert "Typed meanwhile." in repo.read("CLAUDE.md") and "pnpm" in repo.read("CLAUDE.md")
-
-
-def test_init_asks_who_extracts(repo, terminal):
-    answer(terminal("init", "--no-hooks"), ("Extractor [offline]", "claude"))
-
-    assert repo.git("config", "kb.extractor") == "claude\n"

@@ -190,11 +190,11 @@ def deposit(
         found += [(each, "") for each in handed_in]
         for submission, branch in found:
             if not (merged := inbox.merged(submission)).objection:
-                for earlier in inbox.waiting(everything=True) if merged.candidate.reverses else ():
-                    if improves_on(merged, earlier):
-                        inbox.forget(earlier.id)
                 inbox.put(merged, branch)
         if found:
+            waiting = inbox.waiting(everything=True)
+            for key in {each.id for each in waiting} - {each.id for each in without_outdone(waiting)}:
+                inbox.forget(key)
             inbox.save()
         for read in reads:
             seen.advance(read.path, read.signature, read.conversation, read.marks, read.by_model)
@@ -204,12 +204,18 @@ def deposit(
         seen.save()
 
 
-def improves_on(later: Submission, earlier: Submission) -> bool:
+def without_outdone(submissions: list[Submission]) -> list[Submission]:
     """A model may word a waiting proposal anew, from what a later conversation adds. It names it in `reverses`."""
-    new, old = later.candidate, earlier.candidate
-    if not new.reverses or not later.source or new.kind == "decision" or later.id == earlier.id:
-        return False
-    return plain_words(new.reverses) in (plain_words(old.title), plain_words(old.statement))
+    improved = (
+        each for each in submissions if each.source and not each.objection and each.candidate.kind != "decision"
+    )
+    successors = {plain_words(each.candidate.reverses): each.id for each in improved if each.candidate.reverses}
+
+    def stands(each: Submission) -> bool:
+        wordings = map(plain_words, (each.candidate.title, each.candidate.statement))
+        return all(successors.get(words, each.id) == each.id for words in wordings)
+
+    return list(filter(stands, submissions))
 
 
 def _submissions(repo: Repo, transcript: Transcript, found: list[Candidate]) -> Iterator[Submission]:

@@ -78,9 +78,7 @@ class Harvest:
     def _submissions(self) -> list[Submission]:
         found = [submission for read in self.gathered.read for submission in read.submissions]
         inbox = Inbox(self.repo)
-        merged = [inbox.merged(each) for each in [*found, *self.handed_in]]
-        improved = [each for each in merged if each.candidate.reverses and not each.objection]
-        merged = [each for each in merged if not any(gathering.improves_on(later, each) for later in improved)]
+        merged = gathering.without_outdone([inbox.merged(each) for each in [*found, *self.handed_in]])
         if self.selection.named or self.goal == Goal.BACKGROUND:
             return merged
         waiting = {each.id: each for each in [*inbox.waiting(), *merged]}

@@ -10,10 +10,10 @@ from typing import Any, NamedTuple
 from compound_kb import templates
 from compound_kb.errors import KbError
 from compound_kb.install import json_text
+from compound_kb.records.kinds import OWN_SKILL
 from compound_kb.repo import files
 from compound_kb.repo.repository import Repo
 from compound_kb.writing.draft import Draft
-from compound_kb.writing.pointers import OWN_SKILL
 
 # Harmless on a teammate's machine that has no kb.
 _HOOK = {"type": "command", "command": "command -v kb >/dev/null 2>&1 && kb hook || true", "timeout": 20}

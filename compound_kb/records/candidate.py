@@ -129,9 +129,10 @@ class Answer:
 class Judgment:
     """A model's view of a case that the gate left open."""
 
-    verdict: str  # same, opposite, new or unsure
+    verdict: str  # same, opposite, amends, new or unsure
     path: str
     reason: str
+    seen: list[str] = field(default_factory=list)  # a mark for each record that the model was shown
 
 
 @dataclass

@@ -9,7 +9,7 @@ from compound_kb.records.header import SpliceError
 from compound_kb.repo import files
 from compound_kb.repo.git import SYMLINK_MODE
 from compound_kb.repo.repository import Repo
-from compound_kb.writing.plan import Edit, shown, unified_diff
+from compound_kb.writing.plan import Edit, shown
 
 Change = Callable[[str], str]
 
@@ -77,13 +77,6 @@ class Draft:
         edit = self.state.get(path)
         entry = edit.entry if edit else self.repo.git.entries([path]).get(path)
         return bool(entry and entry.conflicted and not (edit and edit.stage))
-
-    def diff_since(self, earlier: dict[str, Edit]) -> str:
-        return "".join(
-            unified_diff(path, earlier[path].after if path in earlier else edit.before, edit.after)
-            for path, edit in self.state.items()
-            if edit is not earlier.get(path)
-        )
 
     def _index_changes(self, edit: Edit) -> bool:
         if edit.stage and edit.entry and edit.entry.conflicted:

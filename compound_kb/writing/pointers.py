@@ -15,7 +15,6 @@ from itertools import product
 from compound_kb.records import memory
 from compound_kb.records.catalog import Catalog
 from compound_kb.records.document import Document
-from compound_kb.records.kinds import OWN_SKILL as OWN_SKILL
 from compound_kb.records.record import Record
 from compound_kb.repo.layout import Layout
 from compound_kb.search.views import GitView

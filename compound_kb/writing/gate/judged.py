@@ -1,4 +1,4 @@
-"""A model's judgment holds only for the records that it saw, so its `path` is pinned to them: `PATH@MARK,MARK`."""
+"""A model's judgment holds only for the records that it saw."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -9,24 +9,22 @@ from compound_kb.text import short_hash
 
 
 def pinned(judgment: Judgment, seen: Sequence[Record]) -> Judgment:
-    return replace(judgment, path=f"{judgment.path}@{','.join(map(_mark, seen))}")
+    return replace(judgment, seen=[_mark(record) for record in seen])
 
 
 def holding(judgment: Judgment | None, nearest: Sequence[Record]) -> Judgment | None:
     """The judgment as it applies now. None if it saw no record, and unsure if it saw others than those at stake."""
-    path, pin, marks = judgment.path.rpartition("@") if judgment else ("", "", "")
-    if not judgment or not pin or not nearest:
+    if not judgment or not judgment.seen or not nearest:
         return None
-    seen = [record.path for record in nearest if _mark(record) in marks.split(",")]
-    if nearest[0].path not in seen or (path and path not in seen):
+    seen = [record.path for record in nearest if _mark(record) in judgment.seen]
+    if nearest[0].path not in seen or (judgment.path and judgment.path not in seen):
         return Judgment("unsure", "", "")
-    return replace(judgment, path=path)
+    return judgment
 
 
 def is_outdated(judgment: Judgment, nearest: Sequence[Record]) -> bool:
     """Whether a record that it did not see has come to be the nearest."""
-    _, pin, marks = judgment.path.rpartition("@")
-    return bool(pin) and _mark(nearest[0]) not in marks.split(",")
+    return bool(judgment.seen) and _mark(nearest[0]) not in judgment.seen
 
 
 def _mark(record: Record) -> str:
