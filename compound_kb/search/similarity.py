@@ -4,19 +4,18 @@ from __future__ import annotations
 
 import math
 import os
-from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from compound_kb.records.record import Facets, Parsed, Record
+from compound_kb.search import weights
 from compound_kb.search.index import OWN, Index
-from compound_kb.search.terms import COMMON_WORDS, MIN_RECORDS, terms
+from compound_kb.search.terms import terms
 
 _SHORTLIST = 20  # records that full-text search hands over for a closer look
 _SHORTLIST_TERMS = 48
-_SAMPLE = 200  # records from which the rarity of words is learned
 _TITLE_REPEATS = 2
 
 
@@ -62,7 +61,6 @@ class Space:
             )
         ]
         self._planned: dict[str, list[tuple[Record, Words]]] = {}
-        self._rarity: dict[str, float] = {}
 
     def __len__(self) -> int:
         return len(self._ids)
@@ -107,20 +105,13 @@ class Space:
         )
 
     def cosines(self, document: list[str], others: list[list[str]]) -> list[float]:
-        if not others:
-            return []
-        hasher, weights = self._model
-        vectors = weights.transform(hasher.transform(map(Counter, [document, *others])), copy=False)
-        return [min(float(score), 1.0) for score in vectors[1:] @ vectors[0].toarray().ravel()]
+        vector = self._weights.vector(document)
+        return [weights.cosine(vector, self._weights.vector(other)) for other in others]
 
     def rarity(self, document: Iterable[str]) -> dict[str, float]:
         """The inverse document frequency of each distinct term."""
-        distinct = dict.fromkeys(document)
-        if new := [term for term in distinct if term not in self._rarity]:
-            hasher, weights = self._model
-            columns = hasher.transform({term: 1} for term in new).indices
-            self._rarity.update(zip(new, weights.idf_[columns].tolist(), strict=True))
-        return {term: self._rarity[term] for term in distinct}
+        idf, unseen = self._weights
+        return {term: idf.get(term, unseen) for term in document}
 
     def coverage(self, document: list[str], other: Iterable[str]) -> float:
         """The share of a text, weighted by rarity, that the other holds too."""
@@ -128,13 +119,7 @@ class Space:
         return math.fsum(weight for term, weight in rarity.items() if term in held) / (math.fsum(rarity.values()) or 1)
 
     @cached_property
-    def _model(self) -> tuple[Any, Any]:
-        # Hashing gives a word that no record holds its due weight; a fitted vocabulary would drop it.
-        from sklearn.feature_extraction import FeatureHasher
-        from sklearn.feature_extraction.text import TfidfTransformer
-
-        sample = self._ids[:: len(self._ids) // _SAMPLE + 1]
-        documents = [Words(*self._index.terms_of(key)).everything for key in sample]
-        documents += [terms(COMMON_WORDS)] * (MIN_RECORDS - len(documents))
-        hasher = FeatureHasher(alternate_sign=False)
-        return hasher, TfidfTransformer(sublinear_tf=True).fit(hasher.transform(map(Counter, documents)))
+    def _weights(self) -> weights.Weights:
+        owner = "own" if self._among == OWN else "shared"
+        cache = self._index.location.worktree_state(f"weights-{owner}-{'-'.join(self._kinds)}.json")
+        return weights.of_store(self._ids, lambda key: Words(*self._index.terms_of(key)).everything, cache)
