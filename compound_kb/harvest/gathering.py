@@ -212,8 +212,9 @@ def without_outdone(submissions: list[Submission]) -> list[Submission]:
     successors = {plain_words(each.candidate.reverses): each.id for each in improved if each.candidate.reverses}
 
     def stands(each: Submission) -> bool:
-        wordings = map(plain_words, (each.candidate.title, each.candidate.statement))
-        return all(successors.get(words, each.id) == each.id for words in wordings)
+        said = each.candidate
+        wordings = (f"{kind} {words}" for kind in ("", said.kind) for words in (said.title, said.statement))
+        return all(successors.get(plain_words(words), each.id) == each.id for words in wordings)
 
     return list(filter(stands, submissions))
 

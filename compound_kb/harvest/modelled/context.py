@@ -16,6 +16,7 @@ from compound_kb.writing.inbox import Inbox
 _INSTRUCTION_CHARACTERS = 16_000
 _WAITING_CHARACTERS = 8000
 _LINE_CHARACTERS = 600
+_ONE_LINE_KINDS = ("convention", "rule", "personal")
 _RELATED_KINDS = ("solution", "decision", "checklist", "skill")
 _RELATED_RECORDS = 20
 _CLUES = 60
@@ -28,7 +29,7 @@ def render(repo: Repo, agent: str, events: Sequence[Event]) -> list[str]:
         term for event in events if event.role in ("human", "note") or event.failed for term in terms(event.text[:4000])
     )
     waiting = (each.candidate for each in inbox.waiting(everything=True) if each.agent == agent)
-    proposed = [each.statement if each.kind in ("convention", "rule") else each.title for each in waiting]
+    proposed = [f"{each.kind}: {each.statement if each.kind in _ONE_LINE_KINDS else each.title}" for each in waiting]
     sections = {
         "Instructions that agents here already load": _fitting(
             _instructions(repo, index), said, _INSTRUCTION_CHARACTERS
