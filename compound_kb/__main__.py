@@ -11,7 +11,7 @@ def main() -> None:
         os.execv(sys.executable, [sys.executable, "-X", "utf8", *sys.orig_argv[1:]])
     gc.set_threshold(50_000)  # modules and records live to the end, so frequent searches for garbage find none
     if sys.argv[1:2] == ["hook"] and sys.argv[2:] not in (["--help"], ["-h"]):
-        from compound_kb.agents import hook
+        from compound_kb.hooks import hook
 
         status = hook.main()
         # Tearing down the interpreter takes a tenth of a hook call, and there is nothing left to save.

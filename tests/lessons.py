@@ -34,7 +34,7 @@ WEBHOOK = {
 REDIS = {
     "kind": "decision",
     "title": "Queue jobs in Redis",
-    "context": "Order mail must not slow the checkout.",
+    "context": "Assignment mail must not slow the checkout.",
     "decision": "Background jobs are queued in Redis.",
 }
 POSTGRES = {

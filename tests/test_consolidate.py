@@ -5,10 +5,10 @@ from difflib import SequenceMatcher
 
 from lessons import BROKEN, codes, decision
 
+from compound_kb import merge
 from compound_kb.records.document import Document
 from compound_kb.repo.repository import Repo
 from compound_kb.text import one_line
-from compound_kb.upkeep import consolidate
 from compound_kb.writing.workspace import Workspace
 
 KEEP, DROP = "docs/solutions/locked.md", "docs/solutions/db/busy.md"
@@ -126,7 +126,7 @@ def test_no_line_of_a_real_lesson_is_lost(bare, data):
         bare.write("docs/solutions/other.md", dropped)
         workspace = Workspace(Repo(str(bare.root)))
 
-        consolidate.merge(workspace, KEEP, "other")
+        merge.merge(workspace, KEEP, "other")
 
         merged = Document(workspace.draft.read(KEEP))
         bodies = [[line.text for line in document.lines] for document in (Document(kept), merged)]

@@ -6,7 +6,7 @@ import re
 import pytest
 from guarding import LESSON, NAIVE, SCRIPT, VERIFY, codes, guard_file, guarded, refused_lines
 
-from compound_kb.records.guards import patterns
+from compound_kb import patterns
 
 
 @pytest.fixture

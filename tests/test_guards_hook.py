@@ -8,7 +8,7 @@ from guarding import LESSON, NAIVE, guard_file, guarded
 from hook_events import prompt
 from sandbox import KB
 
-from compound_kb.records.guards import definition
+from compound_kb.guards import definition
 
 NPM = {"type": "command", "pattern": r"\bnpm (i|install)\b", "bad": ["npm i"], "good": ["pnpm i"], "lesson": LESSON}
 
@@ -165,4 +165,4 @@ def test_a_call_or_a_commit_that_no_guard_is_about_loads_nothing_heavy(project):
         project.kb(*command, stdin=stdin)
         report = project.run(sys.executable, "-X", "importtime", KB, *command, stdin=stdin).stderr
         loaded = {line.rpartition("|")[2].strip() for line in report.splitlines()}
-        assert "compound_kb.records.guards.guard" in loaded and not loaded & unwanted
+        assert "compound_kb.guards.types.guard" in loaded and not loaded & unwanted

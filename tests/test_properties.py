@@ -19,7 +19,7 @@ from compound_kb.records.record import Record
 from compound_kb.repo.repository import Repo
 from compound_kb.text import one_line, printable
 from compound_kb.writing import pointers
-from compound_kb.writing.homes import folding
+from compound_kb.writing.writers import folding
 
 SIGNS = [*"`*@#|>&!%\"'\\[]{}(),:-_~<=? ", ": ", " #", "---", "...", "```", "~~~", "<!--", "-->", "&lt;", "![", "**"]
 WORDS = ["no", "null", "0012", "1.10", "12:30", "2027-02-30", "é", "数据", "🙂", "word", "a b", "$title", "<b>", "## "]

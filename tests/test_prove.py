@@ -4,9 +4,9 @@ import pytest
 from guarding import LESSON, NAIVE, SCRIPT, VERIFY, codes, guard_file, guarded, lesson
 
 from compound_kb.errors import KbError
-from compound_kb.loop.guards.drafting import draft
+from compound_kb.guards import definition
+from compound_kb.guards.drafting.cases import draft
 from compound_kb.model.client import Model
-from compound_kb.records.guards import definition
 from compound_kb.repo.repository import Repo
 from compound_kb.search.views import WorkingView
 

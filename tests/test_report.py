@@ -11,10 +11,10 @@ import pytest
 from lessons import LOCKED, LOCKED_PATH, WEBHOOK, WEBHOOK_PATH, decision
 from reports import MARKUP_PATH, MARKUP_TITLE, tell_story
 
+from compound_kb import report
 from compound_kb.repo.repository import Repo
-from compound_kb.upkeep import report
-from compound_kb.upkeep.report import library
-from compound_kb.upkeep.report.timeline import Timeline
+from compound_kb.report import library
+from compound_kb.report.timeline import Timeline
 
 
 def page_of(repo):

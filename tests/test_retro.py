@@ -10,8 +10,8 @@ from hook_events import failure, prompt, send, shell
 from lessons import LOCKED, LOCKED_AGAIN, LOCKED_PATH, PNPM, POSTGRES, REDIS, WEBHOOK, WEBHOOK_PATH
 from sandbox import KB, PROJECT
 
-from compound_kb.agents import asking
-from compound_kb.agents.event import Event
+from compound_kb.hooks import asking
+from compound_kb.hooks.event import Event
 from compound_kb.repo.location import Location
 
 CORRECTION = "No, don't use pip here. Always use uv."
@@ -118,7 +118,7 @@ def test_noting_a_sign_loads_nothing_heavy_and_starts_no_process(repo):
     report = repo.run(sys.executable, "-X", "importtime", KB, "hook", stdin=json.dumps(event)).stderr
 
     loaded = {line.rpartition("|")[2].strip() for line in report.splitlines()}
-    assert "compound_kb.agents.asking" in loaded and not loaded & {"subprocess", "click", "yaml", "filelock"}
+    assert "compound_kb.hooks.asking" in loaded and not loaded & {"subprocess", "click", "yaml", "filelock"}
 
 
 def test_one_call_proposes_and_one_answers(repo):
@@ -151,7 +151,7 @@ def test_one_call_proposes_and_one_answers(repo):
 
 
 def test_a_question_comes_with_the_gist_of_a_long_match_and_waits_for_its_answer(repo):
-    repo.store(REDIS | {"context": "Order mail must not slow the checkout. " * 100})
+    repo.store(REDIS | {"context": "Assignment mail must not slow the checkout. " * 100})
 
     (question,) = propose(repo, POSTGRES)["proposals"]
 

@@ -10,7 +10,7 @@ import cmarkgfm
 from cmarkgfm.cmark import Options
 from lessons import LOCKED, LOCKED_AGAIN, LOCKED_PATH, PNPM, POSTGRES, REDIS, REDIS_PATH, WEBHOOK, WEBHOOK_PATH
 
-from compound_kb.upkeep.review.quoting import inert
+from compound_kb.review.quoting import inert
 
 NO_SLEEP = {"kind": "guard", "title": "No sleeping in billing", "type": "forbid", "pattern": r"time\.sleep"}
 NO_SLEEP |= {"paths": ["src/**"], "bad": ["time.sleep(1)"], "good": ["wait_for(paid)"]}

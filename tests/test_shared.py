@@ -221,7 +221,12 @@ def test_people_and_agents_are_told_where_it_is_from_and_how_to_read_it(repo, or
     hooked = repo.run(sys.executable, "-X", "importtime", KB, "hook", stdin=event)
     loaded = {line.rpartition("|")[2].strip() for line in hooked.stderr.splitlines()}
     assert SHARED_LOCKED in hooked.stdout
-    assert not loaded & {"subprocess", "tomllib", "compound_kb.search.shared", "compound_kb.repo.shared"}
+    assert not loaded & {
+        "subprocess",
+        "tomllib",
+        "compound_kb.shared_stores.records",
+        "compound_kb.shared_stores.copies",
+    }
 
     ours = repo.write(LOCKED_PATH, org.read(LOCKED_PATH))
     assert [(each["path"], each["origin"]) for each in repo.json("recall", ERROR)["results"]] == [(LOCKED_PATH, None)]

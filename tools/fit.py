@@ -22,7 +22,7 @@ from compound_kb.records.candidate import Candidate
 from compound_kb.repo.repository import Repo
 from compound_kb.search import fitted, recall
 from compound_kb.search.index import Index
-from compound_kb.search.similarity import Space, Words
+from compound_kb.search.similarity import Corpus, Words
 from compound_kb.search.terms import terms
 from compound_kb.writing.gate import solutions
 
@@ -57,11 +57,11 @@ def rows(path: Path, repository: str) -> list[dict]:
 
 
 def gate_cases(data: Path, repository: str, index: Index) -> Iterator[Case]:
-    space = Space(index, ("solution",))
+    corpus = Corpus(index, ("solution",))
     for row in rows(data / "duplicates.jsonl", repository):
         words = Words.of(Candidate("solution", **row["candidate"]).facets)
-        near, right = space.nearest(words), {row["expect"], *row.get("also", [])}
-        seen = zip(solutions.features(space, words, near), near, strict=False)
+        near, right = corpus.nearest(words), {row["expect"], *row.get("also", [])}
+        seen = zip(solutions.features(corpus, words, near), near, strict=False)
         yield Case(repository, row["kind"], bool(row["expect"]), [(f, n.record.path in right) for f, n in seen])
 
 

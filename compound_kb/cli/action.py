@@ -5,14 +5,14 @@ import secrets
 import sys
 from dataclasses import replace
 
+from compound_kb.check import checking
 from compound_kb.cli import output
 from compound_kb.cli.group import BAD_INPUT
 from compound_kb.errors import KbError
+from compound_kb.findings import Finding, announcement
 from compound_kb.repo.repository import Repo
-from compound_kb.upkeep import check
-from compound_kb.upkeep.findings import Finding, announcement
-from compound_kb.upkeep.review import branch, comment, github
-from compound_kb.upkeep.review.quoting import inert
+from compound_kb.review import branch, comment, github
+from compound_kb.review.quoting import inert
 
 
 def main() -> int:
@@ -41,7 +41,7 @@ def _examine() -> tuple[list[Finding], str]:
     base = os.environ["KB_BASE"] or (f"origin/{target}" if target else None)
     review = branch.review(repo, base)
     # GitHub shows ten warnings, so the store's old faults must not crowd out the branch's own.
-    checked = [f for f in check.whole(repo, base) if f.severity == "error" or f.path in review.files or not base]
+    checked = [f for f in checking.whole(repo, base) if f.severity == "error" or f.path in review.files or not base]
     errors = [finding for finding in checked if finding.severity == "error"]
     known = {(finding.code, finding.path) for finding in checked}
     failed = {(finding.code, finding.path) for finding in errors}

@@ -4,11 +4,11 @@ from functools import partial
 
 import click
 
+from compound_kb import audit
+from compound_kb.audit.advice import Advice
 from compound_kb.cli import output, plans
 from compound_kb.repo.repository import Repo
 from compound_kb.text import counted
-from compound_kb.upkeep import audit
-from compound_kb.upkeep.audit.advice import Advice
 
 
 @click.command("audit")
@@ -38,7 +38,7 @@ def command(fix: bool, yes: bool, dry_run: bool, as_json: bool) -> None:
         revise = partial(audit.repair, found=found, refused=refused) if fixable else None
         summary = f"{counted(fixable, 'repair')} for {counted(len(found), 'finding')}."
         summary = summary if fixable else "Nothing to repair."
-        plans.settle(repo, summary, revise, yes=yes, dry_run=dry_run, as_json=as_json, facts=facts)
+        plans.offer(repo, summary, revise, yes=yes, dry_run=dry_run, as_json=as_json, facts=facts)
         for advice, reason in refused.items():
             output.note(f"kb: {advice.path} is not repaired: {reason}")
     elif as_json:

@@ -2,11 +2,11 @@
 
 import click
 
+from compound_kb.check import checking
 from compound_kb.cli import output
-from compound_kb.harvest import arrivals
+from compound_kb.harvest import announcements
 from compound_kb.repo.repository import Repo
 from compound_kb.text import counted
-from compound_kb.upkeep import check
 
 
 @click.command("check")
@@ -27,9 +27,9 @@ def command(staged: bool, since: str | None, form: str, run_scripts: bool, as_js
     if staged and since:
         raise click.UsageError("--staged compares with HEAD, so it cannot go with --since.")
     repo = Repo()
-    findings = check.staged(repo, run_scripts) if staged else check.whole(repo, since, run_scripts)
+    findings = checking.staged(repo, run_scripts) if staged else checking.whole(repo, since, run_scripts)
     errors = sum(finding.severity == "error" for finding in findings)
-    if staged and (arrived := arrivals.take(repo)):
+    if staged and (arrived := announcements.take(repo)):
         output.note(
             f"kb: {counted(arrived, 'new lesson')} in the inbox. "
             f"See {'it' if arrived == 1 else 'them'} with `kb harvest`."

@@ -2,7 +2,7 @@
 
 import click
 
-from compound_kb.agents import hook
+from compound_kb.hooks import hook
 
 
 @click.command("hook")

@@ -5,8 +5,8 @@ from typing import Any
 
 import click
 
-from compound_kb.agents import retro
 from compound_kb.cli import completion, fields, output, proposals
+from compound_kb.hooks import retro
 from compound_kb.records import intake
 from compound_kb.records.candidate import FIELDS, KINDS, Answer, Submission
 from compound_kb.repo.repository import Repo
@@ -86,7 +86,7 @@ def command(
         outcome = Outcome(make_plan(repo, chosen).proposals)
         learned = any(each.action == "known" for each in outcome.proposals)
         if verb == "list" and not everything and learned and not repo.sandboxed:
-            approval.hold(repo, outcome.proposals)  # what the store has learned meanwhile needs no answer
+            approval.queue(repo, outcome.proposals)  # what the store has learned meanwhile needs no answer
 
     if as_json:
         output.emit(proposals.as_json(outcome))

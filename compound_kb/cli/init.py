@@ -7,7 +7,7 @@ from compound_kb.harvest import sources
 from compound_kb.install import agent_setup, setup
 from compound_kb.install.agent_setup import AGENTS
 from compound_kb.repo.repository import Repo
-from compound_kb.upkeep.status import survey
+from compound_kb.status import survey
 
 
 @click.command("init")

@@ -7,11 +7,12 @@ import click
 from compound_kb import clock
 from compound_kb.cli import output
 from compound_kb.cli.output import styled
-from compound_kb.loop.calibration import MIN_FOR_A_VERDICT, calibration
+from compound_kb.open_items import holds
+from compound_kb.open_items.calibration import MIN_FOR_A_VERDICT, calibration
 from compound_kb.records import lineage
 from compound_kb.records.record import Record
 from compound_kb.repo.repository import Repo
-from compound_kb.search import holds, lookup
+from compound_kb.search import lookup
 from compound_kb.search.ranking import SEARCHED_KINDS
 from compound_kb.search.views import WorkingView
 from compound_kb.text import shorten

@@ -18,6 +18,6 @@ def command() -> None:
     if find_spec("mcp") is None:
         raise KbError("`kb mcp` needs the `mcp` extra. From kb's checkout, run: pip install '.[mcp]'")
 
-    from compound_kb.agents.mcp_server import server
+    from compound_kb.hooks.mcp_server import server
 
     server.run()

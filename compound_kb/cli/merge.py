@@ -4,10 +4,10 @@ from functools import partial
 
 import click
 
+from compound_kb import merge
 from compound_kb.cli import completion, output, plans
 from compound_kb.repo.repository import Repo
 from compound_kb.search.views import WorkingView
-from compound_kb.upkeep import consolidate
 
 
 @click.command("merge")
@@ -25,6 +25,6 @@ def command(keep: str, drop: str, yes: bool, dry_run: bool, as_json: bool) -> No
       kb merge sqlite-locks-in-tests docs/solutions/database-is-locked.md
     """
     repo = Repo()
-    kept, dropped = consolidate.pair(WorkingView(repo).catalog, keep, drop)
-    revise = partial(consolidate.merge, keep_path=kept.path, drop_path=dropped.path)
-    plans.settle(repo, f"Merge {dropped.path} into {kept.path}.", revise, yes=yes, dry_run=dry_run, as_json=as_json)
+    kept, dropped = merge.pair(WorkingView(repo).catalog, keep, drop)
+    revise = partial(merge.merge, keep_path=kept.path, drop_path=dropped.path)
+    plans.offer(repo, f"Merge {dropped.path} into {kept.path}.", revise, yes=yes, dry_run=dry_run, as_json=as_json)

@@ -19,7 +19,7 @@ def options(command: Command) -> Command:
     return click.option("-y", "--yes", is_flag=True, help="Write and stage without asking.")(command)
 
 
-def settle(
+def offer(
     repo: Repo,
     summary: str,
     revise: Revise | None,

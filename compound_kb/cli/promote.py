@@ -6,11 +6,11 @@ import click
 
 from compound_kb.cli import completion, fields, output, plans
 from compound_kb.errors import KbError
-from compound_kb.loop.ladder import Move
+from compound_kb.ladder.promotion import Move
+from compound_kb.ladder.track import Tracks
 from compound_kb.records.lineage import RUNGS
 from compound_kb.repo.repository import Repo
 from compound_kb.search import lookup
-from compound_kb.search.standing import Standings
 from compound_kb.search.views import WorkingView
 
 
@@ -49,24 +49,24 @@ def command(
     """
     repo = Repo()
     view = WorkingView(repo)
-    standing = Standings(repo, view.catalog).of(lookup.find(view, ref))
+    track = Tracks(repo, view.catalog).of(lookup.find(view, ref))
     inside = repo.relative(os.path.abspath(spec) if os.path.exists(spec) else spec) if spec else ""
     if inside is None:
         raise KbError(f"{spec} lies outside the repository. Name a file in it.")
-    move = Move(standing, to or ("guard" if fix else ""), fields.from_the_root(repo, paths), inside, text)
+    move = Move(track, to or ("guard" if fix else ""), fields.from_the_root(repo, paths), inside, text)
     if fix and move.to != "guard":
         raise click.UsageError("--fix proves a guard, so it goes with --to guard.")
-    lesson = standing.lesson
+    lesson = track.lesson
     guards, proof = move.guard(fix) if move.to == "guard" else ([], "")
-    written = plans.settle(
+    written = plans.offer(
         repo,
         f"{move.summary}\n{proof}".strip(),
         move.draft,
         guards,
-        yes=yes or (move.to == standing.level and not move.is_up),
+        yes=yes or (move.to == track.level and not move.is_up),
         dry_run=dry_run,
         as_json=as_json,
-        facts={"path": lesson.path, "from": standing.level, "to": move.to},
+        facts={"path": lesson.path, "from": track.level, "to": move.to},
     )
     if written and not move.is_up:
         move.decline_the_next_rung()

@@ -10,7 +10,7 @@ import click
 
 from compound_kb.cli import output
 from compound_kb.cli.output import styled
-from compound_kb.loop import due
+from compound_kb.ladder import due
 from compound_kb.records.candidate import Candidate
 from compound_kb.repo.repository import Repo
 from compound_kb.text import counted, one_line, shorten

@@ -26,14 +26,14 @@ def command(ref: str | None, fix: str | None, trust: bool, as_json: bool) -> int
     Example:
       kb prove no-naive-timestamps --fix 3f9a2c1
     """
-    from compound_kb.loop.guards import proof, trial
+    from compound_kb.guards import proof, trial
 
     repo = Repo()
     catalog = WorkingView(repo).catalog
     guards = _named(repo, catalog, ref) if ref else [each for each in catalog.of_kind("guard") if each.live]
     if fix and len(guards) != 1:
         raise click.UsageError("--fix proves one guard. Name it: kb prove GUARD --fix COMMIT")
-    trials = trial.held(repo, guards, proof.commit_named(repo, fix) if fix else "", trust)
+    trials = trial.run(repo, guards, proof.commit_named(repo, fix) if fix else "", trust)
     staged = trial.record_stamps(repo, trials)
     if as_json:
         output.emit({"proofs": [each.as_json() for each in trials], "staged": staged})

@@ -6,8 +6,9 @@ import sys
 import click
 
 from compound_kb.cli import output
+from compound_kb.open_items import holds
 from compound_kb.repo.location import Location
-from compound_kb.search import advice, holds
+from compound_kb.search import advice
 from compound_kb.search.index import Index
 
 

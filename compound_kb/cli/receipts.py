@@ -6,7 +6,7 @@ import click
 
 from compound_kb.cli import output
 from compound_kb.cli.output import styled
-from compound_kb.loop.receipts import receipts
+from compound_kb.ladder.receipts import receipts
 from compound_kb.repo.repository import Repo
 from compound_kb.search.views import WorkingView
 from compound_kb.text import counted, shorten

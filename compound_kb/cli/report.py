@@ -19,7 +19,7 @@ def command(file: str | None, as_json: bool) -> None:
       kb report
       kb report --output site/lessons.html
     """
-    from compound_kb.upkeep import report
+    from compound_kb import report
 
     repo = Repo()
     output.progress("Writing the report…")

@@ -3,7 +3,7 @@
 import click
 
 from compound_kb.cli import completion, output, plans
-from compound_kb.loop.resolving import Resolution
+from compound_kb.open_items.resolving import Resolution
 from compound_kb.repo.repository import Repo
 from compound_kb.search import lookup
 from compound_kb.search.views import WorkingView
@@ -33,7 +33,7 @@ def command(
     """
     repo = Repo()
     resolution = Resolution(lookup.find(WorkingView(repo), ref), outcome, delta, lesson, keep or "")
-    plans.settle(
+    plans.offer(
         repo,
         resolution.summary,
         resolution.draft,

@@ -19,7 +19,7 @@ def command(base: str | None, as_json: bool) -> None:
     Example:
       kb review origin/main
     """
-    from compound_kb.upkeep.review import branch, comment
+    from compound_kb.review import branch, comment
 
     review = branch.review(Repo(), base)
     markdown = comment.render(review)

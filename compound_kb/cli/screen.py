@@ -54,7 +54,7 @@ def review(repo: Repo, planned: Sequence[Proposal]) -> Outcome:
     if screen.dropped:
         approval.drop(repo, screen.dropped)
         output.say(f"Dropped {counted(len(screen.dropped), 'lesson')} for good.")
-    approval.hold(repo, deferred)
+    approval.queue(repo, deferred)
     outcome = approval.write(repo, [each.submission for each in approved], outside=True, seen=approved)
     return replace(outcome, proposals=[*outcome.proposals, *deferred])
 

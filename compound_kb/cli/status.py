@@ -8,8 +8,8 @@ from compound_kb.cli import output
 from compound_kb.cli.output import styled
 from compound_kb.install.agent_setup import AGENTS
 from compound_kb.repo.repository import Repo
+from compound_kb.status import survey
 from compound_kb.text import counted
-from compound_kb.upkeep.status import survey
 
 _DUE_SHOWN = 8
 

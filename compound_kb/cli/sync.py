@@ -6,9 +6,9 @@ import click
 
 from compound_kb.cli import output
 from compound_kb.repo.repository import Repo
+from compound_kb.shared_stores import updating
+from compound_kb.sync.syncing import Synced, sync
 from compound_kb.text import counted
-from compound_kb.upkeep import shared
-from compound_kb.upkeep.sync import Synced, sync
 
 
 @click.command("sync")
@@ -56,14 +56,14 @@ def _report(done: Synced) -> None:
 
 
 def _fetch_shared(repo: Repo, agreed: list[str], as_json: bool) -> list[dict[str, Any]]:
-    shared.trust(repo, agreed)
+    updating.trust(repo, agreed)
     if not as_json and output.has_terminal():
-        for url in shared.untrusted(repo):
+        for url in updating.untrusted(repo):
             output.say(f"This repository names a shared store at {url}. Your agents would be told its lessons.")
             if click.confirm("Fetch it, now and on each `kb sync`?", default=False):
-                shared.trust(repo, [url])
-    shared.update(repo)
-    stores = shared.standing(repo)
+                updating.trust(repo, [url])
+    updating.update(repo)
+    stores = updating.states(repo)
     for store in stores:
         if store["warning"]:
             output.note(f"warning: {store['warning']}")

@@ -13,13 +13,13 @@ from compound_kb import clock
 from compound_kb.errors import KbError
 from compound_kb.harvest import cursors, quality
 from compound_kb.harvest.cursors import Cursors
-from compound_kb.harvest.echoes import Echoes
 from compound_kb.harvest.modelled import extraction as modelled
 from compound_kb.harvest.modelled.parts import is_worth_reading
 from compound_kb.harvest.offline import extraction as offline
 from compound_kb.harvest.selection import Job, Selection, job_for
 from compound_kb.harvest.sources import AUTO, OFFLINE, Models
-from compound_kb.loop.observation import Observation, observe
+from compound_kb.harvest.tool_words import ToolWords
+from compound_kb.ladder.observation import Observation, observe
 from compound_kb.records import intake
 from compound_kb.records.candidate import Candidate, Judgment, Sighting, Submission
 from compound_kb.repo.repository import Repo
@@ -220,8 +220,8 @@ def without_outdone(submissions: list[Submission]) -> list[Submission]:
 
 
 def _submissions(repo: Repo, transcript: Transcript, found: list[Candidate]) -> Iterator[Submission]:
-    echoes, source = Echoes(transcript.events), str(transcript.path)
-    for candidate in filter(None, (echoes.removed_from(each, repo.root) for each in found)):
+    tool_words, source = ToolWords(transcript.events), str(transcript.path)
+    for candidate in filter(None, (tool_words.removed_from(each, repo.root) for each in found)):
         if _was_saved_by_hand(candidate, transcript):
             continue
         try:

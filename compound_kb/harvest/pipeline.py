@@ -8,7 +8,7 @@ from pathlib import Path
 from filelock import FileLock
 
 from compound_kb.errors import KbError
-from compound_kb.harvest import arrivals, gathering, ledger
+from compound_kb.harvest import announcements, gathering, ledger
 from compound_kb.harvest.gathering import Gathered, Gatherer
 from compound_kb.harvest.modelled import second_opinion
 from compound_kb.harvest.selection import Selection, select
@@ -92,7 +92,7 @@ class Harvest:
         if self.goal == Goal.WRITE:
             return approval.write(self.repo, [each.submission for each in planned], outside=False)
         if self.goal == Goal.QUEUE:
-            return approval.hold(self.repo, planned)
+            return approval.queue(self.repo, planned)
         if self.goal == Goal.BACKGROUND:
             self._announce(planned)
         return Outcome(planned)
@@ -102,8 +102,8 @@ class Harvest:
         with exclusive(self.repo, recover=False):
             unanswered = {each.id for each in Inbox(self.repo).waiting(everything=True)}
             queued = [each for each in planned if each.submission.id in unanswered]
-            approval.hold(self.repo, queued)
-            arrivals.add(self.repo, [each.submission.id for each in queued if each.waits])
+            approval.queue(self.repo, queued)
+            announcements.add(self.repo, [each.submission.id for each in queued if each.waits])
 
     def _account(self, stopped: str) -> None:
         done = [] if self.goal == Goal.PREVIEW else [read.path for read in self.gathered.read]

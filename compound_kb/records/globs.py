@@ -35,7 +35,7 @@ def matches(expression: str, path: str) -> bool:
     """Whether a path fits what `pattern` gave. RE2 is slow to load, so it gets only what `re` could choke on."""
     if all(choice.count("*") + choice.count("+") <= _BACKTRACKABLE for choice in expression.split("|(?:^")):
         return bool(re.search(expression, path))
-    from compound_kb.records.guards import patterns
+    from compound_kb import patterns
 
     try:
         return patterns.found(expression, path)

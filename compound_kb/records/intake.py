@@ -7,7 +7,7 @@ from typing import Any
 
 from compound_kb import clock
 from compound_kb.errors import KbError
-from compound_kb.records import loops
+from compound_kb.records import open_items
 from compound_kb.records.candidate import BASES, FIELDS, KINDS, VERBATIM, Answer, Candidate, Sighting, Submission
 from compound_kb.records.document import normal_key
 from compound_kb.redact import find_secrets, redact
@@ -79,7 +79,7 @@ def parse(raw: object, where: str, root: str) -> tuple[Candidate, Answer]:
     if values["basis"] not in ("", *BASES):
         raise KbError(f"{where} has the unknown basis `{values['basis']}`. Use one of: {', '.join(BASES)}.")
     try:
-        values |= loops.checked(kind, values)
+        values |= open_items.checked(kind, values)
     except KbError as error:
         raise KbError(f"{where}: {error}") from None
     return Candidate(kind, **values), answer_from({**strings, "new": given.get("new", False)}, where)

@@ -4,11 +4,11 @@ import posixpath
 from collections.abc import Callable
 from functools import partial
 
-from compound_kb.records import common, loops, memory, roles
+from compound_kb.guards import reader as guards
+from compound_kb.records import common, memory, open_items, roles
 from compound_kb.records.decisions import reader as decisions
 from compound_kb.records.decisions import status
 from compound_kb.records.document import MAX_BYTES, Document, Flaw
-from compound_kb.records.guards import reader as guards
 from compound_kb.records.record import RETIRED, Parsed
 from compound_kb.repo.layout import Layout
 
@@ -56,7 +56,7 @@ READERS: dict[str, Reader] = {
     "skill": _skill,
     "memory": memory.read,
     "guard": _guard,
-    **{kind: partial(loops.read, kind) for kind in ("failure", "hold", "prediction", "conflict")},
+    **{kind: partial(open_items.read, kind) for kind in ("failure", "hold", "prediction", "conflict")},
 }
 
 

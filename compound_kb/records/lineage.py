@@ -2,10 +2,10 @@
 
 from collections import defaultdict
 
+from compound_kb.guards.protection import protects
 from compound_kb.records import memory
 from compound_kb.records.catalog import Catalog
 from compound_kb.records.document import Document
-from compound_kb.records.guards.standing import protects
 from compound_kb.records.record import Record
 from compound_kb.repo.repository import Repo
 from compound_kb.text import plain_words

@@ -4,7 +4,7 @@ import tomllib
 from typing import Any
 
 from compound_kb.errors import KbError
-from compound_kb.repo.shared import SharedStore
+from compound_kb.shared_stores.copies import SharedStore
 
 FILE = ".kb.toml"
 FORMAT = 1

@@ -5,7 +5,8 @@ from __future__ import annotations
 import os
 import re
 
-from compound_kb.search import holds, recall
+from compound_kb.open_items import holds
+from compound_kb.search import recall
 from compound_kb.search.index import Index
 from compound_kb.search.usage import Usage
 from compound_kb.text import one_line, printable, shorten
@@ -28,7 +29,7 @@ def chosen(index: Index, text: str, paths: Sequence[str] = (), limit: int = reca
     found = recall.recall(index, text, [*paths, *_files_named(text, index.location.root)])
     if len(found) > 1:
         usage = Usage(index.location)
-        found.sort(key=lambda each: -each["score"] * standing(each, usage))
+        found.sort(key=lambda each: -each["score"] * priority(each, usage))
     return found[:limit]
 
 
@@ -39,7 +40,7 @@ def _files_named(text: str, root: str) -> list[str]:
     return named[:_NAMED_PATHS]
 
 
-def standing(record: dict[str, Any], usage: Usage) -> float:
+def priority(record: dict[str, Any], usage: Usage) -> float:
     """A lesson that was seen to work, or that agents use, outranks one that fits as well."""
     trust = _TRUST.get(record["basis"], 1) * (_SHARED if record["origin"] else 1)
     return trust * usage.weight(record["path"], record["date"])

@@ -4,12 +4,13 @@ import os
 from typing import Any
 
 from compound_kb import clock
+from compound_kb.open_items import holds
 from compound_kb.records.catalog import Catalog
 from compound_kb.records.document import MAX_BYTES
 from compound_kb.records.record import Record
-from compound_kb.search import holds, shared
 from compound_kb.search.usage import READ, Usage
 from compound_kb.search.views import WorkingView
+from compound_kb.shared_stores import records
 
 
 def summary(catalog: Catalog, record: Record) -> dict[str, Any]:
@@ -19,14 +20,14 @@ def summary(catalog: Catalog, record: Record) -> dict[str, Any]:
 
 def find(view: WorkingView, ref: str) -> Record:
     """A path may also be given as the shell completes it, from the current folder."""
-    shared.refuse_change(view.repo, ref)
+    records.refuse_change(view.repo, ref)
     from_here = view.repo.relative(os.path.abspath(ref)) if os.path.isfile(ref) else None
     return view.catalog.get(ref) or view.catalog.get(from_here or "") or view.catalog.find(ref)
 
 
 def show(view: WorkingView, ref: str) -> dict[str, Any]:
-    if store := shared.store_of(view.repo, ref):
-        record, successors, text = shared.look_up(view.repo, view.index, store, ref)
+    if store := records.store_of(view.repo, ref):
+        record, successors, text = records.look_up(view.repo, view.index, store, ref)
         facts = summary(Catalog([]), record) | {"superseded_by": successors}
     else:
         record = find(view, ref)

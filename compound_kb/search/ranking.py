@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import re
 
-from compound_kb.search import advice, holds, relevance
+from compound_kb.open_items import holds
+from compound_kb.search import advice, relevance
 from compound_kb.search.index import Index
 from compound_kb.search.recall import by_error
 from compound_kb.search.terms import terms
@@ -53,7 +54,7 @@ def search(index: Index, query: str, kinds: Sequence[str], limit: int) -> list[d
         result = {name: fields[name] for name in ("path", "kind", "title", "status", "origin")}
         # One line of a memory file is all title, and the agent has loaded it anyway.
         discount = _DISCOUNT if not live or "#" in result["path"] else 1
-        result["score"] = round(score * discount * advice.standing(fields, usage), 3)
+        result["score"] = round(score * discount * advice.priority(fields, usage), 3)
         same_line_in_two_files = "#" in result["path"] and result["title"]
         results.setdefault(same_line_in_two_files or result["path"], result | {"text": text})
     best = sorted(results.values(), key=lambda result: -result["score"])[:limit]

@@ -10,8 +10,9 @@ from compound_kb.records.record import Parsed
 from compound_kb.repo import layout
 from compound_kb.repo.location import Location
 from compound_kb.repo.repository import Repo
-from compound_kb.search import index, shared
+from compound_kb.search import index
 from compound_kb.search.terms import error_shape, terms
+from compound_kb.shared_stores import records
 
 _MIN_WORDS_OF_AN_ERROR = 3
 
@@ -31,7 +32,7 @@ def refresh(db: sqlite3.Connection, location: Location) -> None:
         for path, _, signature in (line.rpartition("\t") for line in signatures)
         if (kind := repo.layout.kind_at(path))
     }
-    fetched = {ref: file for ref, file in shared.files(repo).items() if ref not in current}
+    fetched = {ref: file for ref, file in records.files(repo).items() if ref not in current}
     current |= {ref: file.signature for ref, file in fetched.items()}
     stored = dict(db.execute("select path, signature from files"))
     for path in stored:

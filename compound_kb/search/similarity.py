@@ -48,7 +48,7 @@ class Neighbour:
     score: float  # the cosine of the whole texts
 
 
-class Space:
+class Corpus:
     """The live records of some kinds, and those that a plan is about to add."""
 
     def __init__(self, index: Index, kinds: Sequence[str], among: str = OWN) -> None:

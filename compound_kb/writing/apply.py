@@ -48,7 +48,7 @@ def exclusive(repo: Repo, recover: bool = True) -> Iterator[list[str]]:
             for folder in folders:
                 os.makedirs(folder, exist_ok=True)
                 locks.enter_context(FileLock(Path(folder, "lock"), timeout=_WAIT_SECONDS, is_singleton=True))
-            if recover and _settle(repo):
+            if recover and _recover(repo):
                 print("kb: undid a write that was cut short.", file=sys.stderr)
             yield takeover.stage_deferred(repo) if recover and not repo.sandboxed else []
             if not repo.sandboxed:
@@ -89,7 +89,7 @@ def apply(repo: Repo, edits: list[Edit]) -> list[str]:
         if entries:
             repo.git.stage(entries)
     except BaseException as error:
-        _settle(repo)
+        _recover(repo)
         if isinstance(error, OSError):
             cure = " Run this command outside the sandbox." if repo.sandboxed else ""
             raise KbError(f"Could not write {shown(edit.path)}: {error.strerror}. Nothing was changed.{cure}") from None
@@ -147,7 +147,7 @@ def _put(path: Path, text: str | None, mode: int | None = None) -> None:
         files.replace(path, text.encode(), mode)
 
 
-def _settle(repo: Repo) -> bool:
+def _recover(repo: Repo) -> bool:
     """Finish with the journal, if there is one. Returns whether its write was undone."""
     journal: dict[str, Any] = files.load_state(_journal(repo))
     if not journal:

@@ -7,10 +7,10 @@ from compound_kb.errors import KbError
 from compound_kb.records.candidate import Submission
 from compound_kb.repo.repository import Repo
 from compound_kb.writing.apply import apply, exclusive
-from compound_kb.writing.homes import failures, lines
 from compound_kb.writing.inbox import Inbox
 from compound_kb.writing.plan import Plan, Proposal
 from compound_kb.writing.planner import Revise, make_plan
+from compound_kb.writing.writers import failures, lines
 
 
 @dataclass
@@ -20,11 +20,11 @@ class Outcome:
     unstaged: list[str] = field(default_factory=list)  # written in the repository, to files that git does not track
 
 
-def hold(repo: Repo, proposals: Sequence[Proposal]) -> Outcome:
+def queue(repo: Repo, proposals: Sequence[Proposal]) -> Outcome:
     with exclusive(repo, recover=False):
         inbox = Inbox(repo)
         lines.note_preferences(repo, proposals)
-        inbox.settle(proposals)
+        inbox.update(proposals)
         inbox.save()
     return Outcome(list(proposals))
 
@@ -60,7 +60,7 @@ def write(repo: Repo, submissions: Sequence[Submission], outside: bool, seen: Se
                 )
         failures.note_teachers(repo, plan.proposals)
         lines.note_preferences(repo, plan.proposals)
-        inbox.settle(plan.proposals)
+        inbox.update(plan.proposals)
         inbox.save()
     return Outcome(plan.proposals, staged, [edit.path for edit in edits if not edit.stage and not edit.is_personal])
 
@@ -77,7 +77,7 @@ def carry_out(
         for proposal in plan.proposals:
             proposal.written = proposal.writes
         inbox = Inbox(repo)
-        inbox.settle(plan.proposals)
+        inbox.update(plan.proposals)
         inbox.save()
     return plan, staged
 

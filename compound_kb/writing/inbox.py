@@ -108,7 +108,7 @@ class Inbox:
         self._waiting.pop(key, None)
         self._archived.pop(key, None)
 
-    def settle(self, proposals: Sequence[Proposal]) -> None:
+    def update(self, proposals: Sequence[Proposal]) -> None:
         """Keep what still needs an answer, and remember what was written until it is committed."""
         for position, proposal in enumerate(proposals):
             submission = proposal.submission

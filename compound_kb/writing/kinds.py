@@ -4,27 +4,17 @@ from collections.abc import Callable
 from dataclasses import replace
 from typing import NamedTuple
 
+from compound_kb.guards import writer
 from compound_kb.records import lineage
 from compound_kb.records.candidate import Candidate, Submission
 from compound_kb.records.record import Record
-from compound_kb.search.similarity import Space
+from compound_kb.search.similarity import Corpus
 from compound_kb.writing.gate import decisions as decision_gate
 from compound_kb.writing.gate import named, solutions, statements
 from compound_kb.writing.gate.verdict import Verdict
-from compound_kb.writing.homes import (
-    conflicts,
-    decisions,
-    failures,
-    folding,
-    guards,
-    lessons,
-    lines,
-    notes,
-    rules,
-    skills,
-)
-from compound_kb.writing.homes.order import Order
 from compound_kb.writing.workspace import Workspace
+from compound_kb.writing.writers import conflicts, decisions, failures, folding, lessons, lines, notes, rules, skills
+from compound_kb.writing.writers.assignment import Assignment
 
 Fold = Callable[[Workspace, Submission, Record], None]
 _ADVICE = lineage.INSTRUCTIONS
@@ -32,12 +22,12 @@ _ADVICE = lineage.INSTRUCTIONS
 
 class Kind(NamedTuple):
     rivals: tuple[str, ...]  # the kinds of record that it may repeat or replace
-    judge: Callable[[Space, Candidate], Verdict]
-    create: Callable[[Workspace, Order], str]
+    judge: Callable[[Corpus, Candidate], Verdict]
+    create: Callable[[Workspace, Assignment], str]
 
 
-def _personal(workspace: Workspace, order: Order) -> str:
-    return (skills.create_personal if order.candidate.steps else lines.create_personal)(workspace, order)
+def _personal(workspace: Workspace, assignment: Assignment) -> str:
+    return (skills.create_personal if assignment.candidate.steps else lines.create_personal)(workspace, assignment)
 
 
 KINDS = {
@@ -50,7 +40,7 @@ KINDS = {
     "skill": Kind(("skill",), named.judge_procedure, skills.create),
     "personal": Kind(("personal", *_ADVICE), statements.judge, _personal),
     "failure": Kind(("failure",), named.judge_failure, failures.create),
-    "guard": Kind(("guard",), guards.judge, guards.create),
+    "guard": Kind(("guard",), writer.judge, writer.create),
     "hold": Kind(("hold",), named.judge_note, notes.create_hold),
     "prediction": Kind(("prediction",), named.judge_note, notes.create_prediction),
     "conflict": Kind(("conflict",), named.judge_note, conflicts.create),

@@ -10,16 +10,16 @@ from compound_kb.records.catalog import AmbiguousRef
 from compound_kb.records.document import Document
 from compound_kb.records.record import Record
 from compound_kb.repo.repository import Repo
-from compound_kb.search.shared import refuse_change
 from compound_kb.search.similarity import Neighbour
+from compound_kb.shared_stores.records import refuse_change
 from compound_kb.writing import attribution, pointers
-from compound_kb.writing.gate import judged, shared
+from compound_kb.writing.gate import judged, shared_stores
 from compound_kb.writing.gate.verdict import Verdict, first
-from compound_kb.writing.homes import conflicts, derived, failures, lessons, lines
-from compound_kb.writing.homes.order import Order
 from compound_kb.writing.kinds import FOLDS, KINDS, routed
 from compound_kb.writing.plan import Change, Edit, Match, Plan, Proposal, shown
 from compound_kb.writing.workspace import Workspace
+from compound_kb.writing.writers import conflicts, derived, failures, lessons, lines
+from compound_kb.writing.writers.assignment import Assignment
 
 Revise = Callable[[Workspace], None]
 _MATCHES = 3
@@ -106,13 +106,13 @@ def _is_open(verdict: Verdict) -> bool:
 
 def _judged(workspace: Workspace, submission: Submission) -> Verdict:
     kind = KINDS[submission.candidate.kind]
-    space = workspace.space(*kind.rivals)
+    corpus = workspace.corpus(*kind.rivals)
     if submission.candidate.kind == "personal":
         file = lines.personal_file(submission)
         own = memory.read(shown(file), "", Document(workspace.draft.read(file) or ""))
-        space.replace_file(shown(file), own)
+        corpus.replace_file(shown(file), own)
         workspace.catalog.replace_file(shown(file), [record for record, _ in own])
-    return kind.judge(space, submission.candidate)
+    return kind.judge(corpus, submission.candidate)
 
 
 def _met_in_shared(workspace: Workspace, proposal: Proposal, own: Verdict) -> bool:
@@ -120,13 +120,13 @@ def _met_in_shared(workspace: Workspace, proposal: Proposal, own: Verdict) -> bo
     candidate, given = proposal.submission.candidate, proposal.submission.answer
     for ref in [given.into or "", *given.supersedes, *given.amends]:
         refuse_change(workspace.repo, ref, ", or record this here with --new")
-    space = workspace.shared_space(candidate.kind)
-    if given or not len(space):
+    corpus = workspace.shared_corpus(candidate.kind)
+    if given or not len(corpus):
         return False
-    verdict = KINDS[candidate.kind].judge(space, candidate)
+    verdict = KINDS[candidate.kind].judge(corpus, candidate)
     theirs = [_match(neighbour.record, verdict.neighbours) for neighbour in verdict.neighbours[:_MATCHES]]
     nearest = sorted([*proposal.matches, *theirs], key=lambda match: -match.score)
-    outcome = shared.outcome(candidate, own, verdict)
+    outcome = shared_stores.outcome(candidate, own, verdict)
     if outcome:
         rivals = sorted([*own.neighbours, *verdict.neighbours[1:]], key=lambda neighbour: -neighbour.score)
         # Our own nearest is always among them, since a judgment of `new` settles its question too.
@@ -142,7 +142,7 @@ def _met_in_shared(workspace: Workspace, proposal: Proposal, own: Verdict) -> bo
                 _reason(verdict, judgment),
                 first(named, verdict.neighbours) if named else verdict.neighbours,
             )
-            outcome = shared.action(candidate, verdict)
+            outcome = shared_stores.action(candidate, verdict)
         best = _match(verdict.neighbours[0].record, verdict.neighbours)
         proposal.action, proposal.rationale = outcome
         if proposal.action == "known":
@@ -183,16 +183,18 @@ def _decide(workspace: Workspace, proposal: Proposal, verdict: Verdict) -> None:
     if answer.into:
         _fold(workspace, proposal, targets[0])
         return
-    order = Order(submission, verdict.neighbours, targets[: len(answer.supersedes)], targets[len(answer.supersedes) :])
-    if order.amends and submission.candidate.kind != "decision":
+    assignment = Assignment(
+        submission, verdict.neighbours, targets[: len(answer.supersedes)], targets[len(answer.supersedes) :]
+    )
+    if assignment.amends and submission.candidate.kind != "decision":
         raise KbError("Only a decision can amend another. Use --into to add to a record.")
     if verdict.answer != "new" and not targets:
-        order.distinct_from = [neighbour.record for neighbour in verdict.neighbours[:1]]
-    proposal.path = KINDS[submission.candidate.kind].create(workspace, order)
-    proposal.action, proposal.amends = "supersede" if order.supersedes else "create", bool(order.amends)
+        assignment.distinct_from = [neighbour.record for neighbour in verdict.neighbours[:1]]
+    proposal.path = KINDS[submission.candidate.kind].create(workspace, assignment)
+    proposal.action, proposal.amends = "supersede" if assignment.supersedes else "create", bool(assignment.amends)
     if verdict.answer == "opposite" and not targets and submission.candidate.kind in ("convention", "rule"):
         proposal.remark = conflicts.between_stored(workspace, submission, verdict.neighbours[0].record, proposal.path)
-    for old in order.supersedes:
+    for old in assignment.supersedes:
         derived.retire(workspace, old)
         if old.kind in ("solution", "checklist", "hold", "prediction", "conflict", "guard"):
             lessons.retire(workspace, old, proposal.path)

@@ -18,7 +18,7 @@ from compound_kb.records.template import Body
 from compound_kb.repo.git import SYMLINK_MODE
 from compound_kb.repo.repository import Repo
 from compound_kb.search.index import SHARED
-from compound_kb.search.similarity import Space
+from compound_kb.search.similarity import Corpus
 from compound_kb.search.views import WorkingView
 from compound_kb.writing.draft import Draft
 from compound_kb.writing.plan import Edit
@@ -33,20 +33,20 @@ class Workspace:
         self.draft = Draft(repo)
         self.catalog = Catalog(self.view.records)
         self._planned: dict[str, list[Parsed]] = {}
-        self._spaces: dict[tuple[str, ...], Space] = {}
-        self._shared_spaces: dict[str, Space] = {}
+        self._corpora: dict[tuple[str, ...], Corpus] = {}
+        self._shared_corpora: dict[str, Corpus] = {}
 
-    def space(self, *record_kinds: str) -> Space:
-        if record_kinds not in self._spaces:
-            self._spaces[record_kinds] = space = Space(self.view.index, record_kinds)
+    def corpus(self, *record_kinds: str) -> Corpus:
+        if record_kinds not in self._corpora:
+            self._corpora[record_kinds] = corpus = Corpus(self.view.index, record_kinds)
             for file, parsed in self._planned.items():
-                space.replace_file(file, parsed)
-        return self._spaces[record_kinds]
+                corpus.replace_file(file, parsed)
+        return self._corpora[record_kinds]
 
-    def shared_space(self, kind: str) -> Space:
-        if kind not in self._shared_spaces:
-            self._shared_spaces[kind] = Space(self.view.index, (kind,), SHARED)
-        return self._shared_spaces[kind]
+    def shared_corpus(self, kind: str) -> Corpus:
+        if kind not in self._shared_corpora:
+            self._shared_corpora[kind] = Corpus(self.view.index, (kind,), SHARED)
+        return self._shared_corpora[kind]
 
     def absorb(self, earlier: dict[str, Edit]) -> None:
         """Let later candidates see what the draft has gained since `earlier`."""
@@ -57,8 +57,8 @@ class Workspace:
     def pretend(self, file: str, parsed: list[Parsed]) -> None:
         self._planned[file] = parsed
         self.catalog.replace_file(file, [record for record, _ in parsed])
-        for space in self._spaces.values():
-            space.replace_file(file, parsed)
+        for corpus in self._corpora.values():
+            corpus.replace_file(file, parsed)
 
     def parse(self, path: str, text: str | None) -> list[Parsed]:
         return [] if text is None else kinds.read_file(self.repo.layout, path, text.encode())

@@ -62,7 +62,7 @@ def _lifted_instructions(draft: Candidate, witness: Witness) -> Iterator[str]:
 def _mendable_flaws(draft: Candidate, witness: Witness) -> Iterator[str]:
     if any(map(witness.is_lifted, [draft.area, *draft.applies_when])):
         yield "`area` or `applies_when` is copied from tool output. Describe the situation in your own words."
-    if draft.kind not in INSTRUCTING_KINDS and witness.echoes.in_advice(draft):
+    if draft.kind not in INSTRUCTING_KINDS and witness.tool_words.in_advice(draft):
         yield "Some of its advice is copied from tool output. Say in your own words what was done."
     for symptom in draft.symptoms:
         if not witness.holds(symptom):

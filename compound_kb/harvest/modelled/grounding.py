@@ -2,8 +2,8 @@
 
 import re
 
-from compound_kb.harvest.echoes import Echoes
 from compound_kb.harvest.modelled.parts import PROSE_ROLES, Part
+from compound_kb.harvest.tool_words import ToolWords
 from compound_kb.records.candidate import Candidate
 from compound_kb.text import plain_words
 from compound_kb.transcripts.events import Event
@@ -19,7 +19,7 @@ class Witness:
     def __init__(self, part: Part, root: str) -> None:
         self._root = root
         self._events = [*part.earlier, *part.new]
-        self.echoes = Echoes(self._events)
+        self.tool_words = ToolWords(self._events)
         self._first_new = len(part.earlier)
         self._words = [self._plain(" ".join([each.command, *each.paths, each.text])) for each in self._events]
         written = (each.text if each.role in PROSE_ROLES else each.command for each in self._events)
@@ -38,7 +38,7 @@ class Witness:
         words = self._plain(text).split()
         runs = [" ".join(words[start : start + 3]) for start in range(len(words) - 2)]
         lifted = sum(run in self._printed and run not in self._written for run in runs)
-        return lifted > len(runs) * _LIFTED_SHARE or self.echoes.found_in(text)
+        return lifted > len(runs) * _LIFTED_SHARE or self.tool_words.found_in(text)
 
     def saw_it_work(self, solution: Candidate) -> bool:
         """Whether the command that failed, or the one that `verify` names, passed after a change."""

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import filterfalse
 
-from compound_kb.records.guards import shell
+from compound_kb import shell
 from compound_kb.redact import redact
 from compound_kb.text import printable
 from compound_kb.transcripts.events import Event, Transcript

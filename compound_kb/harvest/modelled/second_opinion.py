@@ -12,7 +12,7 @@ from compound_kb.model.client import Model
 from compound_kb.records.candidate import Submission
 from compound_kb.records.record import Record
 from compound_kb.repo.repository import Repo
-from compound_kb.search import shared
+from compound_kb.shared_stores import records as shared
 from compound_kb.writing.gate import judged
 from compound_kb.writing.plan import Proposal
 from compound_kb.writing.planner import make_plan

@@ -5,8 +5,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import PurePosixPath
 
-from compound_kb.harvest.echoes import Echoes
 from compound_kb.harvest.offline import explanations, prose
+from compound_kb.harvest.tool_words import ToolWords
 from compound_kb.records.candidate import Candidate
 from compound_kb.text import slugify
 from compound_kb.transcripts.events import Event
@@ -43,7 +43,7 @@ class _Attempt:
 
 
 def solutions(events: Sequence[Event], start: int) -> Iterator[Candidate]:
-    echoes, written = Echoes(events), set[str]()
+    tool_words, written = ToolWords(events), set[str]()
     for position, event in enumerate(events):
         if event.role == "edit":
             written.update(event.paths)
@@ -51,7 +51,7 @@ def solutions(events: Sequence[Event], start: int) -> Iterator[Candidate]:
             attempts, waited = _until_it_passes(event, events[position + 1 : position + 1 + PATIENCE])
             is_new = attempts and position + waited >= start
             if is_new and not _is_own_fault(event, attempts[-1], written):
-                yield from _written_up(event, attempts, echoes)
+                yield from _written_up(event, attempts, tool_words)
 
 
 def _until_it_passes(failure: Event, later: Sequence[Event]) -> tuple[list[_Attempt], int]:
@@ -81,7 +81,7 @@ def _is_own_fault(failure: Event, cure: _Attempt, written: set[str]) -> bool:
     return any(file.name in failure.text or file.suffix in cured_in for file in files)
 
 
-def _written_up(failure: Event, attempts: list[_Attempt], echoes: Echoes) -> Iterator[Candidate]:
+def _written_up(failure: Event, attempts: list[_Attempt], tool_words: ToolWords) -> Iterator[Candidate]:
     *in_vain, cure = attempts
     command, symptoms = _bare(failure.command), _symptoms(failure)
     stated = next(filter(explanations.cause_in, reversed(cure.said)), "")
@@ -94,7 +94,7 @@ def _written_up(failure: Event, attempts: list[_Attempt], echoes: Echoes) -> Ite
         return
     check = _PROGRAM.findall(command)[0]
     title = f"`{check}` fails because {explanations.headline(cause)}"
-    if echoes.has_run(title):  # a title reaches the memory file, and a tool's words must not
+    if tool_words.has_run(title):  # a title reaches the memory file, and a tool's words must not
         return
     yield Candidate(
         "solution",

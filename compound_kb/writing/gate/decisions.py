@@ -5,7 +5,7 @@ import re
 from compound_kb.records.candidate import Candidate
 from compound_kb.records.decisions.names import number_of
 from compound_kb.records.record import Facets
-from compound_kb.search.similarity import Neighbour, Space, Words
+from compound_kb.search.similarity import Corpus, Neighbour, Words
 from compound_kb.search.stance import Stance
 from compound_kb.search.terms import terms
 from compound_kb.text import shorten
@@ -24,35 +24,35 @@ _NOT_ITS_SUBJECT = frozenset(
 )
 
 
-def judge(space: Space, candidate: Candidate) -> Verdict:
+def judge(corpus: Corpus, candidate: Candidate) -> Verdict:
     words = Words.of(candidate.facets)
-    neighbours = space.nearest(words)
+    neighbours = corpus.nearest(words)
     own = f"{candidate.title}\n{candidate.decision or candidate.text}"
     for other in neighbours[:3]:
-        title_agrees = space.coverage(words.title, other.words.title) >= 0.9 and not Stance.of(
+        title_agrees = corpus.coverage(words.title, other.words.title) >= 0.9 and not Stance.of(
             candidate.title
         ).contradictions(Stance.of(other.record.title))
         if (
             title_agrees
-            and is_copy(space, words, other)
+            and is_copy(corpus, words, other)
             and not contradiction(own, f"{other.record.title}\n{other.record.gist}")
         ):
             return Verdict("same", f"{other.record.path} records it.", first(other, neighbours), certain=True)
     if candidate.reverses:
-        return _paired(space, candidate, neighbours)
+        return _paired(corpus, candidate, neighbours)
     replacing = _REPLACEMENT.search(f"{own}\n{candidate.context}")
     if not neighbours or neighbours[0].score < (_ASK_IF_REPLACING if replacing else _ASK):
         return Verdict("new", NOTHING_LIKE_IT, neighbours)
     best = neighbours[0]
-    common = shared_words(space, words.everything, best.words.everything, candidate)
+    common = shared_words(corpus, words.everything, best.words.everything, candidate)
     hint = f", and this one says “{shorten(replacing[0], 40)}”" if replacing else ""
     return Verdict("unsure", f"It may replace {best.record.path}: they share a subject ({common}){hint}.", neighbours)
 
 
-def _paired(space: Space, candidate: Candidate, neighbours: list[Neighbour]) -> Verdict:
+def _paired(corpus: Corpus, candidate: Candidate, neighbours: list[Neighbour]) -> Verdict:
     """Find the record that `reverses` describes."""
     sought = [term for term in terms(candidate.reverses) if term not in _NOT_ITS_SUBJECT]
-    described = space.nearest(Words.of(Facets())._replace(title=sought))
+    described = corpus.nearest(Words.of(Facets())._replace(title=sought))
     stance = Stance.of(candidate.reverses)
     number = re.search(r"(?i)\b(?:adr|decision)[- #]*(\d+)\b", candidate.reverses)
 
@@ -63,7 +63,7 @@ def _paired(space: Space, candidate: Candidate, neighbours: list[Neighbour]) -> 
         chosen = f"{other.record.title}. {other.record.gist}"
         if set(stance.favoured) & set(Stance.of(chosen).opposed) - set(Stance.of(other.record.title).favoured):
             return 0
-        return (space.coverage(sought, other.words.title) + space.coverage(sought, terms(chosen))) / 2
+        return (corpus.coverage(sought, other.words.title) + corpus.coverage(sought, terms(chosen))) / 2
 
     pool = list({other.record.path: other for other in [*described, *neighbours]}.values())
     if not described and not (number and pool):

@@ -4,7 +4,7 @@ from rapidfuzz import fuzz
 
 from compound_kb import clock
 from compound_kb.records.candidate import Candidate
-from compound_kb.search.similarity import Neighbour, Space, Words
+from compound_kb.search.similarity import Corpus, Neighbour, Words
 from compound_kb.search.terms import terms
 from compound_kb.text import plain_words, shorten
 from compound_kb.writing.gate.verdict import NOTHING_LIKE_IT, Verdict, contradiction, first, is_copy, shared_words
@@ -19,15 +19,15 @@ def _likeness(candidate: Candidate, other: Neighbour) -> float:
     return fuzz.token_sort_ratio(mine, theirs)
 
 
-def judge_term(space: Space, candidate: Candidate) -> Verdict:
+def judge_term(corpus: Corpus, candidate: Candidate) -> Verdict:
     words = Words.of(candidate.facets)
-    neighbours = space.nearest(words)
+    neighbours = corpus.nearest(words)
     for other in neighbours:
         if _likeness(candidate, other) >= _SAME_NAME:
             meaning, ranked = other.record.gist, first(other, neighbours)
             agrees = (
                 plain_words(meaning) == plain_words(candidate.text)
-                or space.coverage(words.remedy, other.words.everything) >= 0.8
+                or corpus.coverage(words.remedy, other.words.everything) >= 0.8
             )
             if agrees and not contradiction(candidate.text, meaning):
                 return Verdict("same", f"{other.record.file} defines it already.", ranked, certain=True)
@@ -35,26 +35,26 @@ def judge_term(space: Space, candidate: Candidate) -> Verdict:
     return Verdict("new", NOTHING_LIKE_IT, neighbours)
 
 
-def judge_procedure(space: Space, candidate: Candidate) -> Verdict:
+def judge_procedure(corpus: Corpus, candidate: Candidate) -> Verdict:
     words = Words.of(candidate.facets)
-    neighbours = space.nearest(words)
+    neighbours = corpus.nearest(words)
     if not neighbours:
         return Verdict("new", NOTHING_LIKE_IT)
     best = max(neighbours, key=lambda other: max(_likeness(candidate, other) - _LIKE_NAME, 0) + other.score)
     ranked, path = first(best, neighbours), best.record.path
-    if flipped := contradiction("\n".join(candidate.steps), space.text_of(best.record)):
+    if flipped := contradiction("\n".join(candidate.steps), corpus.text_of(best.record)):
         return Verdict("opposite", f"One of its steps contradicts {path} (on: {flipped}).", ranked)
     if _likeness(candidate, best) >= _SAME_NAME:
         return Verdict("same", f"{path} has the same name.", ranked)
     if _likeness(candidate, best) >= _LIKE_NAME or best.score >= _LIKE_TEXT:
-        common = shared_words(space, words.everything, best.words.everything, candidate)
+        common = shared_words(corpus, words.everything, best.words.everything, candidate)
         return Verdict("unsure", f"{path} may be the same procedure (shared: {common}).", ranked)
     return Verdict("new", NOTHING_LIKE_IT, neighbours)
 
 
-def judge_note(space: Space, candidate: Candidate) -> Verdict:
+def judge_note(corpus: Corpus, candidate: Candidate) -> Verdict:
     """A hold, a prediction or a conflict repeats only one of its name that is still running."""
-    neighbours = space.nearest(Words.of(candidate.facets))
+    neighbours = corpus.nearest(Words.of(candidate.facets))
     for other in neighbours:
         record = other.record
         running = record.status == "open" or (record.kind == "hold" and record.fact("expires") >= clock.today())
@@ -69,16 +69,16 @@ def judge_note(space: Space, candidate: Candidate) -> Verdict:
     return Verdict("new", NOTHING_LIKE_IT, neighbours)
 
 
-def judge_failure(space: Space, candidate: Candidate) -> Verdict:
+def judge_failure(corpus: Corpus, candidate: Candidate) -> Verdict:
     """The same mistake on another day is another failure: that is how it is counted."""
     words = Words.of(candidate.facets)
-    neighbours = space.nearest(words)
+    neighbours = corpus.nearest(words)
     for other in neighbours:
         same_time = other.record.fact("time").startswith(candidate.time or clock.today())
         if (
             same_time
             and plain_words(other.record.title) == plain_words(candidate.title)
-            and is_copy(space, words, other)
+            and is_copy(corpus, words, other)
         ):
             return Verdict("same", f"{other.record.path} records it.", first(other, neighbours), certain=True)
     return Verdict("new", "It is a failure of its own.", neighbours)

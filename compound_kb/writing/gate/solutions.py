@@ -7,7 +7,7 @@ import re
 from compound_kb.records import globs
 from compound_kb.records.candidate import Candidate
 from compound_kb.search import fitted
-from compound_kb.search.similarity import Neighbour, Space, Words
+from compound_kb.search.similarity import Corpus, Neighbour, Words
 from compound_kb.search.terms import error_shape, terms
 from compound_kb.text import shorten
 from compound_kb.writing.gate.verdict import NOTHING_LIKE_IT, Verdict, contradiction, first, is_copy, shared_words
@@ -23,7 +23,7 @@ _FEW_WORDS = 8  # all of three words is no proof
 _OTHER_FIX = 0.15
 
 
-def features(space: Space, words: Words, neighbours: list[Neighbour]) -> list[dict[str, float]]:
+def features(corpus: Corpus, words: Words, neighbours: list[Neighbour]) -> list[dict[str, float]]:
     """What the fitted model sees of each of the nearest records."""
     near = neighbours[:_CLOSER_LOOK]
     # A near miss shares the problem's words. What the cause and fix add to those is what tells the two apart.
@@ -31,16 +31,16 @@ def features(space: Space, words: Words, neighbours: list[Neighbour]) -> list[di
     insight = [term for term in words.remedy if term not in opening] or words.remedy or words.everything
     wholes = [other.words.everything for other in near]
     remedies = [other.words.remedy or other.words.rest for other in near]
-    problems = [space.coverage(words.opening, other.words.everything) for other in neighbours[:10]]
+    problems = [corpus.coverage(words.opening, other.words.everything) for other in neighbours[:10]]
     rows = zip(
-        _pivoted(space, insight, wholes, _USUAL_WORDS),
-        _pivoted(space, words.remedy, remedies, _USUAL_WORDS // 3),
+        _pivoted(corpus, insight, wholes, _USUAL_WORDS),
+        _pivoted(corpus, words.remedy, remedies, _USUAL_WORDS // 3),
         strict=True,
     )
     return [
         {
             "insight": insight_match,
-            "passage": _best_passage(space, insight, wholes[rank]),
+            "passage": _best_passage(corpus, insight, wholes[rank]),
             "remedy": remedy_match,
             "lead": min(problems[rank] - max([*problems[:rank], *problems[rank + 1 :], _USUAL_RUNNER_UP]), _MAX_LEAD),
         }
@@ -48,28 +48,28 @@ def features(space: Space, words: Words, neighbours: list[Neighbour]) -> list[di
     ]
 
 
-def _best_passage(space: Space, mine: list[str], other: list[str]) -> float:
+def _best_passage(corpus: Corpus, mine: list[str], other: list[str]) -> float:
     """The share of these words that one paragraph or so of the record holds. Scattered, they mean less."""
-    rarity = space.rarity(mine)
+    rarity = corpus.rarity(mine)
     passages = (set(other[start : start + _PASSAGE]) for start in range(0, len(other), _PASSAGE // 3))
     held = (sum(rarity[term] for term in passage & rarity.keys()) for passage in passages)
     return max(held, default=0) / max(sum(rarity.values()), _FEW_WORDS * max(rarity.values(), default=1))
 
 
-def _pivoted(space: Space, mine: list[str], others: list[list[str]], usual: int) -> list[float]:
+def _pivoted(corpus: Corpus, mine: list[str], others: list[list[str]], usual: int) -> list[float]:
     """Cosines, less the boost that a short record gets from every word that it happens to share."""
-    cosines = space.cosines(mine, others)
+    cosines = corpus.cosines(mine, others)
     return [cosine * min(math.sqrt(len(set(other)) / usual), 1) for cosine, other in zip(cosines, others, strict=True)]
 
 
-def judge(space: Space, candidate: Candidate) -> Verdict:
+def judge(corpus: Corpus, candidate: Candidate) -> Verdict:
     words = Words.of(candidate.facets)
-    neighbours = space.nearest(words)
+    neighbours = corpus.nearest(words)
     if not neighbours:
         return Verdict("new", NOTHING_LIKE_IT)
     model = fitted.load("gate")
-    chances = [model.chance(each) for each in features(space, words, neighbours)]
-    copy = next((other for other in neighbours[:_CLOSER_LOOK] if is_copy(space, words, other)), None)
+    chances = [model.chance(each) for each in features(corpus, words, neighbours)]
+    copy = next((other for other in neighbours[:_CLOSER_LOOK] if is_copy(corpus, words, other)), None)
     same_error = next((other for other in neighbours if _shared_error(candidate, other)), None)
     best = copy or same_error or neighbours[0]
     neighbours = first(best, neighbours)
@@ -77,22 +77,22 @@ def judge(space: Space, candidate: Candidate) -> Verdict:
     if flipped := contradiction(f"{candidate.title}\n{candidate.fix}", f"{record.title}\n{record.gist}"):
         return Verdict("opposite", f"It advises the opposite of {record.path} (on: {flipped}).", neighbours)
 
-    common = shared_words(space, words.remedy or words.everything, best.words.everything, candidate)
+    common = shared_words(corpus, words.remedy or words.everything, best.words.everything, candidate)
     if copy:
         same, reason = True, f"{record.path} says the same."
     elif same_error:
-        same = space.coverage(words.remedy, best.words.everything) >= _SAME_REMEDY
+        same = corpus.coverage(words.remedy, best.words.everything) >= _SAME_REMEDY
         cause = f"and the same cause or fix ({common})" if same else "but describes its cause in other words"
         reason = f"{record.path} has the same error ({shorten(_shared_error(candidate, best), 70)}) {cause}."
     elif max(chances) >= model.thresholds["ask"] or best.score >= model.thresholds["similar"]:
         same = chances[0] >= model.thresholds["fold"]
-        shared = common or shared_words(space, words.everything, best.words.everything, candidate)
+        shared = common or shared_words(corpus, words.everything, best.words.everything, candidate)
         reason = (
             f"{record.path} {'has the same cause and fix' if same else 'may be the same lesson'} (shared: {shared})."
         )
     else:
         return Verdict("new", NOTHING_LIKE_IT, neighbours)
-    if same and (doubt := _doubt(space, candidate, best, bool(copy))):
+    if same and (doubt := _doubt(corpus, candidate, best, bool(copy))):
         return Verdict("unsure", f"{reason.removesuffix('.')}, but {doubt}.", neighbours)
     return Verdict("same" if same else "unsure", reason, neighbours, certain=bool(copy))
 
@@ -102,28 +102,28 @@ def _shared_error(candidate: Candidate, other: Neighbour) -> str:
     return next((said for said in candidate.symptoms if error_shape(said) in stored and len(terms(said)) >= 3), "")
 
 
-def _doubt(space: Space, candidate: Candidate, other: Neighbour, copy: bool) -> str:
+def _doubt(corpus: Corpus, candidate: Candidate, other: Neighbour, copy: bool) -> str:
     """Why a fold would lose something, even though the lesson looks the same."""
-    mine, theirs = _packages(space, candidate.paths), _packages(space, other.record.paths)
+    mine, theirs = _packages(corpus, candidate.paths), _packages(corpus, other.record.paths)
     if mine and theirs and mine.isdisjoint(theirs):
         return f"it is about {min(theirs)} and this is about {min(mine)}"
     stored_fix = terms(other.record.gist)
-    if stored_fix and any(space.coverage(stored_fix, terms(tried)) >= 0.7 for tried in candidate.failed_attempts):
+    if stored_fix and any(corpus.coverage(stored_fix, terms(tried)) >= 0.7 for tried in candidate.failed_attempts):
         return "this says that its fix did not work"
     amounts, stored_amounts = (set(re.findall(r"\b\d[\d.]*\w*", text)) for text in (candidate.fix, other.record.gist))
     if amounts and stored_amounts and amounts.isdisjoint(stored_amounts):
         return f"its fix says {min(stored_amounts).rstrip('.')} where this says {min(amounts).rstrip('.')}"
-    if not copy and candidate.fix and space.coverage(terms(candidate.fix), other.words.everything) < _OTHER_FIX:
+    if not copy and candidate.fix and corpus.coverage(terms(candidate.fix), other.words.everything) < _OTHER_FIX:
         return "this gives another fix"
     return ""
 
 
-def _packages(space: Space, paths: list[str]) -> set[str]:
+def _packages(corpus: Corpus, paths: list[str]) -> set[str]:
     """The packages of a monorepo that these paths lie in."""
     found = set()
     for path in paths:
         folder = globs.fixed_start(path)
-        while folder and not any(space.has_file(f"{folder}/{name}") for name in _MANIFESTS):
+        while folder and not any(corpus.has_file(f"{folder}/{name}") for name in _MANIFESTS):
             if posixpath.dirname(folder) in ("packages", "apps", "services", "crates") and folder != path:
                 break
             folder = posixpath.dirname(folder)

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from compound_kb.records import markup
 from compound_kb.records.candidate import Candidate
 from compound_kb.records.record import Facets
-from compound_kb.search.similarity import Neighbour, Space, Words
+from compound_kb.search.similarity import Corpus, Neighbour, Words
 from compound_kb.search.stance import Stance, as_written
 from compound_kb.search.terms import COMMON_WORDS, terms
 from compound_kb.text import plain_words, shorten
@@ -30,10 +30,10 @@ def _worth_asking(words: Words, other: Neighbour, stored: int) -> bool:
     return enough and other.score >= 0.1 + 0.03 * math.log2(max(stored / 10, 1))
 
 
-def judge(space: Space, candidate: Candidate) -> Verdict:
+def judge(corpus: Corpus, candidate: Candidate) -> Verdict:
     said = markup.prose(candidate.statement)
     words, stance = Words.of(Facets(title=said)), Stance.of(said)
-    neighbours = space.nearest(words)
+    neighbours = corpus.nearest(words)
     for other in neighbours[:_CLOSER_LOOK]:
         for stored in (other.record.title, other.record.gist, f"{other.record.title}. {other.record.gist}"):
             retyped = plain_words(said) == plain_words(stored) and not stance.contradictions(Stance.of(stored))
@@ -52,11 +52,11 @@ def judge(space: Space, candidate: Candidate) -> Verdict:
         if flipped:
             reason = f"It contradicts “{shorten(other.record.title, 100)}” in {other.record.file} (on: {flipped})."
             return Verdict("opposite", reason, first(other, neighbours))
-    best = next((other for other in rivals if _worth_asking(words, other, len(space))), None)
+    best = next((other for other in rivals if _worth_asking(words, other, len(corpus))), None)
     if best is None:
         return Verdict("new", NOTHING_LIKE_IT, neighbours)
     differing = as_written([term for term in words.title if term not in best.words.everything], said)
-    common = shared_words(space, words.title, best.words.everything, candidate)
+    common = shared_words(corpus, words.title, best.words.everything, candidate)
     reason = f"It is close to “{shorten(best.record.title, 100)}” in {best.record.file}"
     return Verdict(
         "unsure", f"{reason} (shared: {common}{differing and f'; new: {differing}'}).", first(best, neighbours)

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import Literal, NamedTuple
 
 from compound_kb.records.candidate import Candidate
-from compound_kb.search.similarity import Neighbour, Space, Words
+from compound_kb.search.similarity import Corpus, Neighbour, Words
 from compound_kb.search.stance import Stance, as_written
 from compound_kb.search.terms import terms
 
@@ -28,18 +28,18 @@ def first(chosen: Neighbour, neighbours: Sequence[Neighbour]) -> list[Neighbour]
     return [chosen, *(other for other in neighbours if other is not chosen)]
 
 
-def shared_words(space: Space, mine: list[str], theirs: list[str], candidate: Candidate) -> str:
+def shared_words(corpus: Corpus, mine: list[str], theirs: list[str], candidate: Candidate) -> str:
     """The rarest words that both have, as the candidate spells them."""
-    rarity = space.rarity(filter(set(theirs).__contains__, mine))
+    rarity = corpus.rarity(filter(set(theirs).__contains__, mine))
     return as_written(sorted(rarity, key=lambda term: -rarity[term]), "\n".join(candidate.facets))
 
 
-def is_copy(space: Space, words: Words, other: Neighbour) -> bool:
+def is_copy(corpus: Corpus, words: Words, other: Neighbour) -> bool:
     """Whether the record says all that the candidate says. A few words alone may be found in any long record."""
-    if space.coverage(words.title + words.problem + words.remedy, other.words.everything) < COPY_COVERAGE:
+    if corpus.coverage(words.title + words.problem + words.remedy, other.words.everything) < COPY_COVERAGE:
         return False
-    same_title = space.coverage(words.title, other.words.title) >= COPY_COVERAGE
-    remedy_held = space.coverage(words.remedy, other.words.everything) >= COPY_COVERAGE or not words.remedy
+    same_title = corpus.coverage(words.title, other.words.title) >= COPY_COVERAGE
+    remedy_held = corpus.coverage(words.remedy, other.words.everything) >= COPY_COVERAGE or not words.remedy
     return remedy_held and (same_title or other.score >= 0.5 or len(set(words.everything)) >= 15)
 
 

@@ -1,0 +1,31 @@
+"""What an audit looks at."""
+
+from functools import cached_property
+
+from compound_kb.audit.history import History
+from compound_kb.records.document import MAX_BYTES, Document
+from compound_kb.repo.repository import Repo
+from compound_kb.search.views import WorkingView
+
+
+class Survey:
+    def __init__(self, repo: Repo) -> None:
+        self.repo = repo
+        self.view = WorkingView(repo)
+        self.catalog = self.view.catalog
+
+    @cached_property
+    def history(self) -> History:
+        return History(self.repo)
+
+    @cached_property
+    def line_files(self) -> list[str]:
+        """The memory files, those of packages too, and the glossary."""
+        return sorted({record.file for record in self.catalog if record.is_line})
+
+    def text(self, path: str) -> str:
+        """Not cached, nor is `document`: ten thousand parsed files would fill the memory."""
+        return (self.view.content(path) or b"")[:MAX_BYTES].decode("utf-8", "replace")
+
+    def document(self, path: str) -> Document:
+        return Document(self.text(path))

@@ -1,0 +1,1 @@
+"""`kb check`. Each family of checks looks at one view of the store and knows nothing of history."""

@@ -1,0 +1,62 @@
+"""Faults within one file."""
+
+import re
+from collections.abc import Iterator
+
+from compound_kb import clock
+from compound_kb.check.scope import Scope
+from compound_kb.errors import KbError
+from compound_kb.findings import Finding
+from compound_kb.records.common import DATE_KEYS
+from compound_kb.redact import find_secrets
+from compound_kb.text import short_hash
+
+_CURES = {
+    "YAML": "Put quotes around a value that holds `: ` or starts with a symbol.",
+    "UTF-8": "Save it as UTF-8.",
+    "CRLF": "Save it with one of those.",
+    "larger": "Split it.",
+}
+
+
+def frontmatter(scope: Scope) -> Iterator[Finding]:
+    for path, document in scope.documents.items():
+        record = scope.view.catalog.get(path)
+        if record is None or (record.kind == "rule" and path.endswith(".mdc")):
+            continue  # Cursor writes its globs unquoted, which is not YAML
+        if record.flaw:
+            cure = next((cure for sign, cure in _CURES.items() if sign in record.flaw), "Close it.")
+            message = f"{record.flaw[0].upper()}{record.flaw[1:]}. {cure}"
+            yield Finding("invalid-frontmatter", "error", path, record.flaw_line, message)
+        elif record.kind == "solution" and not document.header:
+            message = (
+                "It has no frontmatter. "
+                "Add `date`, `area` and `symptoms` between `---` lines, so that its error finds it."
+            )
+            yield Finding("no-frontmatter", "warning", path, 1, message)
+        elif written := document.value(*DATE_KEYS):
+            try:
+                clock.parse_date(written)
+            except KbError as error:
+                line, ambiguous = scope.line_of(path, written.lower()), "could be" in str(error)
+                yield Finding("invalid-date", "warning" if ambiguous else "error", path, line, str(error))
+
+
+def secrets(scope: Scope) -> Iterator[Finding]:
+    for path, document in scope.documents.items():
+        for secret in find_secrets(document.text):
+            message = (
+                f"This looks like a real {secret.name}. Replace it with a placeholder, and revoke it if it was shared."
+            )
+            about = short_hash(document.text[secret.start : secret.end])
+            yield Finding("secret", "error", path, document.line_at(secret.start), message, about)
+
+
+def conflict_markers(scope: Scope) -> Iterator[Finding]:
+    for path, document in scope.documents.items():
+        if "\n>>>>>>> " in document.text:
+            in_code = {line.start for line in document.lines if not line.prose}
+            for found in re.finditer(r"(?m)^<{7} ", document.text):
+                if found.start() not in in_code:
+                    message = "A merge conflict is left here. Run `kb sync`, and resolve what it leaves."
+                    yield Finding("conflict-marker", "error", path, document.line_at(found.start()), message)

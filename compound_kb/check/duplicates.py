@@ -1,0 +1,76 @@
+"""The gate, applied to lessons that were written by hand."""
+
+from collections.abc import Iterator
+
+from compound_kb.check.pairs import copy_finding, cure_for_twins
+from compound_kb.check.scope import Scope
+from compound_kb.findings import Finding
+from compound_kb.records import kinds
+from compound_kb.records.candidate import Candidate
+from compound_kb.records.catalog import Catalog
+from compound_kb.records.record import Parsed, Record
+from compound_kb.search.index import Index
+from compound_kb.search.similarity import Corpus
+from compound_kb.text import plain_words
+from compound_kb.writing.gate import solutions
+from compound_kb.writing.gate.verdict import Verdict
+
+MAX_GATED = 200
+_COPY = 0.9
+_LIKELY = 0.45
+
+
+def as_candidate(parsed: Parsed) -> Candidate:
+    record, facets = parsed
+    return Candidate(
+        record.kind,
+        record.title,
+        problem=facets.problem,
+        root_cause=facets.remedy,
+        fix=record.gist,
+        verify=facets.rest,
+        symptoms=record.symptoms,
+        tags=[facets.head],
+        paths=record.paths,
+    )
+
+
+def among_new(scope: Scope, index: Index, added: list[str]) -> Iterator[Finding]:
+    found = (finding_for(scope.view.catalog, *judged) for judged in verdicts(scope, index, added))
+    return filter(None, found)
+
+
+def verdicts(scope: Scope, index: Index, added: list[str]) -> Iterator[tuple[Record, Verdict]]:
+    """Judge each added lesson against those that were there before it."""
+    catalog, layout = scope.view.catalog, scope.view.repo.layout
+    new = [record for path in added if (record := catalog.get(path)) and record.kind == "solution" and record.live]
+    if not new:
+        return
+    new = sorted(new, key=lambda record: (record.date, len(record.path), record.path))[-MAX_GATED:]
+    corpus = Corpus(index, ("solution",))
+    drafts = [
+        path for (path,) in index.rows("select path from records where kind = 'solution'") if not catalog.get(path)
+    ]
+    for path in [*drafts, *(record.path for record in new)]:
+        corpus.replace_file(path, [])
+    for record in new:
+        (parsed,) = kinds.read_file(layout, record.path, scope.view.content(record.path) or b"")
+        verdict = solutions.judge(corpus, as_candidate(parsed))
+        corpus.replace_file(record.path, [parsed])
+        yield record, verdict
+
+
+def finding_for(catalog: Catalog, record: Record, verdict: Verdict) -> Finding | None:
+    titled = (each.record for each in verdict.neighbours if plain_words(each.record.title) == plain_words(record.title))
+    if verdict.answer in ("new", "unsure") and (twin := next(titled, None)) and not catalog.told_apart(record, twin):
+        message = f"{twin.path} has the same title. {cure_for_twins(record, twin)}"
+        return Finding("likely-duplicate", "warning", record.path, 1, message)
+    if verdict.answer == "new" or catalog.told_apart(record, (nearest := verdict.neighbours[0]).record):
+        return None
+    if verdict.certain and nearest.score >= _COPY:
+        return copy_finding(record, nearest.record)
+    if verdict.answer == "unsure" and nearest.score < _LIKELY and "same error" not in verdict.reason:
+        return None
+    cure = cure_for_twins(record, nearest.record)
+    code = "contradiction" if verdict.answer == "opposite" else "likely-duplicate"
+    return Finding(code, "warning", record.path, 1, f"{verdict.reason} {cure}")

@@ -1,0 +1,124 @@
+"""Faults between records: half a supersede pair, a repeated number, a copy."""
+
+import posixpath
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+
+from compound_kb.check.scope import Scope
+from compound_kb.findings import Finding
+from compound_kb.records.decisions.names import number_of
+from compound_kb.records.record import Record
+from compound_kb.sync import clashes
+
+
+def supersessions(scope: Scope) -> Iterator[Finding]:
+    for record in scope.view.catalog:
+        for about, message in (*_as_successor(scope, record), *_as_predecessor(scope, record)):
+            line = scope.line_of(record.file, "supersede", "supercede", "replace", "status")
+            yield Finding("half-pair", "error", record.file, line, message, about)
+
+
+def _as_successor(scope: Scope, record: Record) -> Iterator[tuple[str, str]]:
+    if record.status in ("proposed", "rejected"):
+        return  # it replaces nothing until it is accepted
+    for written in record.supersedes:
+        replaced = scope.view.catalog.linked(record, [written])
+        if not replaced:
+            yield written, f"It supersedes `{written}`, which is not there. Correct the reference, or add that file."
+        elif all(old.live for old in replaced):
+            old = replaced[0]
+            yield (
+                written,
+                f"It supersedes {old.path}, which is still {old.status}. "
+                "Mark that one superseded by this one, in the same commit.",
+            )
+
+
+def _as_predecessor(scope: Scope, record: Record) -> Iterator[tuple[str, str]]:
+    if record.status != "superseded":
+        return
+    catalog = scope.view.catalog
+    successors = catalog.successors(record)
+    if not successors or (record.superseded_by and not catalog.linked(record, record.superseded_by)):
+        named = (
+            f"by `{record.superseded_by[0]}`, which is not there" if record.superseded_by else "and names no successor"
+        )
+        yield "", f"It is superseded {named}. Add and name the record that replaces it, or call it deprecated."
+    elif not any(_mentions(scope, successor, record) for successor in successors):
+        yield "back", f"It is superseded by {successors[0].path}, which does not say so. Add a `Supersedes` link there."
+
+
+def _mentions(scope: Scope, successor: Record, old: Record) -> bool:
+    if old in scope.view.catalog.linked(successor, successor.supersedes):
+        return True
+    text, number = scope.document(successor.file).text, number_of(old.path)
+    by_number = number is not None and re.search(
+        rf"(?i)(?:super[sc]ed|replac)[^\n]{{0,80}}?(?<![\d-])(?:[a-z]+-)?0*{number}(?![\d-])", text
+    )
+    return posixpath.basename(old.path) in text or bool(by_number)
+
+
+def rival_successors(scope: Scope) -> Iterator[Finding]:
+    """Two branches replaced one record, each in its own way. A split is different: there the record names both."""
+    catalog = scope.view.catalog
+    claims: dict[str, list[Record]] = defaultdict(list)
+    for record in catalog:
+        if record.status not in ("proposed", "rejected"):
+            for written in record.supersedes:
+                replaced = catalog.linked(record, [written])
+                if len(replaced) == 1 and record not in claims[replaced[0].path]:
+                    claims[replaced[0].path].append(record)
+    for path, claimants in claims.items():
+        old = catalog.get(path)
+        named = catalog.linked(old, old.superseded_by) if old and len(claimants) > 1 else []
+        heirs = [heir for heir in map(catalog.live_successor, named) if heir]
+        for claimant in claimants if heirs else ():
+            rival = catalog.live_successor(claimant)
+            # One that claims to replace the other successor too was written knowing of it.
+            if rival and not any(each in heirs for each in (rival, *catalog.linked(rival, rival.supersedes))):
+                message = (
+                    f"It is superseded twice, by {heirs[0].path} and by {rival.path}. Settle it with "
+                    f"`kb add {rival.kind} NEW-TITLE --supersedes {heirs[0].path} --supersedes {rival.path}`, "
+                    "or if both stand, name both here as its successors."
+                )
+                line = scope.line_of(path, "supersede", "supercede", "replace", "status")
+                yield Finding("superseded-twice", "error", path, line, message, claimant.path)
+
+
+def numbers(scope: Scope) -> Iterator[Finding]:
+    for (first, *others), newcomers in clashes.find(scope.view.repo, scope.view.catalog):
+        for record in others:
+            cure = (
+                "Run `kb sync`, which gives this one the next free number."
+                if record in newcomers
+                else "Give this one the next free number; `kb sync` leaves alone what it did not see arrive."
+            )
+            message = f"Number {number_of(record.path)} is taken by {first.path} too. {cure}"
+            yield Finding("repeated-number", "error", record.path, 1, message)
+
+
+def copies(scope: Scope) -> Iterator[Finding]:
+    catalog, by_text = scope.view.catalog, defaultdict(list)
+    for record in catalog.of_kind("solution", "decision", "checklist"):
+        if record.live and record.fingerprint:
+            by_text[record.kind, record.fingerprint].append(record)
+    for records in by_text.values():
+        for record, other in _blamed(scope, records):
+            if not catalog.told_apart(record, other):
+                yield copy_finding(record, other)
+
+
+def copy_finding(record: Record, other: Record) -> Finding:
+    return Finding("copy", "error", record.path, 1, f"It is a copy of {other.path}. {cure_for_twins(record, other)}")
+
+
+def cure_for_twins(record: Record, other: Record) -> str:
+    join = f"Join them with `kb merge {other.path} {record.path}`" if record.kind != "decision" else "Delete this one"
+    return f"{join}, or if they differ say `distinct_from: {other.path}` in the frontmatter."
+
+
+def _blamed(scope: Scope, records: list[Record]) -> list[tuple[Record, Record]]:
+    """Of records that clash, the one that was there first is not at fault."""
+    original, *others = sorted(records, key=lambda r: (r.path in (scope.changed or ()), r.date, len(r.path), r.path))
+    return [(record, original) for record in others]

@@ -1,0 +1,1 @@
+"""Guards: their types, their files, enforcement, proof and drafting."""

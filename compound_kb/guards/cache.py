@@ -1,0 +1,102 @@
+"""The live guards, ready to run. Parsing them needs YAML and RE2, so the result is kept until a guard changes.
+
+It is a file beside the search index, and not a table in it: opening the index looks at every record.
+"""
+
+from __future__ import annotations
+
+import json
+import os
+
+from compound_kb import __version__
+from compound_kb.errors import KbError
+from compound_kb.repo.location import Location
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+    from compound_kb.guards.types.guard import Guard
+    from compound_kb.repo.repository import Repo
+
+_VERSION = f"{__version__}/2"
+
+
+def working(location: Location) -> list[Guard]:
+    from compound_kb.search.index import file_signatures
+
+    file = location.worktree_state("guards.json")
+    kept = _load(file)
+    if kept and kept["key"] == file_signatures(location.root, *kept["watched"]):
+        return _restored(kept["guards"])
+
+    from compound_kb.guards import loading
+    from compound_kb.repo import files
+    from compound_kb.repo.layout import CONFIG_FILES
+    from compound_kb.repo.repository import Repo
+
+    repo = Repo(location.root)
+    try:
+        folder = repo.layout.loops["guard"].folder
+    except KbError as error:
+        # Broken settings must not switch off what was in force.
+        last = kept.get("guards", [])
+        return _restored([*last, {"path": CONFIG_FILES[0], "facts": {}, "fault": str(error)}] if last else [])
+    watched = ([folder], list(CONFIG_FILES))
+    key = file_signatures(repo.root, *watched)
+    paths = [path for line in key if (path := line.rpartition("\t")[0]).startswith(f"{folder}/")]
+    guards = loading.parsed(repo, {path: files.read_capped(repo.path(path)) or b"" for path in sorted(paths)})
+    _save(file, {"watched": watched, "key": key, "guards": guards})
+    return _restored(guards)
+
+
+def staged(repo: Repo) -> list[Guard]:
+    """As the commit in the making holds them."""
+    entries = repo.git.entries([repo.layout.loops["guard"].folder])
+    blobs = {path: entry.blob for path, entry in entries.items() if entry.mode.startswith("100")}
+    file, key = repo.worktree_state("staged-guards.json"), [blobs, [folder for folder, _ in repo.layout.folders]]
+    kept = _load(file)
+    if kept.get("key") != key:
+        from compound_kb.guards import loading
+
+        contents = (content or b"" for content in repo.git.blobs(list(blobs.values())))
+        kept = {"key": key, "guards": loading.parsed(repo, dict(zip(blobs, contents, strict=True)))}
+        _save(file, kept)
+    return _restored(kept["guards"])
+
+
+def committed(repo: Repo, commit: str, paths: list[str]) -> list[Guard]:
+    """These guards as a commit holds them. Only a change to one asks for that, so nothing is kept."""
+    from compound_kb.guards import loading
+
+    contents = (content or b"" for content in repo.git.blobs([f"{commit}:{path}" for path in paths]))
+    return _restored(loading.parsed(repo, dict(zip(paths, contents, strict=True))))
+
+
+def _restored(guards: list[dict[str, Any]]) -> list[Guard]:
+    if not guards:
+        return []
+
+    from compound_kb.guards.types.guard import restored
+
+    return list(map(restored, guards))
+
+
+def _load(file: str) -> dict[str, Any]:
+    try:
+        with open(file, "rb") as source:
+            kept = dict(json.load(source))
+    except (OSError, ValueError, TypeError):
+        return {}
+    return kept if kept.get("version") == _VERSION else {}
+
+
+def _save(file: str, kept: dict[str, Any]) -> None:
+    own = f"{file}.{os.getpid()}"  # hooks run in parallel
+    try:
+        os.makedirs(os.path.dirname(file), exist_ok=True)
+        with open(own, "w", encoding="ascii") as target:
+            json.dump(kept | {"version": _VERSION}, target)
+        os.replace(own, file)
+    except OSError:
+        return  # a read-only checkout is parsed each time

@@ -1,0 +1,1 @@
+"""Drafting a guard from a lesson."""

@@ -1,0 +1,24 @@
+"""What is said when a guard fires: what was found, the reason, the cure and the lesson."""
+
+from compound_kb.guards.types.guard import EXEMPTION, Guard, Hit
+from compound_kb.text import printable, shorten
+
+_LONGEST_LINE = 200
+_LONGEST_FINDING = 3000
+
+
+def worded(guard: Guard, hit: Hit) -> list[str]:
+    what = shorten(hit.what, _LONGEST_LINE) if hit.line else hit.what[:_LONGEST_FINDING]
+    good = guard.fact("good") if guard.fact("type") in ("forbid", "require", "command") else ""
+    cure = guard.cure or (f"Write it like `{shorten(good, _LONGEST_LINE)}`." if good else "Read the file named below.")
+    lines = [
+        guard.title,
+        f"{'Note' if hit.once else 'Found'}: {what}",
+        f"Why: {guard.reason}" if guard.reason else "",
+        f"Fix: {cure}" if guard.cure or not hit.once else "",
+        f"Lesson: {guard.lesson} (guard: {guard.path})" if guard.lesson else f"Guard: {guard.path}",
+        f"If this is a real exception, say why in a comment: `{EXEMPTION}: REASON`."
+        if guard.EXEMPTS and not hit.once
+        else "",
+    ]
+    return [printable(line) for line in lines if line]

@@ -1,0 +1,31 @@
+"""Guard files that fail their proof, or can no longer fire. `enforcement` runs the sound ones."""
+
+from collections.abc import Iterator
+
+from compound_kb.check.scope import Scope
+from compound_kb.findings import Finding
+from compound_kb.guards import protection, reader
+from compound_kb.guards.types.script import Script
+from compound_kb.search.views import GitView
+
+
+def soundness(scope: Scope) -> Iterator[Finding]:
+    view = scope.view
+    records = [each for each in view.catalog.of_kind("guard") if each.live and each.path in scope.documents]
+    for record in (record for record in records if not record.flaw):
+        guard, document = reader.guard_of(record, view.repo.layout), scope.document(record.path)
+        if guard.fault:
+            yield Finding("broken-guard", "error", record.path, guard.fault_line, guard.fault, guard.fault)
+            continue
+        present = view.paths if isinstance(view, GitView) else protection.tracked(view.repo)
+        if isinstance(guard, Script) and not view.exists(guard.file):
+            line = reader.line_of(document, "script")
+            yield Finding("dead-guard", "error", record.path, line, protection.why_dead(guard, ()))
+        elif why := protection.why_dead(guard, present):
+            yield Finding("dead-guard", "warning", record.path, reader.line_of(document, "paths"), why)
+        elif not (guard.fact("bad") and guard.fact("good")):
+            message = "It is unproven, so it counts as no protection. Give it a `bad` and a `good` example."
+            yield Finding("unproven-guard", "warning", record.path, 1, message)
+        elif isinstance(guard, Script) and guard.fact("proved") != guard.stamp(view.content(guard.file) or b""):
+            message = f"It is not proven with {guard.file} as that now reads. Read it, then run `kb prove --trust`."
+            yield Finding("unproven-guard", "warning", record.path, reader.line_of(document, "script"), message)

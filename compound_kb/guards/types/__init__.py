@@ -1,0 +1,1 @@
+"""One module for each type of guard. All are light enough for the agent hook."""

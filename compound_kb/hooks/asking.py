@@ -1,0 +1,108 @@
+"""Asking the working agent to propose lessons, once, when a conversation that taught something nears a commit."""
+
+from __future__ import annotations
+
+import re
+import time
+from collections import Counter
+
+from compound_kb.hooks.event import Event
+from compound_kb.search.usage import ASKED, CORRECTED, FAILED, Usage
+
+_HARD_WON = 2  # failures of one command
+_PROMPT_CHARACTERS = 4000
+_LEAD_IN = (
+    r"(?:^|[.!?,;:&+/]|\b(?:please|pls|and|then|now|just|also|ok|okay|yes|let'?s|can|(?:can|could|would) you"
+    r"|(?:you|ready|time) to))\s*"
+)
+_ASKS_FOR_COMMIT = (
+    rf"(?im){_LEAD_IN}(?:(?:git )?commit\b(?! (?:[0-9a-f]{{7}}|messages?\b|hooks?\b|history\b))|ship it\b"
+    r"|(?:make|create|do|open|raise|submit|send|prepare|put up) (?:[\w-]+ ){0,3}?"
+    r"(?:commits?|PR|MR|(?:pull|merge) request)\b)"
+)
+_PROGRAM = r"(?m)(?:^|[;&|(])\s*(?:\w+=\S*\s+)*(?:\S*/)?"
+_COMMITS = rf"{_PROGRAM}(?:git(?:\s+-[cC]\s+\S+|\s+--[\w=-]+)*\s+(?:add|commit)|gh\s+pr\s+create)(?![\w-])"
+_PROPOSES = r"\bkb\s+(?:add\s|inbox\s[^\n|;&]*\bpropose\b|harvest\s[^\n|;&]*--candidates)"
+_REQUEST = (
+    "kb: in this conversation {sign}, and work is about to be committed. Do not hold the commit up. "
+    "If you learned something that a future agent here would need, that the code does not show and that will still "
+    "hold next month, follow the kb-retro skill before your final answer: one `kb inbox propose` call, and then a "
+    "short list for the user to approve. If nothing lasts, do nothing and do not mention this."
+)
+
+
+def request(event: Event) -> str:
+    """Note what this event shows. The answer is nearly always empty."""
+    if not event.conversation:
+        return ""
+    if event.name == "UserPromptSubmit" and not event.prompt.startswith("<task-notification>"):
+        return _on_prompt(event)
+    command = event.command
+    if event.name == "PreToolUse":
+        if event.tool.endswith("kb__propose") or ("kb" in command and re.search(_PROPOSES, command)):
+            Usage(event.location).note(ASKED, [""], event.conversation)
+        elif any(word in command for word in ("add", "commit", "create")) and re.search(_COMMITS, command):
+            return _once(event)
+    elif command and event.failed:
+        from compound_kb.text import short_hash
+
+        failure = f"{short_hash(_essence(command))} {event.call or time.time_ns()}"
+        Usage(event.location).note(FAILED, [failure], event.conversation)
+    return ""
+
+
+def _on_prompt(event: Event) -> str:
+    from compound_kb.harvest.offline.signs import sounds_like_correction
+
+    if sounds_like_correction(event.prompt):
+        Usage(event.location).note(CORRECTED, [""], event.conversation)
+    said = event.prompt[-_PROMPT_CHARACTERS:].lower()
+    # Compiling the pattern takes longer than this look.
+    hinted = any(word in said for word in ("commit", " pr", " mr", " request", "ship it"))
+    return _once(event) if hinted and re.search(_ASKS_FOR_COMMIT, said) else ""
+
+
+def _once(event: Event) -> str:
+    usage = Usage(event.location)
+    # A subagent cannot put the list to the user.
+    if event.listener != event.conversation or usage.noted(ASKED, event.conversation):
+        return ""
+    if usage.noted(CORRECTED, event.conversation):
+        sign = "the user corrected you or said how they want things done"
+    elif max(Counter(_failures(event, usage)).values(), default=0) >= _HARD_WON:
+        sign = "a command failed more than once"
+    else:
+        return ""
+    # Hooks run in parallel, so only the one that records the request may make it.
+    if not usage.note(ASKED, [""], event.conversation):
+        return ""
+
+    from compound_kb.repo.git import Git
+
+    extractor = Git(event.location.root).value("config", "--get", "kb.extractor")
+    return _REQUEST.format(sign=sign) if extractor.lower() in ("", "offline") else ""
+
+
+def _failures(event: Event, usage: Usage) -> list[str]:
+    """A name for the command of each. Codex gives its hooks no exit code, so there the transcript is asked."""
+    noted = [each.partition(" ")[0] for each in usage.noted(FAILED, event.conversation)]
+    if noted or not event.is_from_codex:
+        return noted
+
+    from pathlib import Path
+
+    from compound_kb.errors import KbError
+    from compound_kb.transcripts import reading
+
+    try:
+        events = reading.read(Path(event.transcript), event.location.root).events if event.transcript else []
+    except (KbError, OSError):
+        return []
+    # Codex's sandbox refuses every `git add`, which teaches nothing.
+    failed = [each.command for each in events if each.role == "command" and each.failed]
+    return [_essence(command) for command in failed if not re.search(_COMMITS, command)]
+
+
+def _essence(command: str) -> str:
+    """The same for two runs that differ only in where their output goes."""
+    return " ".join(re.split(r"\s\d?>|\s\|\s*(?:head|tail|grep|tee)\b", command)[0].split())

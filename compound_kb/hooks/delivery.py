@@ -1,0 +1,86 @@
+"""Giving an agent the lesson that fits its prompt, its error or its file, each at most once in a conversation."""
+
+from __future__ import annotations
+
+from compound_kb.guards import cache
+from compound_kb.hooks.event import Event
+from compound_kb.open_items import holds
+from compound_kb.search import advice, recall
+from compound_kb.search.index import Index
+from compound_kb.search.usage import MENTIONED, READ, TOLD, Usage
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Sequence
+
+BUDGET = 2000  # characters in one answer
+MAX_PER_CONVERSATION = 15
+_MAX_PATHS = 200
+_MAX_HOLDS = 8
+_OUTPUT_TAIL = 10_000
+
+
+def respond(event: Event) -> dict[str, str]:
+    if event.name == "UserPromptSubmit" and not event.prompt.startswith("<task-notification>"):
+        if "kb-scene:" in event.prompt:
+            from compound_kb.hooks import guarding
+
+            guarding.note_scene(event)
+        index = Index(event.location)
+        told = (tell_of_holds(event, index), tell(event, index, "may bear on this request", event.prompt))
+        return {"additionalContext": "\n\n".join(filter(None, told))}
+    if event.name == "PreToolUse":
+        return _before_tool(event)
+    if event.name in ("PostToolUseFailure", "PostToolUse") and event.command and event.failed is not False:
+        index = Index(event.location)
+        # Where the exit code is unknown, only a stored error in the output shows that something failed.
+        if event.failed or recall.by_error(index, event.output[-_OUTPUT_TAIL:]):
+            return {"additionalContext": tell(event, index, "may explain this error", event.output)}
+    return {}
+
+
+def _before_tool(event: Event) -> dict[str, str]:
+    verdict = {}
+    if guards := cache.working(event.location):
+        from compound_kb.hooks import guarding
+
+        verdict = guarding.verdict(event, guards)
+    if "permissionDecision" in verdict:
+        return verdict
+    return {"additionalContext": "\n\n".join(filter(None, [*verdict.values(), _about_files(event)]))}
+
+
+def _about_files(event: Event) -> str:
+    paths = event.paths or event.files_in_command
+    if not paths:
+        return ""
+    index = Index(event.location)
+    if event.tool == "Read" and index.rows("select 1 from records where path = ?", paths[0]):
+        Usage(event.location).note(READ, paths, event.listener)
+    return tell(event, index, "bears on this file", paths=paths)
+
+
+def tell_of_holds(event: Event, index: Index, again: bool = False) -> str:
+    """Each once, unless the agent's context has been emptied since."""
+    active = {hold["path"]: hold for hold in holds.active(index)[:_MAX_HOLDS]}
+    fresh = Usage(event.location).note(MENTIONED, active, event.listener) if active else []
+    return "\n".join(f"kb: {holds.worded(active[path])}" for path in (active if again else fresh))
+
+
+def tell(event: Event, index: Index, occasion: str, text: str = "", paths: Sequence[str] = ()) -> str:
+    # Cut before the told ones are taken out, or each new touch of a file would bring up ever weaker matches.
+    fitting = advice.chosen(index, text, paths[:_MAX_PATHS], recall.LIMIT)
+    if not fitting:
+        return ""
+    usage = Usage(event.location)
+    known = usage.seen_in(event.listener)
+    fresh = [record for record in fitting if record["path"] not in known]
+    room = MAX_PER_CONVERSATION - len(known)
+    fresh = [record for place, record in enumerate(fresh) if place < room or record["why"] == "error"]
+    opening = f"kb: what this repository has learned that {occasion}. Read the file before you rely on it.\n"
+    while fresh and len(opening + advice.worded(fresh)) > BUDGET:
+        fresh.pop()
+    # Hooks run in parallel, so only the one that records a lesson may tell it.
+    claimed = usage.note(TOLD, [record["path"] for record in fresh], event.listener)
+    fresh = [record for record in fresh if record["path"] in claimed]
+    return opening + advice.worded(fresh) if fresh else ""

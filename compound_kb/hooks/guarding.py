@@ -1,0 +1,75 @@
+"""Guards before a tool call. A refusal goes to the model as the reason for a denial; nothing here ever allows."""
+
+from __future__ import annotations
+
+import os
+import re
+
+from compound_kb.guards.subjects import Call
+from compound_kb.hooks.event import Event
+from compound_kb.search.usage import CAUGHT, MENTIONED, Usage
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from compound_kb.guards.types.guard import Guard
+
+_BUDGET = 7000  # characters; past 10,000 an agent is shown only a preview
+
+
+def note_scene(event: Event) -> None:
+    """A line `kb-scene: NAME` in a prompt holds for the conversation, until another names a different one."""
+    if named := re.search(r"(?m)^\s*kb-scene:(.*)", event.prompt):
+        file = _scene_file(event)
+        os.makedirs(os.path.dirname(file), exist_ok=True)
+        with open(file, "w", encoding="utf-8", errors="replace") as target:
+            target.write(named[1].strip())
+
+
+def _named_scene(event: Event) -> str:
+    try:
+        with open(_scene_file(event), encoding="utf-8") as source:
+            return source.read()
+    except FileNotFoundError:
+        return os.environ.get("KB_SCENE", "")
+
+
+def _scene_file(event: Event) -> str:
+    return event.location.shared_state(f"scenes/{event.conversation.encode(errors='replace').hex()[:120]}.txt")
+
+
+def _redirected_to(event: Event, call: Call) -> list[str]:
+    """The files that a command's output goes to, which may not exist yet."""
+    targets = re.findall(r"(?<= > )[^\s>$~]+", call.programs[0][0]) if ">" in call.command else []
+    return list(filter(None, map(event.relative, targets)))
+
+
+def verdict(event: Event, guards: list[Guard]) -> dict[str, str]:
+    call = Call(event.tool, event.command, event.paths)
+    if any(guard.fact("type") == "scene" for guard in guards):
+        call.scene = _named_scene(event)
+        call.paths = event.paths or [*event.files_in_command, *_redirected_to(event, call)]
+    if event.paths and event.tool != "Read":
+        from compound_kb.hooks import edits
+
+        call.change = edits.planned(event)
+    fired = [(guard, hits) for guard in guards if (hits := guard.on_call(call))]
+    usage = Usage(event.location)
+    broken = {f"{guard.path}#{guard.fault}": guard for guard in guards if guard.fault}
+    warnings = [
+        f"kb: the guard {guard.path}:{guard.fault_line} is broken, so it checks nothing. {guard.fault}"
+        for guard in map(broken.__getitem__, usage.note(MENTIONED, broken, event.listener) if broken else ())
+    ]
+    refusals: list[str] = []
+    for guard, hits in fired:
+        from compound_kb.guards.refusal import worded
+
+        caught = [hit for hit in hits if not hit.once][:1]
+        if caught:
+            usage.note(CAUGHT, [guard.path], event.conversation)
+        for hit in caught + [hit for hit in hits if hit.once and usage.note(MENTIONED, [guard.path], event.listener)]:
+            blocks = guard.blocks and not hit.advisory
+            place = f" ({hit.path}:{hit.line})" if hit.line and not hit.once else ""
+            said = f"kb {'refused this call' if blocks else 'warns'}{place}: " + "\n".join(worded(guard, hit))
+            (refusals if blocks else warnings).append(said)
+    told = "\n\n".join([*refusals, *warnings])[:_BUDGET]
+    return {"permissionDecision": "deny", "permissionDecisionReason": told} if refusals else {"additionalContext": told}

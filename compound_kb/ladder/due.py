@@ -1,0 +1,70 @@
+"""What waits for a person: each thing with the command that ends it."""
+
+import re
+import shlex
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+from compound_kb import clock
+from compound_kb.ladder import promotion
+from compound_kb.ladder.track import Track, Tracks
+from compound_kb.open_items import holds
+from compound_kb.records.catalog import Catalog
+from compound_kb.repo.repository import Repo
+from compound_kb.search.usage import DECLINED, Usage
+from compound_kb.search.views import WorkingView
+from compound_kb.text import shorten
+from compound_kb.writing.writers import conflicts
+
+
+class Due(NamedTuple):
+    kind: str  # conflict, prediction, hold or promotion
+    path: str
+    message: str
+    command: str
+
+
+def due(repo: Repo, catalog: Catalog) -> list[Due]:
+    return [*_unresolved(catalog), *promotions(repo, Tracks(repo, catalog).all())]
+
+
+def promotions(repo: Repo, among: Iterable[Track]) -> Iterator[Due]:
+    """Repetition is the signal: a lesson that recurred on its rung belongs on the next."""
+    declined = Usage(repo).all_of(DECLINED)
+    for track in sorted(among, key=lambda each: -len(each.unanswered)):
+        if all(each.conversation in declined.get(track.error_class, ()) for each in track.unanswered):
+            continue
+        lesson, rung = track.lesson, promotion.next_rung(track)
+        times = f"{len(track.unanswered)} times" if track.unanswered[1:] else "once"
+        despite = f" despite its {track.level.replace('boot', 'boot line')}" if track.latest else ""
+        message = f"“{shorten(lesson.title, 80)}” recurred {times}{despite}."
+        yield Due("promotion", lesson.path, message, f"kb promote {_ref(lesson.path)} --to {rung or 'guard'}")
+
+
+def promotions_for(repo: Repo, paths: Iterable[str]) -> list[Due]:
+    """For the lessons that these records are, or link to."""
+    catalog = WorkingView(repo).catalog
+    found = map(Tracks(repo, catalog).of, filter(None, map(catalog.get, paths)))
+    return list(promotions(repo, {each.lesson.path: each for each in found if each.lesson.live}.values()))
+
+
+def _unresolved(catalog: Catalog) -> Iterator[Due]:
+    for record in catalog.of_kind("conflict", "prediction", "hold"):
+        resolve, title = f"kb resolve {_ref(record.path)}", shorten(record.title, 100)
+        if record.kind == "conflict" and record.status == "open":
+            sides = [
+                f"{n}. “{shorten(side.words, 100)}” ({side.place})"
+                for n, side in enumerate(conflicts.sides_of(record), 1)
+            ]
+            yield Due(
+                "conflict", record.path, f"Two instructions disagree: {' '.join(sides)}.", f"{resolve} --keep 1|2|both"
+            )
+        elif record.kind == "prediction" and record.status == "open" and record.fact("due") <= clock.today():
+            message = f"The prediction “{title}” fell due on {record.fact('due') or 'no day'}."
+            yield Due("prediction", record.path, message, f"{resolve} --outcome true|false --delta … --lesson …")
+        elif holds.status(vars(record)) == "expired":
+            yield Due("hold", record.path, f"The hold “{title}” lapsed on {record.fact('expires')}.", resolve)
+
+
+def _ref(path: str) -> str:
+    return path if re.fullmatch(r"\w[\w./#-]*", path) else shlex.quote(path)

@@ -1,1 +1,0 @@
-"""Guards at work: running them, proving them against history, and drafting them from a lesson."""

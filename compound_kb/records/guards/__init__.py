@@ -1,1 +1,0 @@
-"""Guards as files: reading them, matching them, and proving them on their examples."""

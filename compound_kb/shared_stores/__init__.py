@@ -1,0 +1,1 @@
+"""Other repositories' stores, which this one reads and never writes."""

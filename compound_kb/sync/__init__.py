@@ -1,0 +1,1 @@
+"""`kb sync`: what is done when branches meet."""

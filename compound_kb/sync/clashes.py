@@ -1,0 +1,40 @@
+"""Decisions that share a number, and which of them may keep it."""
+
+import math
+from collections import defaultdict
+from typing import NamedTuple
+
+from compound_kb.records.catalog import Catalog
+from compound_kb.records.decisions.names import series_of
+from compound_kb.records.record import Record
+from compound_kb.repo import changes, settings
+from compound_kb.repo.repository import Repo
+from compound_kb.sync import history
+
+
+class Clash(NamedTuple):
+    records: list[Record]  # in the order in which they reached the default branch
+    newcomers: list[Record]  # those that kb may renumber: not the first, nor one from before it was set up
+
+
+def find(repo: Repo, catalog: Catalog) -> list[Clash]:
+    by_number = defaultdict(list)
+    for record in catalog.of_kind("decision"):
+        by_number[series_of(record.path)].append(record)
+    shared = [(series[0], records) for series, records in by_number.items() if series and len(records) > 1]
+    if not shared:
+        return []
+    git, adoption = repo.git, changes.adoption(repo)
+    branches = [*history.trunks(git), *changes.parents(repo)]
+    arrivals = {folder: [history.arrivals(git, each, folder) for each in branches] for folder in dict(shared)}
+    published = branches[0] if branches and branches[0].startswith("origin/") else ""
+    before_kb = adoption if repo.path(settings.FILE).exists() else published
+    settled = git.entries(arrivals, before_kb) if before_kb else {}
+    clashes = []
+    for folder, records in shared:
+        order = {record.path: [each.get(record.path, math.inf) for each in arrivals[folder]] for record in records}
+        first, *later = records = sorted(records, key=lambda record: (order[record.path], record.date, record.path))
+        # With no history from before kb, two that came in one commit are taken for an imported log.
+        imported = order[first.path] if not adoption and math.inf not in order[first.path] and branches else None
+        clashes.append(Clash(records, [r for r in later if r.path not in settled and order[r.path] != imported]))
+    return clashes

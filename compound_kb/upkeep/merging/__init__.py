@@ -1,1 +1,0 @@
-"""What `kb sync` does when branches meet: joining conflicts, and renumbering decisions."""

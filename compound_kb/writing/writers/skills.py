@@ -1,0 +1,48 @@
+"""A procedure, as a skill that the agent loads when its description fits."""
+
+import re
+from pathlib import Path
+
+from compound_kb.records import markup, template
+from compound_kb.text import short_hash, shorten, slugify
+from compound_kb.writing.plan import shown
+from compound_kb.writing.workspace import Workspace
+from compound_kb.writing.writers import lines
+from compound_kb.writing.writers.assignment import Assignment
+
+_MAX_DESCRIPTION = 1024
+
+
+def create(workspace: Workspace, assignment: Assignment) -> str:
+    repo = workspace.repo
+    only_codex = repo.path(".agents/skills").is_dir() and not repo.path(".claude/skills").is_dir()
+    folder = ".agents/skills" if assignment.submission.agent == "codex" or only_codex else ".claude/skills"
+    for old in assignment.supersedes:
+        lines.remove(workspace, old)
+    return _write(workspace, assignment, repo.relative(folder) or folder)
+
+
+def create_personal(workspace: Workspace, assignment: Assignment) -> str:
+    home = (
+        Path.home() / ".agents"
+        if assignment.submission.agent == "codex"
+        else lines.personal_folder(assignment.submission)
+    )
+    return shown(_write(workspace, assignment, str(home / "skills")))
+
+
+def _write(workspace: Workspace, assignment: Assignment, folder: str) -> str:
+    candidate = assignment.candidate
+    name = re.sub("[^a-z0-9]+", "-", slugify(candidate.title))[:60].strip("-") or f"skill-{short_hash(candidate.title)}"
+    path = workspace.free_name(folder, name, "/SKILL.md")
+    when = f" Use when: {'; '.join(candidate.applies_when)}" if candidate.applies_when else ""
+    meta = {"name": Path(path).parent.name, "description": shorten(candidate.statement + when, _MAX_DESCRIPTION)}
+    values = {
+        "title": markup.skill_line(candidate.title),
+        "text": markup.skill_line(candidate.text),
+        "steps": "\n".join(
+            f"{n}. {markup.list_item(markup.skill_line(step))}" for n, step in enumerate(candidate.steps, 1)
+        ),
+    }
+    workspace.create(path, meta, template.render(workspace.repo, "skill", values, {}))
+    return path
