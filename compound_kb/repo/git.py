@@ -1,4 +1,4 @@
-"""Every call to git. Lookups run it directly, to start fast; writes and history go through GitPython."""
+"""Lookups and writes run git directly, because importing GitPython takes longer than they do."""
 
 import os
 import subprocess
@@ -82,7 +82,7 @@ class Git:
 
     def store(self, content: bytes, filtered_as: str | None) -> str:
         filters = f"--path={filtered_as}" if filtered_as else "--no-filters"
-        return self.run("hash-object", "-w", "--stdin", filters, stdin=content).decode().strip()
+        return self.output("hash-object", "-w", "--stdin", filters, stdin=content).decode().strip()
 
     def stage(self, entries: dict[str, Entry | None]) -> None:
         """Set or remove these index entries in one atomic step."""
@@ -92,32 +92,10 @@ class Git:
             for path, entry in entries.items()
             if entry or path in present
         )
-        self.run("update-index", "--add", "-z", "--index-info", stdin=os.fsencode("".join(rows)))
+        self.output("update-index", "--add", "-z", "--index-info", stdin=os.fsencode("".join(rows)))
 
     def log(self, *args: str) -> str:
-        return self.run("log", "--no-show-signature", "--no-color", *args).decode("utf-8", "replace")
-
-    def run(self, *args: str, stdin: bytes = b"") -> bytes:
-        import tempfile
-
-        try:
-            import git
-        except ImportError:
-            raise KbError(_NO_GIT) from None
-        with tempfile.TemporaryFile() as source:
-            source.write(stdin)
-            source.seek(0)
-            status, output, complaint = git.Git(self.root).execute(
-                [*_PROGRAM, *args],
-                istream=source,
-                stdout_as_string=False,
-                strip_newline_in_stdout=False,
-                with_extended_output=True,
-                with_exceptions=False,
-            )
-        if status:
-            raise KbError(f"`git {args[0]}` failed: {complaint.strip()}")
-        return bytes(output)
+        return self.output("log", "--no-show-signature", "--no-color", *args).decode("utf-8", "replace")
 
 
 def _mode_and_blob(tree_facts: str) -> tuple[str, str]:
