@@ -12,8 +12,8 @@ from urllib.parse import parse_qs, urlsplit
 import pytest
 import yaml
 from lessons import BROKEN, WEBHOOK
+from package_index import pip_settings
 from sandbox import PROJECT
-from test_installing import pip_settings
 
 ACTION = yaml.safe_load((PROJECT / "action.yml").read_text(encoding="utf-8"))
 TOKEN = "dummy-token-for-the-loopback-server"

@@ -10,7 +10,7 @@ from fake_api import FakeApi, converse, lessons
 from hook_events import failure, prompt, send, touch
 from lessons import LOCKED, LOCKED_PATH, PNPM, POSTGRES, REDIS, WEBHOOK, WEBHOOK_PATH
 from markdown_it import MarkdownIt
-from test_mcp import call
+from mcp_client import call
 
 from compound_kb.records import markup, memory
 

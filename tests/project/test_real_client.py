@@ -102,7 +102,7 @@ class Agent:
         ledger.unlink(missing_ok=True)
         extracted = completed({"candidates": lessons}, candidates_schema())
         script = {"command": self.command(prompt, resume), "replies": replies, "extracted": extracted}
-        driver = ("unshare", "-rn", sys.executable, Path(__file__).with_name("scripted_client.py"))
+        driver = ("unshare", "-rn", sys.executable, Path(__file__).parents[1] / "helpers/scripted_client.py")
         given = json.dumps(script | {"until": str(ledger)})
         done = subprocess.run(
             driver, input=given, cwd=self.repo.root, env=self.repo.env, capture_output=True, text=True

@@ -7,7 +7,7 @@ import sysconfig
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-PROJECT = Path(__file__).parents[1]
+PROJECT = Path(__file__).parents[2]
 SCRIPTS = Path(sysconfig.get_path("scripts"))
 KB = str(SCRIPTS / "kb")
 NOW = "2027-03-01T10:00:00+00:00"

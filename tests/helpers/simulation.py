@@ -2,7 +2,7 @@
 
 Nobody edits a file: whenever git stops, the only answer is `kb sync`. For the figures in docs/merging.md:
 
-    python tests/simulation.py 1 2 3
+    python tests/helpers/simulation.py 1 2 3
 """
 
 import contextlib
