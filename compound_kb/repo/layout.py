@@ -9,16 +9,14 @@ from typing import NamedTuple
 from compound_kb.errors import KbError
 from compound_kb.repo import files, settings
 from compound_kb.repo.location import Location
+from compound_kb.tables.clients import CLIENTS, DEFAULT, MEMORY_FILES, RULE_FOLDERS, SKILL_FOLDERS, Client
 
 _ADR_DIR = ".adr-dir"
 _CANTRIPS = "docs/agents/cantrips-loop.md"
 _PLUGIN_CONFIG = ".compound-engineering/config.yaml"
 CONFIG_FILES = (settings.FILE, _ADR_DIR, _CANTRIPS, _PLUGIN_CONFIG)
 
-MEMORY_FILES = ("CLAUDE.md", ".claude/CLAUDE.md", "AGENTS.md")
 GLOSSARY = "CONCEPTS.md"
-RULE_FOLDERS = (".claude/rules", ".cursor/rules", ".github/instructions")
-SKILL_FOLDERS = (".claude/skills", ".agents/skills")
 USUAL_ADR_FOLDERS = tuple(
     f"{parent}{name}"
     for parent in ("docs/", "doc/", "docs/architecture/", "doc/architecture/", "")
@@ -68,6 +66,11 @@ class Layout:
     def line_files(self) -> list[str]:
         """The files at the top that may hold one-line records."""
         return list(dict.fromkeys([*MEMORY_FILES, *self.memory_files, GLOSSARY]))
+
+    def reader_of(self, memory_file: str) -> Client:
+        """The client that loads this file. Of several that share it through a link, the last."""
+        readers = (client for client in reversed(CLIENTS) if memory_file in self._real(client.memory_files))
+        return next(readers, DEFAULT)
 
     def _real(self, paths: tuple[str, ...]) -> list[str]:
         return list(dict.fromkeys(filter(None, map(self._location.relative, paths))))

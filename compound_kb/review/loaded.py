@@ -6,15 +6,15 @@ import re
 from compound_kb.records.document import Document
 from compound_kb.review.model import Load
 from compound_kb.search.views import View
+from compound_kb.tables.clients import BY_NAME, CLIENTS, Client
 
-CODEX = "Codex"
+CODEX = BY_NAME["codex"].title
 _IMPORT_HOPS = 4
 _IMPORT = re.compile(r"(?<!\S)@([\w./-]*\w)")
 
 
 def changes(before: View, now: View) -> list[Load]:
-    sizes = (("Claude Code", _claude), (CODEX, _codex))
-    loads = (Load(agent, size(before), size(now)) for agent, size in sizes)
+    loads = (Load(client.title, _size(before, client), _size(now, client)) for client in CLIENTS)
     return [load for load in loads if load.before != load.after]
 
 
@@ -25,15 +25,13 @@ def _text(view: View, name: str) -> bytes:
     return (content or b"").replace(b"\r\n", b"\n")
 
 
-def _codex(view: View) -> int:
-    return len(_text(view, "AGENTS.md"))
-
-
-def _claude(view: View) -> int:
-    rules = [r.path for r in view.catalog.of_kind("rule") if r.path.startswith(".claude/rules/") and not r.paths]
-    waiting = ["CLAUDE.md", ".claude/CLAUDE.md", *rules]
+def _size(view: View, client: Client) -> int:
+    waiting = list(client.memory_files)
+    if client.rules:
+        for_every_path = (rule.path for rule in view.catalog.of_kind("rule") if not rule.paths)
+        waiting += [path for path in for_every_path if path.startswith(f"{client.rules.folder}/")]
     sizes: dict[str, int] = {}
-    for _ in range(_IMPORT_HOPS + 1):
+    for _ in range(_IMPORT_HOPS + 1 if client.follows_imports else 1):
         texts = {name: _text(view, name) for name in waiting if name not in sizes}
         sizes |= {name: len(text) for name, text in texts.items()}
         waiting = [target for name, text in texts.items() for target in _imports(name, text)]

@@ -13,13 +13,14 @@ from compound_kb.repo.repository import Repo
 from compound_kb.search import index
 from compound_kb.search.terms import error_shape, terms
 from compound_kb.shared_stores import records
+from compound_kb.tables import clients
 
 _MIN_WORDS_OF_AN_ERROR = 3
 
 
 def refresh(db: sqlite3.Connection, location: Location) -> None:
     repo = Repo(location.root)
-    named = ("--no-literal-pathspecs", "ls-files", "-z", "--", "*/CLAUDE.md", "*/AGENTS.md")
+    named = ("--no-literal-pathspecs", "ls-files", "-z", "--", *(f"*/{name}" for name in clients.MEMORY_NAMES))
     in_packages = repo.git.output(*named).decode(errors="replace").split("\0")[:-1]
     watched = (
         sorted({folder for folder, _ in repo.layout.folders}),

@@ -55,8 +55,8 @@ def update(workspace: Workspace) -> None:
 
 def listed(catalog: Catalog, layout: Layout, memory_file: str) -> list[Record]:
     """Rules and skills are listed only for an agent that would not load them by itself."""
-    read_by_claude_alone = posixpath.basename(memory_file) == "CLAUDE.md" and "AGENTS.md" in layout.memory_files
-    loaded = ".claude/" if read_by_claude_alone else ".agents/"
+    reader = layout.reader_of(memory_file)
+    loaded = (f"{reader.skills}/", f"{reader.rules.folder}/") if reader.rules else f"{reader.skills}/"
     records = catalog.of_kind("solution", "decision", "checklist", "rule", "skill")
     nameable = (r for r in records if r.path.isprintable() and "<!--" not in r.path)
     return [r for r in nameable if r.live and not r.path.startswith(loaded)]

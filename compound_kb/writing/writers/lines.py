@@ -1,17 +1,16 @@
 """Conventions, terms and personal preferences: one line in a file that an agent always loads."""
 
-import os
 from collections.abc import Sequence
 from functools import partial
-from pathlib import Path
 
 from compound_kb.errors import KbError
 from compound_kb.records import markup, memory
-from compound_kb.records.candidate import Candidate, Submission
+from compound_kb.records.candidate import Submission
 from compound_kb.records.record import Record
 from compound_kb.repo.layout import GLOSSARY
 from compound_kb.repo.repository import Repo
 from compound_kb.search.usage import TAUGHT, Usage
+from compound_kb.tables import clients
 from compound_kb.text import slugify
 from compound_kb.writing.plan import Proposal, shown
 from compound_kb.writing.workspace import Workspace
@@ -20,19 +19,13 @@ from compound_kb.writing.writers.assignment import Assignment
 MAX_LINE = 600
 
 
-def personal_folder(submission: Submission) -> Path:
-    """The settings folder of the agent that the lesson came from."""
-    if submission.agent == "codex":
-        return Path(os.environ.get("CODEX_HOME") or Path.home() / ".codex").absolute()
-    return Path(os.environ.get("CLAUDE_CONFIG_DIR") or Path.home() / ".claude").absolute()
-
-
 def personal_file(submission: Submission) -> str:
-    return str(personal_folder(submission) / ("AGENTS.md" if submission.agent == "codex" else "CLAUDE.md"))
+    """That of the agent that the lesson came from."""
+    return str(clients.of_format(submission.agent).personal_file())
 
 
 def personal_files() -> list[str]:
-    return [personal_file(Submission(Candidate("personal", ""), [], agent=agent)) for agent in ("", "codex")]
+    return [str(client.personal_file()) for client in clients.CLIENTS]
 
 
 def note_preferences(repo: Repo, proposals: Sequence[Proposal]) -> None:

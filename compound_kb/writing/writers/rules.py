@@ -7,7 +7,7 @@ from compound_kb.records import globs, markup, template
 from compound_kb.records.candidate import Submission
 from compound_kb.records.header import extend_list
 from compound_kb.records.record import Record
-from compound_kb.repo.layout import RULE_FOLDERS
+from compound_kb.tables import clients
 from compound_kb.text import plain_words, slugify
 from compound_kb.writing.workspace import Workspace
 from compound_kb.writing.writers import lines
@@ -27,18 +27,12 @@ def create(workspace: Workspace, assignment: Assignment) -> str:
 
 def write_file(workspace: Workspace, title: str, text: str, paths: list[str], extra: dict[str, Any]) -> str:
     repo = workspace.repo
-    in_use = (folder for folder in RULE_FOLDERS if repo.relative(folder) and any(repo.path(folder).glob("*.md*")))
-    folder = next(in_use, RULE_FOLDERS[0])
-    forms: dict[str, tuple[str, dict[str, Any]]] = {
-        ".claude/rules": (".md", {"paths": paths}),
-        ".cursor/rules": (".mdc", {"description": title, "globs": ",".join(paths), "alwaysApply": False}),
-        ".github/instructions": (".instructions.md", {"applyTo": ",".join(paths)}),
-    }
-    ending, meta = forms[folder]
-    path = workspace.free_name(repo.relative(folder) or folder, slugify(title), ending)
+    inside = (rules for rules in clients.RULES if repo.relative(rules.folder))
+    rules = next((rules for rules in inside if any(repo.path(rules.folder).glob("*.md*"))), clients.RULES[0])
+    path = workspace.free_name(repo.relative(rules.folder) or rules.folder, slugify(title), rules.ending)
     said = "" if plain_words(text) == plain_words(title) else text
     values = {"title": markup.memory_line(title), "text": "\n\n".join(map(markup.memory_line, said.split("\n\n")))}
-    workspace.create(path, meta | extra, template.render(repo, "rule", values, {}))
+    workspace.create(path, rules.header(title, paths) | extra, template.render(repo, "rule", values, {}))
     return path
 
 
@@ -55,7 +49,7 @@ def _package_memory(workspace: Workspace, paths: list[str]) -> list[str]:
     folder = folders.pop()
     if folders or not folder or any(path.removeprefix(folder).strip("/*") for path in paths):
         return []
-    found = (workspace.repo.relative(posixpath.join(folder, name)) for name in ("AGENTS.md", "CLAUDE.md"))
+    found = (workspace.repo.relative(posixpath.join(folder, name)) for name in reversed(clients.MEMORY_NAMES))
     return workspace.without_importers(
         [name for name in dict.fromkeys(found) if name and workspace.repo.path(name).is_file()]
     )

@@ -4,6 +4,7 @@ import re
 from pathlib import Path
 
 from compound_kb.records import markup, template
+from compound_kb.tables import clients
 from compound_kb.text import short_hash, shorten, slugify
 from compound_kb.writing.plan import shown
 from compound_kb.writing.workspace import Workspace
@@ -15,20 +16,18 @@ _MAX_DESCRIPTION = 1024
 
 def create(workspace: Workspace, assignment: Assignment) -> str:
     repo = workspace.repo
-    only_codex = repo.path(".agents/skills").is_dir() and not repo.path(".claude/skills").is_dir()
-    folder = ".agents/skills" if assignment.submission.agent == "codex" or only_codex else ".claude/skills"
+    client = clients.of_format(assignment.submission.agent)
+    folder = client.skills
+    if client is clients.DEFAULT:
+        folder = next((each for each in clients.SKILL_FOLDERS if repo.path(each).is_dir()), folder)
     for old in assignment.supersedes:
         lines.remove(workspace, old)
     return _write(workspace, assignment, repo.relative(folder) or folder)
 
 
 def create_personal(workspace: Workspace, assignment: Assignment) -> str:
-    home = (
-        Path.home() / ".agents"
-        if assignment.submission.agent == "codex"
-        else lines.personal_folder(assignment.submission)
-    )
-    return shown(_write(workspace, assignment, str(home / "skills")))
+    folder = clients.of_format(assignment.submission.agent).personal_skills()
+    return shown(_write(workspace, assignment, str(folder)))
 
 
 def _write(workspace: Workspace, assignment: Assignment, folder: str) -> str:

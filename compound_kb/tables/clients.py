@@ -1,0 +1,135 @@
+"""The agent clients that kb works with. The hook reads this on every call, so it imports next to nothing."""
+
+from __future__ import annotations
+
+import os
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+    from pathlib import Path
+    from typing import Any
+
+
+class Rules:
+    """A folder of instructions that an agent loads for some paths."""
+
+    def __init__(self, folder: str, ending: str, header: Callable[[str, list[str]], dict[str, Any]]) -> None:
+        self.folder = folder
+        self.ending = ending  # of a new file's name
+        self.header = header  # its frontmatter, given its title and its paths
+
+
+class Client:
+    def __init__(
+        self,
+        name: str,  # for `kb init --agent`
+        title: str,  # as the user knows it
+        *,
+        signs: tuple[str, ...],  # paths in a repository that show it to be in use there
+        memory_files: tuple[str, ...],  # what it loads at its start; the first also names the user's own
+        skills: str,  # the repository's folder of them
+        home: str,  # its personal folder, below the user's home
+        settings: str,  # the repository's file of hooks
+        events: dict[str, str],  # those to hook, by its own names, each with its matcher
+        sent: Callable[[dict[str, Any]], bool],  # whether a hook's payload is from it
+        event: str,  # the `Event` class that reads such a payload and words the answer
+        transcripts: str,  # the module that has its `find`, `recognises` and `read`
+        transcript_format: str = "",  # in JSON output and the inbox, if not `name`
+        extractors: tuple[str, ...] = (),  # those that `auto` tries in turn for its conversations
+        hook_file: str = "clients.hook_file:HookFile",  # the class that edits `settings`
+        setup_note: str = "",  # what the user must do before new hooks run
+        rules: Rules | None = None,
+        follows_imports: bool = False,  # `@path` in a memory file
+        home_variable: str = "",  # moves `home`
+        skills_in_home: str = "",  # below the user's home, if not `skills` in its personal folder
+        project_variable: str = "",  # tells a hook where the conversation began
+    ) -> None:
+        self.name, self.title, self.signs = name, title, signs
+        self.memory_files, self.follows_imports = memory_files, follows_imports
+        self.skills, self.rules = skills, rules
+        self.home, self.home_variable, self.skills_in_home = home, home_variable, skills_in_home
+        self.settings, self.events, self.hook_file, self.setup_note = settings, events, hook_file, setup_note
+        self.sent, self.event, self.project_variable = sent, event, project_variable
+        self.transcripts, self.transcript_format = transcripts, transcript_format or name
+        self.extractors = extractors
+
+    def personal_folder(self) -> Path:
+        from pathlib import Path
+
+        return Path(os.environ.get(self.home_variable) or Path.home() / self.home).expanduser().absolute()
+
+    def personal_file(self) -> Path:
+        return self.personal_folder() / os.path.basename(self.memory_files[0])
+
+    def personal_skills(self) -> Path:
+        from pathlib import Path
+
+        return Path.home() / self.skills_in_home if self.skills_in_home else self.personal_folder() / "skills"
+
+
+_COMMON_EVENTS = dict.fromkeys(("SessionStart", "UserPromptSubmit", "PreToolUse", "PreCompact", "SessionEnd"), "")
+
+# Others imitate the earlier rows, so a payload or a transcript is offered to the last row first.
+CLIENTS = (
+    Client(
+        "claude",
+        "Claude Code",
+        signs=("CLAUDE.md", ".claude"),
+        memory_files=("CLAUDE.md", ".claude/CLAUDE.md"),
+        follows_imports=True,
+        skills=".claude/skills",
+        rules=Rules(".claude/rules", ".md", lambda title, paths: {"paths": paths}),
+        home=".claude",
+        home_variable="CLAUDE_CONFIG_DIR",
+        settings=".claude/settings.json",
+        events=_COMMON_EVENTS | {"PostToolUseFailure": "Bash"},
+        sent=lambda payload: True,
+        event="clients.event:Event",
+        project_variable="CLAUDE_PROJECT_DIR",
+        transcripts="clients.claude_code.transcripts",
+        transcript_format="claude-code",
+        extractors=("claude", "anthropic"),
+    ),
+    Client(
+        "codex",
+        "Codex",
+        signs=("AGENTS.md", ".codex", ".agents"),
+        memory_files=("AGENTS.md",),
+        skills=".agents/skills",
+        home=".codex",
+        home_variable="CODEX_HOME",
+        skills_in_home=".agents/skills",
+        settings=".codex/hooks.json",
+        events=_COMMON_EVENTS | {"PostToolUse": "Bash"},
+        setup_note="Codex skips hooks until you approve them: type /hooks there.",
+        sent=lambda payload: "turn_id" in payload,
+        event="clients.codex.event:CodexEvent",
+        transcripts="clients.codex.transcripts",
+        extractors=("codex",),
+    ),
+)
+
+# Of agents that have no row.
+_OTHER_RULES = (
+    Rules(
+        ".cursor/rules",
+        ".mdc",
+        lambda title, paths: {"description": title, "globs": ",".join(paths), "alwaysApply": False},
+    ),
+    Rules(".github/instructions", ".instructions.md", lambda title, paths: {"applyTo": ",".join(paths)}),
+)
+
+DEFAULT = CLIENTS[0]  # always set up, and given what came from no client's conversation
+BY_NAME = {client.name: client for client in CLIENTS}
+BY_FORMAT = {client.transcript_format: client for client in CLIENTS}
+MEMORY_FILES = tuple(dict.fromkeys(file for client in CLIENTS for file in client.memory_files))
+MEMORY_NAMES = tuple(file for file in MEMORY_FILES if "/" not in file)  # a package may have its own
+SKILL_FOLDERS = tuple(dict.fromkeys(client.skills for client in CLIENTS))
+RULES = (*(client.rules for client in CLIENTS if client.rules), *_OTHER_RULES)
+RULE_FOLDERS = tuple(rules.folder for rules in RULES)
+
+
+def of_format(transcript_format: str) -> Client:
+    """Whose files take a lesson from a transcript of this format."""
+    return BY_FORMAT.get(transcript_format, DEFAULT)
