@@ -1,9 +1,12 @@
 """Every test runs the real `kb` in a real repository, with a home of its own and none of this machine's variables."""
 
+import sys
+from functools import cache
 from pathlib import Path
 
 import pytest
-from sandbox import Sandbox
+from fork_server import ForkServer
+from sandbox import ENV, Sandbox
 
 SHARED_DATA = Path(__file__).parents[2] / "shared" / "data"
 OPT_IN = {
@@ -14,6 +17,7 @@ OPT_IN = {
 
 
 def pytest_addoption(parser):
+    parser.addoption("--no-fork", action="store_true", help="start the installed kb for every command")
     for mark, what in OPT_IN.items():
         parser.addoption(f"--run-{mark}", action="store_true", help=f"also run the tests that {what}")
 
@@ -27,6 +31,20 @@ def pytest_runtest_setup(item):
     for mark in OPT_IN:
         if item.get_closest_marker(mark) and not item.config.getoption(f"--run-{mark}"):
             pytest.skip(f"needs --run-{mark}")
+
+
+@pytest.fixture(scope="session", autouse=True)
+def fork_server(pytestconfig, tmp_path_factory):
+    """One for each worker, started by the first command that needs it."""
+
+    @cache
+    def started():
+        server = ForkServer(ENV | {"HOME": str(tmp_path_factory.mktemp("home"))})
+        pytestconfig.add_cleanup(server.close)
+        return server
+
+    if sys.platform == "linux" and not pytestconfig.getoption("--no-fork"):
+        Sandbox.fork_server = staticmethod(started)
 
 
 @pytest.fixture

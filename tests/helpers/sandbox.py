@@ -3,7 +3,9 @@
 import json
 import os
 import subprocess
+import sys
 import sysconfig
+import threading
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -11,6 +13,36 @@ PROJECT = Path(__file__).parents[2]
 SCRIPTS = Path(sysconfig.get_path("scripts"))
 KB = str(SCRIPTS / "kb")
 NOW = "2027-03-01T10:00:00+00:00"
+ENV = {
+    "PATH": os.pathsep.join([str(SCRIPTS), "/usr/local/bin", "/usr/bin", "/bin"]),
+    "LANG": "C.UTF-8",
+    "TZ": "UTC",
+    "KB_NOW": NOW,
+    "GIT_CONFIG_NOSYSTEM": "1",
+}
+_TIMEOUT = 300
+_GIT_CONFIG = """\
+[user]
+name = Dev
+email = dev@example.com
+[init]
+defaultBranch = main
+[core]
+fsync = none
+[maintenance]
+auto = false
+"""
+
+
+def _read_at_start(env):
+    """The variables that a running Python can no longer take in."""
+    return {name: value for name, value in env.items() if name.startswith(("PYTHON", "LANG", "LC_", "LD_"))}
+
+
+def _checked(done, code):
+    assert "Traceback" not in done.stderr and "a fault in kb" not in done.stderr, done.stderr
+    assert code is None or done.returncode == code, f"exit {done.returncode}\n{done.stdout}\n{done.stderr}"
+    return done
 
 
 @dataclass
@@ -18,23 +50,15 @@ class Sandbox:
     root: Path
     home: Path
     env: dict
+    fork_server = None  # conftest.py puts here a function that gives the server
 
     @classmethod
     def create(cls, folder):
         root, home = folder.resolve() / "project", folder.resolve() / "home"
         root.mkdir()
         home.mkdir()
-        (home / ".gitconfig").write_text("[user]\nname = Dev\nemail = dev@example.com\n[init]\ndefaultBranch = main\n")
-        path = os.pathsep.join([str(SCRIPTS), "/usr/local/bin", "/usr/bin", "/bin"])
-        env = {
-            "PATH": path,
-            "HOME": str(home),
-            "LANG": "C.UTF-8",
-            "TZ": "UTC",
-            "KB_NOW": NOW,
-            "GIT_CONFIG_NOSYSTEM": "1",
-        }
-        sandbox = cls(root, home, env)
+        (home / ".gitconfig").write_text(_GIT_CONFIG)
+        sandbox = cls(root, home, ENV | {"HOME": str(home)})
         sandbox.git("init", "-q")
         return sandbox
 
@@ -51,14 +75,21 @@ class Sandbox:
             input=stdin,
             capture_output=True,
             encoding="utf-8",
-            timeout=300,
+            timeout=_TIMEOUT,
         )
-        assert "Traceback" not in done.stderr and "a fault in kb" not in done.stderr, done.stderr
-        assert code is None or done.returncode == code, f"exit {done.returncode}\n{done.stdout}\n{done.stderr}"
-        return done
+        return _checked(done, code)
 
-    def kb(self, *args, **options):
-        return self.run(KB, *args, **options)
+    def kb(self, *args, stdin="", code=0, prelude="", **env):
+        """Run kb, forked where that is the same as starting it. `prelude` is Python source to run in it first."""
+        whole_env = self.env | env
+        is_alone = threading.current_thread() is threading.main_thread()  # the server runs one command at a time
+        if self.fork_server and is_alone and _read_at_start(whole_env) == _read_at_start(ENV):
+            command = [KB, *map(str, args)]
+            server = self.fork_server()
+            done = server.run(command, cwd=self.root, env=whole_env, input=stdin, timeout=_TIMEOUT, prelude=prelude)
+            return _checked(done, code)
+        with_prelude = (sys.executable, "-BP", "-c", f"from compound_kb.__main__ import main\n{prelude}\nmain()")
+        return self.run(*with_prelude if prelude else [KB], *args, stdin=stdin, code=code, **env)
 
     def json(self, command, *args, **options):
         return json.loads(self.kb(command, "--json", *args, **options).stdout)

@@ -4,16 +4,14 @@ import itertools
 import json
 import shutil
 import subprocess
-import sys
 
 import pytest
 from lessons import LOCKED, LOCKED_AGAIN, LOCKED_PATH, POSTGRES, REDIS_PATH, codes, decision
 from sandbox import KB, PROJECT
 
-# Runs the real command, and strikes just before the Nth step that changes a file or git's index.
+# Runs in the real command, and strikes just before the Nth step that changes a file or git's index.
 STRIKE = """
 import errno, os, signal, sys
-from compound_kb.__main__ import main
 
 how, remaining = os.environ["STRIKE"], int(os.environ["STRIKE_AT"])
 
@@ -28,7 +26,6 @@ def watch(event, args):
             raise KeyboardInterrupt if how == "interrupt" else OSError(errno.ENOSPC, "No space left on device")
 
 sys.addaudithook(watch)
-main()
 """
 
 
@@ -46,9 +43,7 @@ def strike_everywhere(repo, how, *command, stdin=""):
     def attempt(step):
         copy = repo.at(f"../copy-{step}")
         shutil.copytree(repo.root, copy.root)
-        done = copy.run(
-            sys.executable, "-B", "-c", STRIKE, *command, stdin=stdin, code=None, STRIKE=how, STRIKE_AT=str(step)
-        )
+        done = copy.kb(*command, prelude=STRIKE, stdin=stdin, code=None, STRIKE=how, STRIKE_AT=str(step))
         return copy, done
 
     after = snapshot(attempt(0)[0])
@@ -103,8 +98,8 @@ def test_a_killed_merge_of_two_lessons_is_wholly_there_or_wholly_absent(repo):
 
 
 def test_an_edit_made_after_a_kill_is_not_undone(repo):
-    adding = (sys.executable, "-B", "-c", STRIKE, "add", "convention", "Use pnpm, never npm.")
-    repo.run(*adding, code=-9, STRIKE="kill", STRIKE_AT="4")  # the file is written, and not yet staged
+    adding = ("add", "convention", "Use pnpm, never npm.")
+    repo.kb(*adding, prelude=STRIKE, code=-9, STRIKE="kill", STRIKE_AT="4")  # the file is written, and not yet staged
     assert "pnpm" in repo.read("CLAUDE.md") and repo.staged() == []
     mine = repo.read("CLAUDE.md") + "\nTyped afterwards.\n"
     repo.write("CLAUDE.md", mine)
