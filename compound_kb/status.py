@@ -53,7 +53,7 @@ def survey(repo: Repo) -> dict[str, Any]:
     usage = Usage(repo)
     return {
         "stores": {kind: {"path": store.folder, "off": store.off} for kind, store in repo.layout.stores.items()},
-        "shared": updating.states(repo),
+        "shared": updating.states(repo, view.index.shared_counts()),
         "records": dict(sorted(Counter(record.kind for record in records).items())),
         "pointers": [name for name in repo.layout.memory_files if memory.BEGIN in repo.read(name)],
         "git_hook": {"runs": not problem, "problem": problem},

@@ -11,7 +11,7 @@ from compound_kb.audit.survey import Survey
 from compound_kb.records.record import Record
 from compound_kb.search import fitted
 from compound_kb.search.alike import alike_pairs
-from compound_kb.search.index import OWN
+from compound_kb.search.schema import OWN
 from compound_kb.search.similarity import Corpus, Neighbour, Words
 from compound_kb.search.terms import error_shape, terms
 from compound_kb.text import shorten

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from compound_kb.check.pairs import copy_finding, cure_for_twins
 from compound_kb.check.scope import Scope
 from compound_kb.findings import Finding
-from compound_kb.records import kinds
+from compound_kb.records import readers
 from compound_kb.records.candidate import Candidate
 from compound_kb.records.catalog import Catalog
 from compound_kb.records.record import Parsed, Record
@@ -54,7 +54,7 @@ def verdicts(scope: Scope, index: Index, added: list[str]) -> Iterator[tuple[Rec
     for path in [*drafts, *(record.path for record in new)]:
         corpus.replace_file(path, [])
     for record in new:
-        (parsed,) = kinds.read_file(layout, record.path, scope.view.content(record.path) or b"")
+        (parsed,) = readers.read_file(layout, record.path, scope.view.content(record.path) or b"")
         verdict = solutions.judge(corpus, as_candidate(parsed))
         corpus.replace_file(record.path, [parsed])
         yield record, verdict

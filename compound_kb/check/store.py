@@ -26,7 +26,7 @@ CHECKS: tuple[Callable[[Scope], Iterable[Finding]], ...] = (
     open_items.facts,
     open_items.embedding,
     open_items.orphans,
-    soundness.soundness,
+    lambda scope: soundness.soundness(scope.view, scope.documents),
 )
 # Either of two records may be blamed for a clash, so an old one is known by what clashes.
 _CLASHES = ("repeated-number", "copy")

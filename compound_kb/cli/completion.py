@@ -8,7 +8,8 @@ from compound_kb.errors import KbError
 def refs(context: click.Context, parameter: click.Parameter, typed: str) -> list[str]:
     """Paths, or slugs once what is typed starts one."""
     from compound_kb.repo.location import Location
-    from compound_kb.search.index import OWN, Index
+    from compound_kb.search.index import Index
+    from compound_kb.search.schema import OWN
 
     try:
         paths = [

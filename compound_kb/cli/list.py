@@ -7,7 +7,6 @@ import click
 from compound_kb import clock
 from compound_kb.cli import output
 from compound_kb.cli.output import styled
-from compound_kb.open_items import holds
 from compound_kb.open_items.calibration import MIN_FOR_A_VERDICT, calibration
 from compound_kb.records import lineage
 from compound_kb.records.record import Record
@@ -15,6 +14,7 @@ from compound_kb.repo.repository import Repo
 from compound_kb.search import lookup
 from compound_kb.search.ranking import SEARCHED_KINDS
 from compound_kb.search.views import WorkingView
+from compound_kb.tables.kinds import status_today
 from compound_kb.text import shorten
 
 _BESIDE_THE_STATUS = {"expires": "until {}", "confidence": "confidence {}", "due": "due {}", "outcome": "{}"}
@@ -72,7 +72,7 @@ def command(kind: tuple[str, ...], since: str | None, unembedded: bool, limit: i
 
 
 def _show(record: Record) -> None:
-    status = holds.status(vars(record))
+    status = status_today(vars(record))
     remarks = [] if status in ("active", "accepted") else [status]
     remarks += [words.format(record.fact(key)) for key, words in _BESIDE_THE_STATUS.items() if record.fact(key)]
     title = styled(shorten(record.title, 80), dim=not record.live)

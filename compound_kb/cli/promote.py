@@ -8,7 +8,9 @@ from compound_kb.cli import completion, fields, output, plans
 from compound_kb.errors import KbError
 from compound_kb.ladder.promotion import Move
 from compound_kb.ladder.track import Tracks
+from compound_kb.records.candidate import Submission
 from compound_kb.records.lineage import RUNGS
+from compound_kb.records.record import Record
 from compound_kb.repo.repository import Repo
 from compound_kb.search import lookup
 from compound_kb.search.views import WorkingView
@@ -57,7 +59,7 @@ def command(
     if fix and move.to != "guard":
         raise click.UsageError("--fix proves a guard, so it goes with --to guard.")
     lesson = track.lesson
-    guards, proof = move.guard(fix) if move.to == "guard" else ([], "")
+    guards, proof = _drafted_guard(repo, lesson, fix) if move.to == "guard" else ([], "")
     written = plans.offer(
         repo,
         f"{move.summary}\n{proof}".strip(),
@@ -70,3 +72,16 @@ def command(
     )
     if written and not move.is_up:
         move.decline_the_next_rung()
+
+
+def _drafted_guard(repo: Repo, lesson: Record, fix: str) -> tuple[list[Submission], str]:
+    """By the user's model, if they have chosen one."""
+    from compound_kb.guards.drafting import cases
+    from compound_kb.harvest import ledger, sources
+
+    model = sources.Models(repo).for_agent("")
+    try:
+        return cases.submitted(repo, lesson, fix, model)
+    finally:
+        if model:
+            ledger.enter(repo, model.meter.tokens, [])

@@ -6,6 +6,7 @@ import click
 
 from compound_kb.cli import output
 from compound_kb.repo.repository import Repo
+from compound_kb.search.index import Index
 from compound_kb.shared_stores import updating
 from compound_kb.sync.syncing import Synced, sync
 from compound_kb.text import counted
@@ -63,7 +64,7 @@ def _fetch_shared(repo: Repo, agreed: list[str], as_json: bool) -> list[dict[str
             if click.confirm("Fetch it, now and on each `kb sync`?", default=False):
                 updating.trust(repo, [url])
     updating.update(repo)
-    stores = updating.states(repo)
+    stores = updating.states(repo, Index(repo).shared_counts()) if repo.settings.shared else []
     for store in stores:
         if store["warning"]:
             output.note(f"warning: {store['warning']}")

@@ -11,6 +11,7 @@ import os
 from compound_kb import __version__
 from compound_kb.errors import KbError
 from compound_kb.repo.location import Location
+from compound_kb.repo.signatures import file_signatures
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -23,8 +24,6 @@ _VERSION = f"{__version__}/2"
 
 
 def working(location: Location) -> list[Guard]:
-    from compound_kb.search.index import file_signatures
-
     file = location.worktree_state("guards.json")
     kept = _load(file)
     if kept and kept["key"] == file_signatures(location.root, *kept["watched"]):

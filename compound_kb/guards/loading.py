@@ -11,11 +11,11 @@ def parsed(repo: Repo, contents: dict[str, bytes]) -> list[dict[str, Any]]:
         return []
 
     from compound_kb.guards import reader
-    from compound_kb.records import kinds
+    from compound_kb.records import readers
     from compound_kb.search.views import WorkingView
 
     records = [
-        record for path, content in contents.items() for record, _ in kinds.read_file(repo.layout, path, content)
+        record for path, content in contents.items() for record, _ in readers.read_file(repo.layout, path, content)
     ]
     # A lesson may be named by its slug or its number, and a refusal must give its path.
     unplaced = [each for each in records if each.lesson and not os.path.isfile(repo.path(each.lesson.split("#")[0]))]

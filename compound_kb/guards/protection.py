@@ -3,6 +3,7 @@
 from collections.abc import Collection
 from functools import lru_cache
 
+from compound_kb.guards.reader import guard_of
 from compound_kb.guards.types.guard import Guard
 from compound_kb.guards.types.script import Script
 from compound_kb.records.record import Record
@@ -12,8 +13,6 @@ from compound_kb.repo.repository import Repo
 
 def protects(repo: Repo, guard: Record) -> bool:
     """It is proven, and it can still fire."""
-    from compound_kb.guards.reader import guard_of
-
     if guard.status != "proven":
         return False
     ready = guard_of(guard, repo.layout)

@@ -8,14 +8,21 @@ import yaml
 from compound_kb.guards import definition
 from compound_kb.guards.definition import BROKEN, KEYS, Facts, Fault
 from compound_kb.guards.types.guard import Guard
-from compound_kb.records import common, roles
+from compound_kb.records import common, readers, roles
 from compound_kb.records.candidate import VERBATIM
 from compound_kb.records.document import Document, normal_key
-from compound_kb.records.record import Record
+from compound_kb.records.record import Parsed, Record
 from compound_kb.repo.layout import Layout
 
 
-def complete(record: Record, document: Document) -> None:
+def read(kind: str, path: str, name_in_store: str, document: Document) -> list[Parsed]:
+    found = readers.read_lesson(kind, path, name_in_store, document)
+    for record, _ in found:
+        _complete(record, document)
+    return found
+
+
+def _complete(record: Record, document: Document) -> None:
     """Add what only a guard has to a record that was read like any other."""
     facts = definition.tidied({key: _values(document, key) for key in KEYS})
     parts = roles.text_by_role(document)

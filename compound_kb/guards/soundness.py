@@ -1,19 +1,19 @@
 """Guard files that fail their proof, or can no longer fire. `enforcement` runs the sound ones."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 
-from compound_kb.check.scope import Scope
 from compound_kb.findings import Finding
 from compound_kb.guards import protection, reader
 from compound_kb.guards.types.script import Script
-from compound_kb.search.views import GitView
+from compound_kb.records.document import Document
+from compound_kb.search.views import GitView, View
 
 
-def soundness(scope: Scope) -> Iterator[Finding]:
-    view = scope.view
-    records = [each for each in view.catalog.of_kind("guard") if each.live and each.path in scope.documents]
+def soundness(view: View, documents: Mapping[str, Document]) -> Iterator[Finding]:
+    """Of the guards among these documents."""
+    records = [each for each in view.catalog.of_kind("guard") if each.live and each.path in documents]
     for record in (record for record in records if not record.flaw):
-        guard, document = reader.guard_of(record, view.repo.layout), scope.document(record.path)
+        guard, document = reader.guard_of(record, view.repo.layout), documents[record.path]
         if guard.fault:
             yield Finding("broken-guard", "error", record.path, guard.fault_line, guard.fault, guard.fault)
             continue

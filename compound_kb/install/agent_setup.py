@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 from compound_kb import templates
 from compound_kb.errors import KbError
 from compound_kb.install import json_text
-from compound_kb.records.kinds import OWN_SKILL
+from compound_kb.records.readers import OWN_SKILL
 from compound_kb.repo import files
 from compound_kb.repo.repository import Repo
 from compound_kb.writing.draft import Draft

@@ -7,8 +7,7 @@ from functools import partial
 from compound_kb import clock
 from compound_kb.errors import KbError
 from compound_kb.ladder.track import LESSON_KINDS, Track, Tracks
-from compound_kb.records import globs, header, intake, lineage, markup, memory, roles
-from compound_kb.records.candidate import Answer, Submission
+from compound_kb.records import globs, header, lineage, markup, memory, roles
 from compound_kb.records.common import summary
 from compound_kb.records.lineage import RUNGS
 from compound_kb.records.record import Record
@@ -16,7 +15,6 @@ from compound_kb.redact import redact
 from compound_kb.repo import settings
 from compound_kb.search.usage import DECLINED, Usage
 from compound_kb.text import one_line, plain_words, printable, shorten
-from compound_kb.writing.planner import make_plan
 from compound_kb.writing.workspace import Workspace
 from compound_kb.writing.writers import derived, lines, rules
 
@@ -89,24 +87,6 @@ class Move:
             self._write_rule(workspace)
         elif self.to == "boot" and "boot" not in held:
             self._write_boot_line(workspace)
-
-    def guard(self, fix: str) -> tuple[list[Submission], str]:
-        """A proven guard for the lesson, and the account of its proof."""
-        from compound_kb.guards.drafting import cases
-        from compound_kb.harvest import ledger, sources
-
-        repo = self.track.repo
-        model = sources.Models(repo).for_agent("")
-        try:
-            guard, proof = cases.draft(repo, self.track.lesson, fix, model)
-        finally:
-            if model:
-                ledger.enter(repo, model.meter.tokens, [])
-        submissions = intake.as_batch([(guard, Answer())])
-        (proposal,) = make_plan(repo, submissions).proposals
-        if not proposal.writes:
-            raise KbError(f"The drafted guard adds nothing. {proposal.rationale} Write another with `kb add guard`.")
-        return submissions, proof
 
     def _share_recurrences(self, workspace: Workspace) -> None:
         """What only this clone saw is the reason for the promotion, so the reviewer should see it too."""

@@ -5,13 +5,13 @@ from collections import defaultdict
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from compound_kb.guards.protection import protects
 from compound_kb.records import common, lineage
 from compound_kb.records.catalog import Catalog
 from compound_kb.records.lineage import INSTRUCTIONS, RUNGS, rung_of
 from compound_kb.records.record import Record
 from compound_kb.repo.repository import Repo
 from compound_kb.search.usage import RECURRED, Usage
+from compound_kb.tables.kinds import is_in_force
 from compound_kb.text import slugify
 
 LESSON_KINDS = ("solution", "failure", "decision", "checklist", *INSTRUCTIONS)
@@ -102,7 +102,7 @@ class Tracks:
         # The failure that a lesson was written about is not its recurrence.
         failures += [r for r in others if r.kind == "failure" and (first.kind == "failure" or r.date > first.date)]
 
-        promotions = [r for r in own if r.kind != "failure" and (r.kind != "guard" or protects(self._repo, r))]
+        promotions = [r for r in own if r.kind != "failure" and is_in_force(self._repo, r)]
         promotions += [line for lesson in lessons for line in lineage.spec_lines(self._repo, lesson)]
         promotions += [first] if first.fact("after_recurrences") else []
         promotions.sort(key=lambda each: (RUNGS.index(rung_of(each)), each.date))

@@ -2,12 +2,12 @@
 
 from collections import defaultdict
 
-from compound_kb.guards.protection import protects
 from compound_kb.records import memory
 from compound_kb.records.catalog import Catalog
 from compound_kb.records.document import Document
 from compound_kb.records.record import Record
 from compound_kb.repo.repository import Repo
+from compound_kb.tables.kinds import is_in_force
 from compound_kb.text import plain_words
 
 INSTRUCTIONS = ("convention", "rule", "instruction", "regression")
@@ -55,5 +55,5 @@ def failure_statuses(repo: Repo, catalog: Catalog) -> dict[str, str]:
     for failure in catalog.of_kind("failure"):
         owners = (failure, root_of(catalog, failure))
         guards = (each for owner in owners for each in linked.get(key_of(owner), ()) if each.kind == "guard")
-        statuses[failure.path] = "embedded" if any(protects(repo, guard) for guard in guards) else "pending"
+        statuses[failure.path] = "embedded" if any(is_in_force(repo, guard) for guard in guards) else "pending"
     return statuses

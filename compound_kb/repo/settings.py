@@ -1,10 +1,10 @@
 """`.kb.toml`: what a repository says about itself. It can name no extractor and no address to send to."""
 
+import re
 import tomllib
-from typing import Any
+from typing import Any, NamedTuple
 
 from compound_kb.errors import KbError
-from compound_kb.shared_stores.copies import SharedStore
 
 FILE = ".kb.toml"
 FORMAT = 1
@@ -20,6 +20,36 @@ DEFAULTS: dict[str, dict[str, Any]] = {
     "harvest": {"model": "claude-haiku-4-5", "recent_days": 7},
 }
 _EXPECTED = {bool: "true or false", int: "a whole number above 0", str: "text in quotes"}
+
+_NAME = r"[A-Za-z][A-Za-z0-9_-]{1,31}"  # one letter would read as a Windows drive
+_HOST = r"(?:\w[\w.%+-]*@)?(?:\w[\w.-]*|\[[0-9a-f:]+\])"
+_ADDRESSES = (
+    rf"(?:https?|ssh|git)://{_HOST}(?::\d+)?/(?!-)\S+",
+    rf"{_HOST}:(?![-:]|//)\S+",
+    r"(?:file:///|/(?![/\\])|\.\.?[/\\]|[a-z]:[/\\])[^:]*[^:\s]",
+)
+_REF = r"(?!.*\.\.)\w[\w./+@-]*"
+
+
+class SharedStore(NamedTuple):
+    """A [shared.NAME] table. All else about shared stores is in `shared_stores`."""
+
+    name: str
+    url: str
+    ref: str = "HEAD"
+
+    def objection(self) -> str:
+        """Why this must not be handed to git, with the cure."""
+        if not re.fullmatch(_NAME, self.name):
+            return "needs another name. Use 2 to 32 letters, digits, `-` or `_`, starting with a letter"
+        if not self.url.isprintable() or not any(re.fullmatch(form, self.url, re.I | re.A) for form in _ADDRESSES):
+            return (
+                "has a `url` that kb will not fetch. Use https://, ssh://, user@host:path, or a path that starts "
+                "with / or ../, and no password"
+            )
+        if not re.fullmatch(_REF, self.ref):
+            return "has a `ref` that kb will not fetch. Name a branch, a tag or a full commit id"
+        return ""
 
 
 class Settings:

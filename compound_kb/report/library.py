@@ -8,12 +8,12 @@ from html import escape
 from typing import Any
 
 from compound_kb.ladder.track import LESSON_KINDS
-from compound_kb.open_items import holds
 from compound_kb.records.document import MAX_BYTES, Document, Section
 from compound_kb.records.record import Record
 from compound_kb.report import prose
 from compound_kb.report.contents import Contents
 from compound_kb.search.views import WorkingView
+from compound_kb.tables.kinds import status_today
 from compound_kb.text import printable
 from compound_kb.writing.pointer_forms import topic_of
 
@@ -60,7 +60,7 @@ def _entry(view: WorkingView, record: Record, receipt: dict[str, Any]) -> dict[s
         "path": record.path,
         "kind": record.kind,
         "title": record.title,
-        "status": holds.status(vars(record)),
+        "status": status_today(vars(record)),
         "live": record.live,
         "date": record.date,
         "topic": _topic(view, record),

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from compound_kb.records import kinds
+from compound_kb.records import readers
 from compound_kb.records.document import MAX_BYTES, Document
 from compound_kb.records.record import Parsed, Record
 from compound_kb.repo.changes import Change
@@ -32,7 +32,7 @@ def read(view: View, path: str, as_path: str = "") -> list[Version]:
     if content is None:
         return []
     document = Document(content[:MAX_BYTES].decode("utf-8", "replace"))
-    return [Version(parsed, document) for parsed in kinds.read_file(view.repo.layout, as_path or path, content)]
+    return [Version(parsed, document) for parsed in readers.read_file(view.repo.layout, as_path or path, content)]
 
 
 def of(before: GitView, now: WorkingView, changes: Sequence[Change]) -> Versions:

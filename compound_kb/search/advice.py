@@ -5,10 +5,10 @@ from __future__ import annotations
 import os
 import re
 
-from compound_kb.open_items import holds
 from compound_kb.search import recall
 from compound_kb.search.index import Index
 from compound_kb.search.usage import Usage
+from compound_kb.tables import kinds, load
 from compound_kb.text import one_line, printable, shorten
 
 TYPE_CHECKING = False
@@ -17,14 +17,13 @@ if TYPE_CHECKING:
     from typing import Any
 
 _TRUST = {"observed": 1.1, "assumed": 0.85}
-_LABELS = {"solution": "Fix", "decision": "Decided", "checklist": "Steps"}
 _NAMED_PATHS = 5
 _SHARED = 0.9  # of two lessons that fit as well, this repository's own comes first
 
 
 def chosen(index: Index, text: str, paths: Sequence[str] = (), limit: int = recall.LIMIT) -> list[dict[str, Any]]:
     """Fit decides whether a record is given at all. Trust and use decide only the order."""
-    if holds.creative(index):
+    if any(load(row.mutes_recall)(index) for row in kinds.ROWS if row.mutes_recall):
         return []
     found = recall.recall(index, text, [*paths, *_files_named(text, index.location.root)])
     if len(found) > 1:
@@ -60,7 +59,7 @@ def worded(records: Sequence[dict[str, Any]]) -> str:
         remarks = ", ".join(filter(None, (record["kind"], status, record["basis"], origin)))
         lines.append(f"- {shorten(record['title'], 200)} ({remarks})")
         if record["gist"]:
-            lines.append(f"  {_LABELS.get(record['kind'], 'Says')}: {one_line(record['gist'])}")
+            lines.append(f"  {kinds.KINDS[record['kind']].gist_label}: {one_line(record['gist'])}")
         lines.append(f"  Read: {_command_to_show(record['path']) if origin else one_line(record['path'])}")
     return printable("\n".join(lines))
 

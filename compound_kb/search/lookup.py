@@ -1,20 +1,21 @@
 """Records as `kb list` and `kb show` give them."""
 
+import json
 import os
 from typing import Any
 
 from compound_kb import clock
-from compound_kb.open_items import holds
 from compound_kb.records.catalog import Catalog
 from compound_kb.records.document import MAX_BYTES
 from compound_kb.records.record import Record
 from compound_kb.search.usage import READ, Usage
 from compound_kb.search.views import WorkingView
 from compound_kb.shared_stores import records
+from compound_kb.tables.kinds import status_today
 
 
 def summary(catalog: Catalog, record: Record) -> dict[str, Any]:
-    facts = {key: getattr(record, key) for key in ("path", "kind", "title")} | {"status": holds.status(vars(record))}
+    facts = {key: getattr(record, key) for key in ("path", "kind", "title")} | {"status": status_today(vars(record))}
     return facts | {"date": record.date or None, "superseded_by": [other.path for other in catalog.successors(record)]}
 
 
@@ -27,7 +28,9 @@ def find(view: WorkingView, ref: str) -> Record:
 
 def show(view: WorkingView, ref: str) -> dict[str, Any]:
     if store := records.store_of(view.repo, ref):
-        record, successors, text = records.look_up(view.repo, view.index, store, ref)
+        rows = view.index.rows("select fields from records where origin = ?", store.name)
+        indexed = [Record(**json.loads(fields)) for (fields,) in rows]
+        record, successors, text = records.look_up(view.repo, store, indexed, ref)
         facts = summary(Catalog([]), record) | {"superseded_by": successors}
     else:
         record = find(view, ref)

@@ -4,12 +4,12 @@ from __future__ import annotations
 
 import re
 
-from compound_kb.open_items import holds
 from compound_kb.search import advice, relevance
 from compound_kb.search.index import Index
 from compound_kb.search.recall import by_error
 from compound_kb.search.terms import terms
 from compound_kb.search.usage import Usage
+from compound_kb.tables.kinds import status_today
 from compound_kb.text import one_line, printable, shorten
 
 TYPE_CHECKING = False
@@ -50,7 +50,7 @@ def search(index: Index, query: str, kinds: Sequence[str], limit: int) -> list[d
             continue
         live, text = index.rows("select live, text from kinds join texts using (id) where id = ?", key)[0]
         fields = index.fields(key)
-        fields["status"] = holds.status(fields)
+        fields["status"] = status_today(fields)
         result = {name: fields[name] for name in ("path", "kind", "title", "status", "origin")}
         # One line of a memory file is all title, and the agent has loaded it anyway.
         discount = _DISCOUNT if not live or "#" in result["path"] else 1

@@ -7,7 +7,8 @@ import re
 
 from compound_kb.records import globs
 from compound_kb.search import fitted, relevance
-from compound_kb.search.index import ANY, OWN, Index
+from compound_kb.search.index import Index
+from compound_kb.search.schema import ANY, OWN
 from compound_kb.search.terms import COMMON_WORDS, error_shape, terms
 
 TYPE_CHECKING = False

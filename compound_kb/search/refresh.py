@@ -4,13 +4,14 @@ import json
 import re
 import sqlite3
 
-from compound_kb.records import globs, kinds
+from compound_kb.records import globs, readers
 from compound_kb.records.document import MAX_BYTES
 from compound_kb.records.record import Parsed
 from compound_kb.repo import layout
 from compound_kb.repo.location import Location
 from compound_kb.repo.repository import Repo
-from compound_kb.search import index
+from compound_kb.repo.signatures import signatures
+from compound_kb.search import schema
 from compound_kb.search.terms import error_shape, terms
 from compound_kb.shared_stores import records
 from compound_kb.tables import clients
@@ -27,10 +28,10 @@ def refresh(db: sqlite3.Connection, location: Location) -> None:
         # A folder counts as a file here, so that a decision log which appears later is noticed.
         sorted({*layout.CONFIG_FILES, *layout.USUAL_ADR_FOLDERS, *repo.layout.line_files(), *in_packages}),
     )
-    signatures = index.signatures(repo, *watched)
+    lines = signatures(repo, *watched)
     current = {
         path: f"{signature} {kind}"
-        for path, _, signature in (line.rpartition("\t") for line in signatures)
+        for path, _, signature in (line.rpartition("\t") for line in lines)
         if (kind := repo.layout.kind_at(path))
     }
     fetched = {ref: file for ref, file in records.files(repo).items() if ref not in current}
@@ -46,7 +47,7 @@ def refresh(db: sqlite3.Connection, location: Location) -> None:
                 _store(db, parsed)
     if fetched:
         _hide_shared_copies(db)
-    meta = {"version": index.VERSION, "watched": json.dumps(watched), "signatures": "\n".join(signatures)}
+    meta = {"version": schema.VERSION, "watched": json.dumps(watched), "signatures": "\n".join(lines)}
     db.executemany("insert or replace into meta values (?, ?)", meta.items())
 
 
@@ -55,7 +56,7 @@ def _read(repo: Repo, path: str) -> list[Parsed]:
         return []  # a link: its target is read under its own name, or lies outside
     try:
         with repo.path(path).open("rb") as file:
-            return kinds.read_file(repo.layout, path, file.read(MAX_BYTES + 1))
+            return readers.read_file(repo.layout, path, file.read(MAX_BYTES + 1))
     except OSError:
         return []
 
@@ -63,10 +64,10 @@ def _read(repo: Repo, path: str) -> list[Parsed]:
 def _hide_shared_copies(db: sqlite3.Connection) -> None:
     """A lesson that was copied to or from a shared store is found once, as ours. Every search goes through `kinds`."""
     fingerprint = "json_extract(fields, '$.fingerprint')"
-    db.execute(f"delete from kinds where {index.SHARED}")
+    db.execute(f"delete from kinds where {schema.SHARED}")
     db.execute(
-        f"""insert into kinds select id, kind, live, origin from records where {index.SHARED} and {fingerprint} not in
-            (select {fingerprint} from records where {index.OWN} and live and {fingerprint} != '')"""
+        f"""insert into kinds select id, kind, live, origin from records where {schema.SHARED} and {fingerprint} not in
+            (select {fingerprint} from records where {schema.OWN} and live and {fingerprint} != '')"""
     )
 
 
@@ -85,7 +86,7 @@ def _store(db: sqlite3.Connection, parsed: Parsed) -> None:
     db.execute("insert into kinds values (?, ?, ?, ?)", (key, record.kind, record.live, record.origin))
     db.execute("insert into texts values (?, ?)", (key, "\n".join([*facets[2:], *facets[:2]])))
     db.execute(
-        f"insert into words (rowid, {', '.join(index.FACETS)}) values (?, ?, ?, ?, ?, ?)",
+        f"insert into words (rowid, {', '.join(schema.FACETS)}) values (?, ?, ?, ?, ?, ?)",
         (key, *(" ".join(terms(facet)) for facet in facets)),
     )
     shapes = {error_shape(symptom[:1000]) for symptom in record.symptoms}

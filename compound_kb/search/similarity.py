@@ -11,7 +11,8 @@ from typing import NamedTuple
 
 from compound_kb.records.record import Facets, Parsed, Record
 from compound_kb.search import weights
-from compound_kb.search.index import OWN, Index
+from compound_kb.search.index import Index
+from compound_kb.search.schema import OWN
 from compound_kb.search.terms import terms
 
 _SHORTLIST = 20  # records that full-text search hands over for a closer look

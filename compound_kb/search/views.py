@@ -4,13 +4,14 @@ import json
 import os
 from functools import cached_property
 
-from compound_kb.records import kinds
+from compound_kb.records import readers
 from compound_kb.records.catalog import Catalog
 from compound_kb.records.record import Record
 from compound_kb.repo import files
 from compound_kb.repo.git import SYMLINK_MODE, Entry
 from compound_kb.repo.repository import Repo
-from compound_kb.search.index import OWN, Index
+from compound_kb.search.index import Index
+from compound_kb.search.schema import OWN
 
 
 class WorkingView:
@@ -63,7 +64,7 @@ class GitView:
         ]
         records = [record for record in self._working.records if record.file in same]
         for path, content in zip(others, git.blobs([self.entries[path].blob for path in others]), strict=True):
-            records += [parsed.record for parsed in kinds.read_file(layout, path, content or b"")]
+            records += [parsed.record for parsed in readers.read_file(layout, path, content or b"")]
         return Catalog(records)
 
     @cached_property

@@ -13,7 +13,7 @@ from collections.abc import Callable, Iterable
 from contextlib import suppress
 from typing import NamedTuple
 
-from compound_kb.search.index import VERSION
+from compound_kb.search.schema import VERSION
 from compound_kb.search.terms import COMMON_WORDS, MIN_RECORDS, terms
 
 SAMPLE = 200  # records from which the rarity of words is learned

@@ -1,44 +1,15 @@
-"""Shared stores: how the settings name one, this user's agreement to its address, and our copy of its records."""
+"""Shared stores: this user's agreement to one's address, and our copy of its records."""
 
 import json
-import re
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import NamedTuple
 
 from compound_kb.repo import files
 from compound_kb.repo.git import Git
 from compound_kb.repo.location import SHARED_COPIES, Location
+from compound_kb.repo.settings import SharedStore
 
 TRUST_KEY = "kb.trust"
-
-_NAME = r"[A-Za-z][A-Za-z0-9_-]{1,31}"  # one letter would read as a Windows drive
-_HOST = r"(?:\w[\w.%+-]*@)?(?:\w[\w.-]*|\[[0-9a-f:]+\])"
-_ADDRESSES = (
-    rf"(?:https?|ssh|git)://{_HOST}(?::\d+)?/(?!-)\S+",
-    rf"{_HOST}:(?![-:]|//)\S+",
-    r"(?:file:///|/(?![/\\])|\.\.?[/\\]|[a-z]:[/\\])[^:]*[^:\s]",
-)
-_REF = r"(?!.*\.\.)\w[\w./+@-]*"
-
-
-class SharedStore(NamedTuple):
-    name: str
-    url: str
-    ref: str = "HEAD"
-
-    def objection(self) -> str:
-        """Why this must not be handed to git, with the cure."""
-        if not re.fullmatch(_NAME, self.name):
-            return "needs another name. Use 2 to 32 letters, digits, `-` or `_`, starting with a letter"
-        if not self.url.isprintable() or not any(re.fullmatch(form, self.url, re.I | re.A) for form in _ADDRESSES):
-            return (
-                "has a `url` that kb will not fetch. Use https://, ssh://, user@host:path, or a path that starts "
-                "with / or ../, and no password"
-            )
-        if not re.fullmatch(_REF, self.ref):
-            return "has a `ref` that kb will not fetch. Name a branch, a tag or a full commit id"
-        return ""
 
 
 @dataclass

@@ -16,7 +16,8 @@ from compound_kb.repo import processes
 from compound_kb.repo.git import Git
 from compound_kb.repo.layout import CONFIG_FILES, STORE_TABLES, USUAL_ADR_FOLDERS, Layout
 from compound_kb.repo.repository import Repo
-from compound_kb.shared_stores.copies import Copy, SharedStore
+from compound_kb.repo.settings import SharedStore
+from compound_kb.shared_stores.copies import Copy
 from compound_kb.text import printable, shorten
 
 MAX_FILES = 5000

@@ -1,17 +1,16 @@
 """The records of shared stores. They lie in the index and in no catalog, so nothing that writes sees them."""
 
-import json
 import re
 from dataclasses import replace
 from typing import NamedTuple
 
 from compound_kb.errors import KbError
-from compound_kb.records import kinds
+from compound_kb.records import readers
 from compound_kb.records.catalog import AmbiguousRef, Catalog
 from compound_kb.records.document import Document
 from compound_kb.records.record import Parsed, Record
 from compound_kb.repo.repository import Repo
-from compound_kb.search.index import Index
+from compound_kb.repo.settings import SharedStore
 from compound_kb.shared_stores import copies
 
 # `*.tf` or `**/Dockerfile` holds in any repository. `src/**` is about the store's own tree, and `**` about nothing.
@@ -33,7 +32,7 @@ class SharedFile(NamedTuple):
     def read(self) -> list[Parsed]:
         return [
             Parsed(self._marked(record), facets)
-            for record, facets in kinds.READERS[self.kind](self.path, self.name, Document(self.text))
+            for record, facets in readers.read(self.kind, self.path, self.name, Document(self.text))
         ]
 
     def _marked(self, record: Record) -> Record:
@@ -51,7 +50,7 @@ def files(repo: Repo) -> dict[str, SharedFile]:
     }
 
 
-def store_of(repo: Repo, ref: str) -> copies.SharedStore | None:
+def store_of(repo: Repo, ref: str) -> SharedStore | None:
     name, colon, _ = ref.strip().partition(":")
     return repo.settings.shared.get(name) if colon else None
 
@@ -61,13 +60,12 @@ def refuse_change(repo: Repo, ref: str, cure: str = "") -> None:
         raise KbError(f"{ref} is in a shared store, which is read-only here. Change it in {store.url}{cure}.")
 
 
-def look_up(repo: Repo, index: Index, store: copies.SharedStore, ref: str) -> tuple[Record, list[str], str]:
+def look_up(repo: Repo, store: SharedStore, indexed: list[Record], ref: str) -> tuple[Record, list[str], str]:
     """The record that `NAME:path`, `NAME:slug` or `NAME:number` names, the refs of its successors, and its text."""
     copy, prefix = copies.load(repo, store), f"{store.name}:"
     if not copy.fetched:
         raise KbError(f"The shared store {store.name} has not been fetched. Run `kb sync`.")
-    rows = index.rows("select path, fields from records where origin = ?", store.name)
-    marked = {path.removeprefix(prefix): Record(**json.loads(fields)) for path, fields in rows}
+    marked = {record.path.removeprefix(prefix): record for record in indexed}
     # Its records name each other as they do at home, without the prefix.
     catalog = Catalog(replace(record, path=path) for path, record in marked.items() if path in copy.files)
     try:

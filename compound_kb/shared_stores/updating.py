@@ -1,15 +1,15 @@
-"""Keeping the copies of shared stores fresh, and saying how each stands."""
+"""Keeping the copies of shared stores fresh, and saying what state each is in."""
 
 import shlex
 from typing import Any
 
 from compound_kb.errors import KbError
 from compound_kb.repo import settings
+from compound_kb.repo.lock import locked
 from compound_kb.repo.repository import Repo
-from compound_kb.search.index import Index
+from compound_kb.repo.settings import SharedStore
 from compound_kb.shared_stores import copies, fetching
 from compound_kb.text import counted
-from compound_kb.writing.apply import exclusive
 
 
 def untrusted(repo: Repo) -> list[str]:
@@ -36,14 +36,12 @@ def update(repo: Repo) -> None:
             copies.forget(repo, store)
             continue
         copy = fetching.fetch(repo, store, copies.load(repo, store))
-        with exclusive(repo, recover=False):
+        with locked(repo):
             copies.save(repo, store, copy)
 
 
-def states(repo: Repo) -> list[dict[str, Any]]:
-    if not repo.settings.shared:
-        return []
-    counts = dict(Index(repo).rows("select origin, count(*) from records group by origin"))
+def states(repo: Repo, counts: dict[str, int]) -> list[dict[str, Any]]:
+    """`counts` is the number of records that the index has from each."""
     waiting, found = untrusted(repo), []
     for store in repo.settings.shared.values():
         copy, agreed = copies.load(repo, store), store.url not in waiting
@@ -53,7 +51,7 @@ def states(repo: Repo) -> list[dict[str, Any]]:
     return found
 
 
-def _warning(store: copies.SharedStore, copy: copies.Copy, agreed: bool) -> str | None:
+def _warning(store: SharedStore, copy: copies.Copy, agreed: bool) -> str | None:
     subject = f"the shared store {store.name}"
     if not agreed:
         return f"{subject} is not fetched until you agree to its address: kb sync --trust {shlex.quote(store.url)}"

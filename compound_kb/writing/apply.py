@@ -10,22 +10,20 @@ import os
 import stat
 import sys
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import contextmanager, suppress
 from itertools import takewhile
 from pathlib import Path
 from typing import Any
 
-from filelock import FileLock, Timeout
-
 from compound_kb.errors import KbError
-from compound_kb.repo import files, handover
+from compound_kb.repo import files
 from compound_kb.repo.git import Entry
+from compound_kb.repo.lock import locked
 from compound_kb.repo.repository import Repo
 from compound_kb.text import printable
 from compound_kb.writing import takeover
 from compound_kb.writing.plan import Edit, shown
 
-_WAIT_SECONDS = 300
 _JOURNAL = "journal.json"
 
 
@@ -36,25 +34,12 @@ def exclusive(repo: Repo, recover: bool = True) -> Iterator[list[str]]:
     Unless only state will change, first clear up after a writer that was killed, and stage what one in a sandbox
     could not. Yields the paths so staged.
     """
-    if repo.sandboxed:
-        if recover and was_interrupted(repo):
-            raise KbError("A write was cut short, and .git is read-only here. Run this command outside the sandbox.")
-        handover.prepare(repo)
-    folders = [] if repo.sandboxed else [repo.shared_state("")]
-    if handover.is_ours(repo):
-        folders.append(repo.handover())
-    try:
-        with ExitStack() as locks:
-            for folder in folders:
-                os.makedirs(folder, exist_ok=True)
-                locks.enter_context(FileLock(Path(folder, "lock"), timeout=_WAIT_SECONDS, is_singleton=True))
-            if recover and _recover(repo):
-                print("kb: undid a write that was cut short.", file=sys.stderr)
-            yield takeover.stage_deferred(repo) if recover and not repo.sandboxed else []
-            if not repo.sandboxed:
-                handover.remove_if_done(repo)
-    except Timeout:
-        raise KbError(f"Another kb has been writing here for {_WAIT_SECONDS} seconds. Let it finish.") from None
+    if recover and repo.sandboxed and was_interrupted(repo):
+        raise KbError("A write was cut short, and .git is read-only here. Run this command outside the sandbox.")
+    with locked(repo):
+        if recover and _recover(repo):
+            print("kb: undid a write that was cut short.", file=sys.stderr)
+        yield takeover.stage_deferred(repo) if recover and not repo.sandboxed else []
 
 
 def was_interrupted(repo: Repo) -> bool:

@@ -12,10 +12,10 @@ from compound_kb.records.record import Record
 from compound_kb.repo.repository import Repo
 from compound_kb.search.similarity import Neighbour
 from compound_kb.shared_stores.records import refuse_change
-from compound_kb.writing import attribution, pointers
+from compound_kb.tables.kinds import KINDS
+from compound_kb.writing import attribution, kinds, pointers
 from compound_kb.writing.gate import judged, shared_stores
 from compound_kb.writing.gate.verdict import Verdict, first
-from compound_kb.writing.kinds import FOLDS, KINDS, routed
 from compound_kb.writing.plan import Change, Edit, Match, Plan, Proposal, shown
 from compound_kb.writing.workspace import Workspace
 from compound_kb.writing.writers import conflicts, derived, failures, lessons, lines
@@ -51,7 +51,7 @@ def make_plan(repo: Repo, submissions: Sequence[Submission], revise: Revise | No
 
 
 def _propose(workspace: Workspace, submission: Submission) -> Proposal:
-    submission = replace(submission, candidate=routed(submission.candidate))
+    submission = replace(submission, candidate=kinds.routed(submission.candidate))
     proposal = Proposal(submission, "discard", submission.objection)
     earlier = dict(workspace.draft.state)
     try:
@@ -105,14 +105,13 @@ def _is_open(verdict: Verdict) -> bool:
 
 
 def _judged(workspace: Workspace, submission: Submission) -> Verdict:
-    kind = KINDS[submission.candidate.kind]
-    corpus = workspace.corpus(*kind.rivals)
+    corpus = workspace.corpus(*KINDS[submission.candidate.kind].rivals)
     if submission.candidate.kind == "personal":
         file = lines.personal_file(submission)
         own = memory.read(shown(file), "", Document(workspace.draft.read(file) or ""))
         corpus.replace_file(shown(file), own)
         workspace.catalog.replace_file(shown(file), [record for record, _ in own])
-    return kind.judge(corpus, submission.candidate)
+    return kinds.judge(corpus, submission.candidate)
 
 
 def _met_in_shared(workspace: Workspace, proposal: Proposal, own: Verdict) -> bool:
@@ -123,7 +122,7 @@ def _met_in_shared(workspace: Workspace, proposal: Proposal, own: Verdict) -> bo
     corpus = workspace.shared_corpus(candidate.kind)
     if given or not len(corpus):
         return False
-    verdict = KINDS[candidate.kind].judge(corpus, candidate)
+    verdict = kinds.judge(corpus, candidate)
     theirs = [_match(neighbour.record, verdict.neighbours) for neighbour in verdict.neighbours[:_MATCHES]]
     nearest = sorted([*proposal.matches, *theirs], key=lambda match: -match.score)
     outcome = shared_stores.outcome(candidate, own, verdict)
@@ -190,7 +189,7 @@ def _decide(workspace: Workspace, proposal: Proposal, verdict: Verdict) -> None:
         raise KbError("Only a decision can amend another. Use --into to add to a record.")
     if verdict.answer != "new" and not targets:
         assignment.distinct_from = [neighbour.record for neighbour in verdict.neighbours[:1]]
-    proposal.path = KINDS[submission.candidate.kind].create(workspace, assignment)
+    proposal.path = kinds.create(workspace, assignment)
     proposal.action, proposal.amends = "supersede" if assignment.supersedes else "create", bool(assignment.amends)
     if verdict.answer == "opposite" and not targets and submission.candidate.kind in ("convention", "rule"):
         proposal.remark = conflicts.between_stored(workspace, submission, verdict.neighbours[0].record, proposal.path)
@@ -270,8 +269,8 @@ def _require_changeable(workspace: Workspace, submission: Submission, target: Re
 
 def _fold(workspace: Workspace, proposal: Proposal, target: Record) -> None:
     before = None if target.is_line else workspace.draft.read(target.path)
-    if before is not None and target.kind in FOLDS:
-        FOLDS[target.kind](workspace, proposal.submission, target)
+    if before is not None:
+        kinds.fold(workspace, proposal.submission, target)
     changed = before is not None and workspace.draft.read(target.path) != before
     proposal.action, proposal.path = "fold" if changed else "known", target.path
     if not changed and (failure := failures.count_repeat(workspace, proposal.submission, target)):

@@ -8,7 +8,7 @@ from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import Any
 
-from compound_kb.records import header, kinds, memory
+from compound_kb.records import header, memory, readers
 from compound_kb.records.catalog import Catalog
 from compound_kb.records.common import may_be_record
 from compound_kb.records.decisions.names import number_of
@@ -17,7 +17,7 @@ from compound_kb.records.record import Parsed, Record
 from compound_kb.records.template import Body
 from compound_kb.repo.git import SYMLINK_MODE
 from compound_kb.repo.repository import Repo
-from compound_kb.search.index import SHARED
+from compound_kb.search.schema import SHARED
 from compound_kb.search.similarity import Corpus
 from compound_kb.search.views import WorkingView
 from compound_kb.writing.draft import Draft
@@ -61,7 +61,7 @@ class Workspace:
             corpus.replace_file(file, parsed)
 
     def parse(self, path: str, text: str | None) -> list[Parsed]:
-        return [] if text is None else kinds.read_file(self.repo.layout, path, text.encode())
+        return [] if text is None else readers.read_file(self.repo.layout, path, text.encode())
 
     def document(self, record: Record) -> Document:
         return _parsed(self.draft.read(record.file) or "")

@@ -1,37 +1,106 @@
 """Imports point down, and the commands that must be quick load nothing heavy."""
 
 import ast
+import graphlib
+import re
+import subprocess
 import sys
 
 import pytest
 from lessons import LOCKED
 from sandbox import KB, PROJECT
 
+from compound_kb import tables
+
+PACKAGE = PROJECT / "compound_kb"
+# Top first. Those on one line do not import each other.
 LAYERS = [
-    {"__main__"},
-    {"cli", "agents"},
-    {"upkeep"},
-    {"install"},
-    {"harvest", "loop"},
-    {"writing"},
-    {"search"},
-    {"records", "transcripts"},
-    {"repo", "model", "redact"},
-    {"clock", "errors", "templates", "text", "__init__", "__version__"},
+    "__main__",
+    "cli",
+    "hooks",
+    "status",
+    "report",
+    "audit",
+    "review",
+    "check",
+    "sync merge",
+    "install",
+    "harvest",
+    "guards",
+    "ladder",
+    "open_items",
+    "writing",
+    "search",
+    "shared_stores",
+    "records",
+    "clients",
+    "transcripts model",
+    "repo",
+    "tables findings patterns redact shell templates",
+    "clock text",
+    "errors",
 ]
-DEPTH = {name: depth for depth, names in enumerate(LAYERS) for name in names}
+DEPTH = {name: depth for depth, names in enumerate(LAYERS) for name in names.split()}
+MODULES = {
+    ".".join(path.relative_to(PACKAGE).with_suffix("").parts).removesuffix(".__init__"): path
+    for path in PACKAGE.rglob("*.py")
+    if path != PACKAGE / "__init__.py"
+}
 
 
-def test_imports_point_down():
-    package = PROJECT / "compound_kb"
-    upward = []
-    for path in package.rglob("*.py"):
-        own = path.relative_to(package).parts[0].removesuffix(".py")
-        for node in ast.walk(ast.parse(path.read_text(encoding="utf-8"))):
-            if isinstance(node, ast.ImportFrom) and node.module.startswith("compound_kb"):
-                targets = node.module.split(".")[1:2] or [alias.name for alias in node.names]
-                upward += [(path.name, target) for target in targets if DEPTH[target] < DEPTH[own]]
-    assert upward == []
+def imported_by(path):
+    """Our modules, wherever in the file the import stands."""
+    for node in ast.walk(ast.parse(path.read_text(encoding="utf-8"))):
+        if isinstance(node, ast.Import):
+            yield from (alias.name for alias in node.names)
+        elif isinstance(node, ast.ImportFrom):
+            assert not node.level, f"{path} has a relative import"
+            for alias in node.names:
+                inner = f"{node.module}.{alias.name}"
+                yield inner if inner.removeprefix("compound_kb.") in MODULES else node.module
+
+
+@pytest.fixture(scope="module")
+def imports():
+    prefix = "compound_kb."
+    return {
+        module: {name.removeprefix(prefix) for name in imported_by(path) if name.startswith(prefix)}
+        for module, path in MODULES.items()
+    }
+
+
+def test_imports_point_down(imports):
+    wrong = []
+    for module, targets in imports.items():
+        for target in targets:
+            own, other = module.partition(".")[0], target.partition(".")[0]
+            if own != other and DEPTH[other] <= DEPTH[own]:
+                wrong.append(f"{module} imports {target}")
+    assert wrong == []
+
+
+def test_no_modules_import_each_other_in_a_circle(imports):
+    order = list(graphlib.TopologicalSorter(imports).static_order())  # its error names the circle
+    assert sorted(order) == sorted(MODULES)
+
+
+def test_every_reference_in_the_tables_loads():
+    references = [
+        reference
+        for path in (PACKAGE / "tables").glob("*.py")
+        for reference in re.findall(r'"([a-z_.]+:\w+)"', path.read_text(encoding="utf-8"))
+    ]
+    assert "guards.reader:read" in references
+    assert [reference for reference in references if tables.load(reference) is None] == []
+
+
+def test_the_tables_import_nothing_heavy():
+    names = ", ".join(f"compound_kb.{module}" for module in MODULES if module.startswith("tables."))
+    code = f"import os, sys; before = set(sys.modules); import {names}; print(*set(sys.modules) - before)"
+
+    loaded = subprocess.check_output([sys.executable, "-S", "-c", code], cwd=PROJECT, text=True).split()
+
+    assert {name.partition(".")[0] for name in loaded} <= {"compound_kb", "__future__"}
 
 
 @pytest.mark.parametrize("command", [["search", "locked"], ["check", "--staged"]])

@@ -14,7 +14,7 @@ from compound_kb.records.catalog import Catalog
 from compound_kb.records.decisions import contents, editing, reader
 from compound_kb.records.decisions.editing import Mention
 from compound_kb.records.document import MAX_BYTES, Document
-from compound_kb.records.kinds import READERS
+from compound_kb.records.readers import read
 from compound_kb.records.record import Record
 from compound_kb.repo.repository import Repo
 from compound_kb.text import one_line, printable
@@ -38,7 +38,7 @@ def texts(count, pieces, longest=8):
 
 def parse_every_way(text):
     document = Document(text)
-    found = [parsed for kind in ("solution", "decision", "memory") for parsed in READERS[kind](OLD, "a.md", document)]
+    found = [parsed for kind in ("solution", "decision", "memory") for parsed in read(kind, OLD, "a.md", document)]
     pointers.targets(text)
     contents.flip(text, "docs/adr/README.md", OLD, NEW, "Superseded")
     with suppress(KbError):
@@ -85,7 +85,7 @@ def test_any_file_is_read_and_can_be_amended_and_superseded_or_is_refused():
         with suppress(KbError):
             assert NEW.short in editing.add_field(text, OLD, "Amended by", "", [NEW])
             changed = editing.retire(text, OLD, NEW, "Superseded")
-            assert not reader.read(OLD, "0001-a.md", Document(changed))[0].record.live, text
+            assert not reader.read("decision", OLD, "0001-a.md", Document(changed))[0].record.live, text
             flipped += 1
     assert flipped > 3000
 

@@ -13,18 +13,29 @@ from compound_kb.guards.subjects import File
 from compound_kb.guards.types.command import Command
 from compound_kb.guards.types.lines import LineGuard
 from compound_kb.model.client import Model
-from compound_kb.records import globs, intake, kinds, lineage
-from compound_kb.records.candidate import VERBATIM, Candidate
+from compound_kb.records import globs, intake, lineage, readers
+from compound_kb.records.candidate import VERBATIM, Answer, Candidate, Submission
 from compound_kb.records.record import Facets, Record
 from compound_kb.redact import redact
 from compound_kb.repo.repository import Repo
 from compound_kb.search.views import WorkingView
 from compound_kb.text import shorten
+from compound_kb.writing.planner import make_plan
 
 _MOST_COMMITS = 8
 _MOST_IDEAS = 25  # for one commit
 _MODEL_ATTEMPTS = 2
 _SURE = 2.5  # the score that an idea needs if nobody named its commit as the fix
+
+
+def submitted(repo: Repo, lesson: Record, fix: str, model: Model | None) -> tuple[list[Submission], str]:
+    """A proven guard for the lesson that the gate would write, and the account of its proof."""
+    guard, account = draft(repo, lesson, fix, model)
+    submissions = intake.as_batch([(guard, Answer())])
+    (proposal,) = make_plan(repo, submissions).proposals
+    if not proposal.writes:
+        raise KbError(f"The drafted guard adds nothing. {proposal.rationale} Write another with `kb add guard`.")
+    return submissions, account
 
 
 def draft(repo: Repo, lesson: Record, fix: str = "", model: Model | None = None) -> tuple[Candidate, str]:
@@ -53,7 +64,7 @@ class _Case:
         linked = lineage.by_lesson(WorkingView(repo).catalog).get(lineage.key_of(lesson), [])
         self.records = [lesson, *(record for record in linked if record.kind == "failure")]
         self.calls = [call for record in self.records for call in record.facts.get("tool_calls", ())]
-        parsed = kinds.read_file(repo.layout, lesson.file, repo.read(lesson.file).encode())
+        parsed = readers.read_file(repo.layout, lesson.file, repo.read(lesson.file).encode())
         self.facets = next((facets for record, facets in parsed if record.path == lesson.path), Facets(lesson.title))
         self._trees: dict[tuple[str, str], list[File]] = {}
 

@@ -26,7 +26,7 @@ def title_prefix(heading: str, path: str) -> str:
     return found[0] if found and not plain_words_first else ""
 
 
-def read(path: str, name_in_store: str, document: Document) -> list[Parsed]:
+def read(kind: str, path: str, name_in_store: str, document: Document) -> list[Parsed]:
     name = name_of(path)
     fields = read_fields(document)
     if name:
@@ -46,7 +46,7 @@ def read(path: str, name_in_store: str, document: Document) -> list[Parsed]:
     title = title.removeprefix(title_prefix(title, path)) or title
     parts = roles.text_by_role(document)
     parts.pop("status", None)
-    record, facets = common.parse(path, "decision", document, parts, title)
+    record, facets = common.parse(path, kind, document, parts, title)
     record.status = status.status_of(document, fields)
     dates = [
         markup.prose(field.value) for label in DATE_LABELS for field in fields if field.label == label and field.at_top

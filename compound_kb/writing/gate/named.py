@@ -82,3 +82,16 @@ def judge_failure(corpus: Corpus, candidate: Candidate) -> Verdict:
         ):
             return Verdict("same", f"{other.record.path} records it.", first(other, neighbours), certain=True)
     return Verdict("new", "It is a failure of its own.", neighbours)
+
+
+def judge_by_title(corpus: Corpus, candidate: Candidate) -> Verdict:
+    """The stock gate. A record of the same title is a copy if it has every word, and a question if not."""
+    words = Words.of(candidate.facets)
+    neighbours = corpus.nearest(words)
+    for other in neighbours:
+        record, ranked = other.record, first(other, neighbours)
+        if record.live and plain_words(record.title) == plain_words(candidate.title):
+            if set(words.everything) <= set(other.words.everything) and set(candidate.paths) <= set(record.paths):
+                return Verdict("same", f"{record.path} records it.", ranked, certain=True)
+            return Verdict("unsure", f"{record.path} has the same title, and says something else.", ranked)
+    return Verdict("new", NOTHING_LIKE_IT, neighbours)

@@ -26,6 +26,9 @@ def create(workspace: Workspace, assignment: Assignment) -> str:
 
 
 def create_personal(workspace: Workspace, assignment: Assignment) -> str:
+    """A preference with steps is a skill of the user's own, and any other is one line."""
+    if not assignment.candidate.steps:
+        return lines.create_personal(workspace, assignment)
     folder = clients.of_format(assignment.submission.agent).personal_skills()
     return shown(_write(workspace, assignment, str(folder)))
 

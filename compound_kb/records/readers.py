@@ -1,23 +1,21 @@
-"""One reader for each kind of file."""
+"""Reading a file by the reader that its kind names, and the stock readers."""
 
 import posixpath
-from collections.abc import Callable
-from functools import partial
 
-from compound_kb.guards import reader as guards
-from compound_kb.records import common, memory, open_items, roles
-from compound_kb.records.decisions import reader as decisions
+from compound_kb.records import common, memory, roles
 from compound_kb.records.decisions import status
 from compound_kb.records.document import MAX_BYTES, Document, Flaw
 from compound_kb.records.record import RETIRED, Parsed
 from compound_kb.repo.layout import Layout
-
-Reader = Callable[[str, str, Document], list[Parsed]]
+from compound_kb.tables import load
+from compound_kb.tables.kinds import KINDS
+from compound_kb.text import printable
 
 OWN_SKILL = "kb-retro"  # part of the tool, and nothing that the repository has learned
+_READ_FOR_ANY_KIND = ("area", "tags", "paths", "symptoms", "applies_when", "basis", "error_class", "lesson")
 
 
-def _lesson(kind: str, path: str, name_in_store: str, document: Document) -> list[Parsed]:
+def read_lesson(kind: str, path: str, name_in_store: str, document: Document) -> list[Parsed]:
     if not common.may_be_record(name_in_store):
         return []
     parsed = common.parse(path, kind, document, roles.text_by_role(document))
@@ -32,32 +30,30 @@ def _lesson(kind: str, path: str, name_in_store: str, document: Document) -> lis
     return [parsed]
 
 
-def _skill(path: str, name_in_store: str, document: Document) -> list[Parsed]:
+def read_skill(kind: str, path: str, name_in_store: str, document: Document) -> list[Parsed]:
     if name_in_store.count("/") != 1 or posixpath.basename(path) != "SKILL.md":
         return []
     if posixpath.dirname(name_in_store) == OWN_SKILL:
         return []
     title = "" if document.title_section else document.value("name")
-    return [common.parse(path, "skill", document, roles.text_by_role(document), title)]
+    return [common.parse(path, kind, document, roles.text_by_role(document), title)]
 
 
-def _guard(path: str, name_in_store: str, document: Document) -> list[Parsed]:
-    found = _lesson("guard", path, name_in_store, document)
+def read_note(kind: str, path: str, name_in_store: str, document: Document) -> list[Parsed]:
+    """As a lesson, with the row's own fields as its facts."""
+    found = read_lesson(kind, path, name_in_store, document)
     for record, _ in found:
-        guards.complete(record, document)
+        for key in KINDS[kind].flags:
+            if document.values(key) and key not in _READ_FOR_ANY_KIND:
+                record.facts[key] = list(map(printable, document.values(key)))
     return found
 
 
-READERS: dict[str, Reader] = {
-    "solution": partial(_lesson, "solution"),
-    "checklist": partial(_lesson, "checklist"),
-    "rule": partial(_lesson, "rule"),
-    "decision": decisions.read,
-    "skill": _skill,
-    "memory": memory.read,
-    "guard": _guard,
-    **{kind: partial(open_items.read, kind) for kind in ("failure", "hold", "prediction", "conflict")},
-}
+def read(kind: str, path: str, name_in_store: str, document: Document) -> list[Parsed]:
+    if kind == "memory":
+        return memory.read(path, name_in_store, document)
+    found: list[Parsed] = load(KINDS[kind].reader)(kind, path, name_in_store, document)
+    return found
 
 
 def read_file(layout: Layout, path: str, content: bytes) -> list[Parsed]:
@@ -72,4 +68,4 @@ def read_file(layout: Layout, path: str, content: bytes) -> list[Parsed]:
     elif "\0" in text or text.encode() != content:
         document.flaw = Flaw(document.line_at(max(text.find("\ufffd"), 0)), "it is not saved as UTF-8")
     folder = next((folder for folder, _ in layout.folders if path.startswith(f"{folder}/")), "")
-    return READERS[kind](path, path.removeprefix(f"{folder}/"), document)
+    return read(kind, path, path.removeprefix(f"{folder}/"), document)

@@ -1,0 +1,25 @@
+"""The shape of the search index."""
+
+from compound_kb import __version__
+
+VERSION = f"{__version__}/7"
+FACETS = ("title", "head", "problem", "remedy", "rest")
+# Whose records a query is about, as a condition on `records` or `kinds`.
+OWN, SHARED, ANY = "origin is null", "origin is not null", "true"
+TABLES = f"""
+create table if not exists meta (key text primary key, value text);
+create table if not exists files (path text primary key, signature text);
+create table if not exists records (id integer primary key, path text unique, file text, kind text, live integer,
+                                    flaw text, fields text, origin text);
+create index if not exists records_by_file on records (file);
+create index if not exists flawed_records on records (flaw) where flaw != '';
+create table if not exists kinds (id integer primary key, kind text, live integer, origin text);
+create table if not exists texts (id integer primary key, text text);
+create table if not exists errors (id integer, shape text);
+create index if not exists errors_by_record on errors (id);
+create table if not exists places (id integer, start text, pattern text, declared integer);
+create index if not exists places_by_record on places (id);
+create index if not exists places_by_start on places (start);
+create virtual table if not exists words using fts5 ({", ".join(FACETS)}, tokenize = 'ascii');
+create virtual table if not exists vocabulary using fts5vocab (words, row);
+"""
