@@ -35,11 +35,11 @@ def pytest_runtest_setup(item):
 
 @pytest.fixture(scope="session", autouse=True)
 def fork_server(pytestconfig, tmp_path_factory):
-    """One for each worker, started by the first command that needs it."""
+    """Each worker has its own servers, each started by the first command that needs it."""
 
     @cache
-    def started():
-        server = ForkServer(ENV | {"HOME": str(tmp_path_factory.mktemp("home"))})
+    def started(libraries):
+        server = ForkServer(ENV | {"HOME": str(tmp_path_factory.mktemp("home"))}, libraries)
         pytestconfig.add_cleanup(server.close)
         return server
 

@@ -20,25 +20,26 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from importlib import import_module
 
-# Those that kb imports inside functions.
-LIBRARIES = (
-    "anthropic.resources.messages",
-    "dateutil.parser",
-    "httpcore2",
-    "pathspec",
-    "rapidfuzz",
-    "re2",
-    "sklearn.feature_extraction.text",
-)
+# The libraries that kb imports inside functions. A large one slows every fork, so it has a server of its own.
+_LIGHT = ("dateutil.parser", "pathspec", "rapidfuzz", "re2")
+_SCIKIT_LEARN = (*_LIGHT, "sklearn.feature_extraction.text")
+_ANTHROPIC = (*_LIGHT, "anthropic.resources.messages", "httpcore2")
 _MAX_MESSAGE_BYTES = 1 << 20
 
 
+def likely_libraries(args, env):
+    """A wrong guess costs only time."""
+    if "anthropic" in args or "ANTHROPIC_API_KEY" in env:
+        return _ANTHROPIC
+    return _SCIKIT_LEARN if "audit" in args else _LIGHT
+
+
 class ForkServer:
-    def __init__(self, env):
+    def __init__(self, env, libraries):
         self._line, far_end = socket.socketpair(type=socket.SOCK_SEQPACKET)
         with far_end:
             self._process = subprocess.Popen(
-                [sys.executable, "-P", __file__, str(far_end.fileno())],
+                [sys.executable, "-P", __file__, str(far_end.fileno()), *libraries],
                 env=env | {"OPENBLAS_NUM_THREADS": "1", "OMP_NUM_THREADS": "1"},  # threads do not survive a fork
                 cwd="/",
                 stdin=subprocess.DEVNULL,
@@ -93,9 +94,9 @@ def import_kb():
             import_module(module.name)
 
 
-def _serve(line):
+def _serve(line, libraries):
     gc.disable()
-    for name in LIBRARIES:
+    for name in libraries:
         import_module(name)
     import_kb()
     gc.freeze()  # a fork would copy every page that the collector looks at
@@ -147,5 +148,5 @@ def _be_kb(streams, argv, cwd, env, prelude):
 
 
 if __name__ == "__main__":
-    _serve(socket.socket(fileno=int(sys.argv[1])))
+    _serve(socket.socket(fileno=int(sys.argv[1])), sys.argv[2:])
     os._exit(0)

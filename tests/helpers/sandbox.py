@@ -9,6 +9,8 @@ import threading
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from fork_server import likely_libraries
+
 PROJECT = Path(__file__).parents[2]
 SCRIPTS = Path(sysconfig.get_path("scripts"))
 KB = str(SCRIPTS / "kb")
@@ -50,7 +52,7 @@ class Sandbox:
     root: Path
     home: Path
     env: dict
-    fork_server = None  # conftest.py puts here a function that gives the server
+    fork_server = None  # conftest.py puts here a function that gives the server with certain libraries
 
     @classmethod
     def create(cls, folder):
@@ -85,7 +87,7 @@ class Sandbox:
         is_alone = threading.current_thread() is threading.main_thread()  # the server runs one command at a time
         if self.fork_server and is_alone and _read_at_start(whole_env) == _read_at_start(ENV):
             command = [KB, *map(str, args)]
-            server = self.fork_server()
+            server = self.fork_server(likely_libraries(command, whole_env))
             done = server.run(command, cwd=self.root, env=whole_env, input=stdin, timeout=_TIMEOUT, prelude=prelude)
             return _checked(done, code)
         with_prelude = (sys.executable, "-BP", "-c", f"from compound_kb.__main__ import main\n{prelude}\nmain()")
