@@ -11,11 +11,12 @@ from compound_kb.records import common, header, markup, roles
 from compound_kb.records.catalog import Catalog
 from compound_kb.records.document import Document, Line, Section
 from compound_kb.records.record import Record
+from compound_kb.tables.kinds import names
 from compound_kb.text import one_line, plain_words
 from compound_kb.writing import relinking
 from compound_kb.writing.workspace import Workspace
 
-_KINDS = ("solution", "checklist")
+_KINDS = names(lambda row: row.merges)
 # Keys that mean the same, and whose values add up.
 _LISTS = (
     common.SYMPTOM_KEYS,

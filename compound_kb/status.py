@@ -14,11 +14,10 @@ from compound_kb.open_items import holds
 from compound_kb.records import memory
 from compound_kb.repo import log
 from compound_kb.repo.repository import Repo
-from compound_kb.search import recall
-from compound_kb.search.ranking import SEARCHED_KINDS
 from compound_kb.search.usage import Usage
 from compound_kb.search.views import WorkingView
 from compound_kb.shared_stores import updating
+from compound_kb.tables.kinds import LISTED_KINDS, RECALLED_KINDS
 from compound_kb.text import counted
 from compound_kb.writing.apply import was_interrupted
 from compound_kb.writing.inbox import Inbox
@@ -28,7 +27,7 @@ _FAULTS_SHOWN_FOR = 3 * 24 * 3600  # seconds
 
 def survey(repo: Repo) -> dict[str, Any]:
     view = WorkingView(repo)
-    records = view.catalog.of_kind(*SEARCHED_KINDS)
+    records = view.catalog.of_kind(*LISTED_KINDS)
     problem = git_hook.problem(repo)
     warnings = []
     if flawed := sum(bool(record.flaw) and not record.path.endswith(".mdc") for record in records):
@@ -66,7 +65,7 @@ def survey(repo: Repo) -> dict[str, Any]:
             "tokens_30_days": sum(book.tokens.values()),
             "daily_cap": ledger.daily_cap(repo),
         },
-        "tiers": dict(Counter(usage.tier(r.path, r.date) for r in records if r.live and r.kind in recall.KINDS)),
+        "tiers": dict(Counter(usage.tier(r.path, r.date) for r in records if r.live and r.kind in RECALLED_KINDS)),
         "inbox": len(Inbox(repo).waiting()),
         "unharvested": len(selection.select(repo, sources.Models(repo)).paths),
         "holds": [{"path": hold["path"], "message": holds.worded(hold)} for hold in holds.active(view.index)],

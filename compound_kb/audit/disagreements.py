@@ -60,7 +60,7 @@ def disagreements(survey: Survey) -> Iterator[Advice]:
             f"{one.side.place}:{one.line} (on: {as_written(words, f'{one.sentence} {other.sentence}')}). "
             + (f"Settle it with `kb resolve {known.path}`." if known else "Remove one, or say when each applies.")
         )
-        can_record = not known and not survey.repo.layout.loops["conflict"].off
+        can_record = not known and not survey.repo.layout.why_off("conflict")
         repair = partial(_record, first=one.side, second=other.side) if can_record else None
         yield advise("update", "contradiction", other.side.place, other.line, message, 0.8, repair)
 

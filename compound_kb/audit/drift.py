@@ -14,11 +14,12 @@ from compound_kb.audit.history import Fate, Step
 from compound_kb.audit.survey import Survey
 from compound_kb.records import common, globs, markup, memory
 from compound_kb.records.document import MAX_BYTES, Document
+from compound_kb.tables.kinds import names
 from compound_kb.text import plain_words
 from compound_kb.writing.workspace import Workspace
 
 # A decision or a failure tells of its own time, so what it cites is allowed to go.
-_KINDS = ("solution", "checklist", "rule", "skill", "guard")
+_KINDS = names(lambda row: row.cites_code)
 _CONFIRMED_KEYS = ("last_updated", "updated", "last_refreshed", "last_reviewed", "last_verified")
 _REWRITTEN = 0.7  # the share of a file's lines that are gone
 _MIN_LINES = 8

@@ -10,12 +10,12 @@ from compound_kb.audit.advice import Advice, advise
 from compound_kb.audit.survey import Survey
 from compound_kb.records import memory
 from compound_kb.records.document import Document
-from compound_kb.records.lineage import INSTRUCTIONS
 from compound_kb.records.memory import Statement
 from compound_kb.repo import files
 from compound_kb.repo.layout import GLOSSARY
 from compound_kb.search.stance import Stance
 from compound_kb.search.usage import Usage
+from compound_kb.tables.kinds import INSTRUCTIONS
 from compound_kb.text import plain_words, shorten
 from compound_kb.writing.plan import shown
 from compound_kb.writing.workspace import Workspace

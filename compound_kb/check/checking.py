@@ -43,7 +43,7 @@ def staged(repo: Repo, run_scripts: bool = False) -> list[Finding]:
 
 def _may_have_guards(repo: Repo) -> bool:
     is_sparse = os.path.exists(os.path.join(repo.git_dir, "info", "sparse-checkout"))
-    return is_sparse or repo.path(repo.layout.loops["guard"].folder).is_dir()
+    return is_sparse or repo.path(repo.layout.folder_of("guard")).is_dir()
 
 
 def whole(repo: Repo, since: str | None = None, run_scripts: bool = False) -> list[Finding]:

@@ -1,15 +1,22 @@
-"""Faults in failures, holds and predictions. The clock plays no part, so a lapse never fails a commit."""
+"""The faults that a kind's row names, and broken links to lessons.
+
+The clock plays no part, so a lapse never fails a commit.
+"""
 
 from collections.abc import Iterator
 
 from compound_kb.check.scope import Scope
 from compound_kb.findings import Finding
-from compound_kb.records import lineage, open_items
+from compound_kb.records import lineage
+from compound_kb.tables import load
+from compound_kb.tables.kinds import KINDS, names
 
 
 def facts(scope: Scope) -> Iterator[Finding]:
-    for record in scope.view.catalog.of_kind("failure", "hold", "prediction"):
-        for key, complaint in () if record.flaw else open_items.faults(record):
+    for record in scope.view.catalog.of_kind(*names(lambda row: row.faults)):
+        if record.flaw:
+            continue
+        for key, complaint in load(KINDS[record.kind].faults)(record):
             line = scope.line_of(record.path, f"{key}:")
             yield Finding(f"invalid-{record.kind}", "error", record.path, line, complaint, key)
 

@@ -10,6 +10,7 @@ from compound_kb.findings import Finding
 from compound_kb.records.decisions.names import number_of
 from compound_kb.records.record import Record
 from compound_kb.sync import clashes
+from compound_kb.tables.kinds import KINDS, KINDS_WITH_A_STORE
 
 
 def supersessions(scope: Scope) -> Iterator[Finding]:
@@ -100,7 +101,7 @@ def numbers(scope: Scope) -> Iterator[Finding]:
 
 def copies(scope: Scope) -> Iterator[Finding]:
     catalog, by_text = scope.view.catalog, defaultdict(list)
-    for record in catalog.of_kind("solution", "decision", "checklist"):
+    for record in catalog.of_kind(*KINDS_WITH_A_STORE):
         if record.live and record.fingerprint:
             by_text[record.kind, record.fingerprint].append(record)
     for records in by_text.values():
@@ -114,7 +115,7 @@ def copy_finding(record: Record, other: Record) -> Finding:
 
 
 def cure_for_twins(record: Record, other: Record) -> str:
-    join = f"Join them with `kb merge {other.path} {record.path}`" if record.kind != "decision" else "Delete this one"
+    join = f"Join them with `kb merge {other.path} {record.path}`" if KINDS[record.kind].merges else "Delete this one"
     return f"{join}, or if they differ say `distinct_from: {other.path}` in the frontmatter."
 
 

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from compound_kb.check.scope import Scope
 from compound_kb.errors import KbError
 from compound_kb.findings import Finding
+from compound_kb.tables.kinds import names
 from compound_kb.writing import pointers
 
 _CURE = "Run `kb sync`."
@@ -45,7 +46,7 @@ def block(scope: Scope) -> Iterator[Finding]:
         )
         unlisted |= dict.fromkeys(expected.keys() - present.keys() - unlisted.keys(), name)
     if not has_block:
-        records = catalog.of_kind("solution", "decision", "checklist")
+        records = catalog.of_kind(*names(lambda row: row.pointed_to and row.setting))
         paths = [
             record.path for record in records if record.live and (scope.changed is None or record.path in scope.changed)
         ]

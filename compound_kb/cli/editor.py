@@ -9,14 +9,15 @@ import click
 from compound_kb.cli import output
 from compound_kb.errors import KbError
 from compound_kb.records import intake
-from compound_kb.records.candidate import FIELDS, KINDS, USUAL_FIELDS, Candidate
+from compound_kb.records.candidate import FIELDS, Candidate
 from compound_kb.records.document import normal_key
+from compound_kb.tables.kinds import KINDS, PROPOSED_KINDS
 from compound_kb.text import shorten
 
 _LABEL = re.compile(rf"(?im)^({'|'.join(['kind', *FIELDS])}):[ \t]*")
 _HELP = (
     "# Write after each label; no quotes are needed, and a list takes one `- item` a line.\n# Kinds: "
-    f"{', '.join(KINDS)}. Empty the file to cancel.\n"
+    f"{', '.join(PROPOSED_KINDS)}. Empty the file to cancel.\n"
 )
 
 
@@ -51,7 +52,7 @@ def reworded(candidate: Candidate, name: str, root: str) -> Candidate:
     if not field:
         raise KbError(f"There is no field `{name}`. This {candidate.kind} has: {', '.join(offered)}.")
     if field == "kind":
-        kind = click.prompt("New kind", candidate.kind, type=click.Choice(KINDS, case_sensitive=False))
+        kind = click.prompt("New kind", candidate.kind, type=click.Choice(PROPOSED_KINDS, case_sensitive=False))
         paths = click.prompt("For which paths", " ".join(candidate.paths) or None).split() if kind == "rule" else []
         if kind == "convention":  # with paths, it would be routed back to a rule
             candidate = replace(candidate, paths=[])
@@ -78,7 +79,7 @@ def _said(candidate: Candidate, name: str) -> str:
 
 
 def _fields_of(candidate: Candidate) -> list[str]:
-    names = dict.fromkeys(["kind", "title", *USUAL_FIELDS.get(candidate.kind, ()), *candidate.filled()])
+    names = dict.fromkeys(["kind", "title", *KINDS[candidate.kind].fields, *candidate.filled()])
     return [name for name in names if name != "evidence"]
 
 

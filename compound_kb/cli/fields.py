@@ -44,5 +44,11 @@ def answer_options(command: Command) -> Command:
 
 def from_the_root(location: Location, paths: Iterable[str]) -> tuple[str, ...]:
     """A path that exists from the current folder means that file. Any other is from the root already."""
-    found = ((os.path.exists(path) and location.relative(os.path.abspath(path)), path) for path in paths)
-    return tuple(inside + "/" * path.endswith("/") if inside else path for inside, path in found)
+    found = []
+    for path in paths:
+        inside = location.relative(os.path.abspath(path)) if os.path.exists(path) else None
+        if not inside:
+            found.append(path)
+        else:
+            found.append(f"{inside}/" if path.endswith("/") else inside)
+    return tuple(found)

@@ -8,8 +8,9 @@ import click
 from compound_kb.cli import completion, fields, output, proposals
 from compound_kb.hooks import retro
 from compound_kb.records import intake
-from compound_kb.records.candidate import FIELDS, KINDS, Answer, Submission
+from compound_kb.records.candidate import FIELDS, Answer, Submission
 from compound_kb.repo.repository import Repo
+from compound_kb.tables.kinds import PROPOSED_KINDS
 from compound_kb.text import counted
 from compound_kb.writing import approval
 from compound_kb.writing.approval import Outcome
@@ -27,7 +28,7 @@ from compound_kb.writing.planner import make_plan
     help="List other branches and the archive too. With accept or drop: all of this branch's.",
 )
 @fields.answer_options
-@click.option("--kind", type=click.Choice(KINDS, case_sensitive=False), help="Send it to another home.")
+@click.option("--kind", type=click.Choice(PROPOSED_KINDS, case_sensitive=False), help="Make it another kind.")
 @fields.field_options(hidden=True)
 @click.option("--dry-run", is_flag=True, help="With accept: show the plan, and change nothing.")
 @output.json_option

@@ -12,9 +12,8 @@ from compound_kb.records import lineage
 from compound_kb.records.record import Record
 from compound_kb.repo.repository import Repo
 from compound_kb.search import lookup
-from compound_kb.search.ranking import SEARCHED_KINDS
 from compound_kb.search.views import WorkingView
-from compound_kb.tables.kinds import status_today
+from compound_kb.tables.kinds import LISTED_KINDS, status_today
 from compound_kb.text import shorten
 
 _BESIDE_THE_STATUS = {"expires": "until {}", "confidence": "confidence {}", "due": "due {}", "outcome": "{}"}
@@ -22,7 +21,7 @@ _BESIDE_THE_STATUS = {"expires": "until {}", "confidence": "confidence {}", "due
 
 @click.command("list")
 @click.option(
-    "--kind", multiple=True, type=click.Choice(SEARCHED_KINDS, case_sensitive=False), help="Only this kind. Repeatable."
+    "--kind", multiple=True, type=click.Choice(LISTED_KINDS, case_sensitive=False), help="Only this kind. Repeatable."
 )
 @click.option("--since", metavar="WHEN", help="Only those from this date on, or of a period such as 7d.")
 @click.option("--unembedded", is_flag=True, help="Only the failures that no proven guard covers.")
@@ -40,7 +39,7 @@ def command(kind: tuple[str, ...], since: str | None, unembedded: bool, limit: i
     """
     if unembedded and set(kind) - {"failure"}:
         raise click.UsageError("--unembedded is about failures. Leave it out, or use --kind failure.")
-    view, kinds = WorkingView(Repo()), {"failure"} if unembedded else set(kind or SEARCHED_KINDS)
+    view, kinds = WorkingView(Repo()), {"failure"} if unembedded else set(kind or LISTED_KINDS)
     for path, status in lineage.failure_statuses(view.repo, view.catalog).items():
         view.catalog.find(path).status = status
     first_day = clock.parse_since(since) if since else ""

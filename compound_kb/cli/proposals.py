@@ -13,6 +13,7 @@ from compound_kb.cli.output import styled
 from compound_kb.ladder import due
 from compound_kb.records.candidate import Candidate
 from compound_kb.repo.repository import Repo
+from compound_kb.tables.kinds import STATEMENT_KINDS
 from compound_kb.text import counted, one_line, shorten
 from compound_kb.writing.approval import Outcome
 from compound_kb.writing.plan import Proposal
@@ -55,7 +56,7 @@ def _headline(candidate: Candidate) -> str:
     """Where the lesson is a line, that line, since it is what gets approved."""
     if candidate.kind == "term":
         return one_line(f"{candidate.title}: {candidate.text}")
-    return one_line(candidate.statement if candidate.kind in ("convention", "rule", "personal") else candidate.title)
+    return one_line(candidate.statement if candidate.kind in STATEMENT_KINDS else candidate.title)
 
 
 def _note(proposal: Proposal) -> str:

@@ -6,13 +6,14 @@ from compound_kb.cli import output
 from compound_kb.cli.output import styled
 from compound_kb.repo.location import Location
 from compound_kb.search.index import Index
-from compound_kb.search.ranking import SEARCHED_KINDS, search
+from compound_kb.search.ranking import search
+from compound_kb.tables.kinds import LISTED_KINDS
 
 
 @click.command("search")
 @click.argument("query", nargs=-1, required=True)
 @click.option(
-    "--kind", multiple=True, type=click.Choice(SEARCHED_KINDS, case_sensitive=False), help="Only this kind. Repeatable."
+    "--kind", multiple=True, type=click.Choice(LISTED_KINDS, case_sensitive=False), help="Only this kind. Repeatable."
 )
 @click.option(
     "--limit", default=10, type=click.IntRange(1, 10_000), metavar="N", help="At most this many. Default: 10."
@@ -26,7 +27,7 @@ def command(query: tuple[str, ...], kind: tuple[str, ...], limit: int, as_json: 
       kb search "database is locked" --kind solution
     """
     index = Index(Location())
-    results = search(index, " ".join(query), kind or SEARCHED_KINDS, limit)
+    results = search(index, " ".join(query), kind or LISTED_KINDS, limit)
     found = {result["path"] for result in results}
     output.warn_of_flaws([flaw for flaw in index.flaws() if flaw[0] in found])
     if as_json:

@@ -18,7 +18,7 @@ from compound_kb.text import counted
 )
 @output.json_option
 def command(trust: tuple[str, ...], as_json: bool) -> int:
-    """Rebuild the pointers, settle a merge's conflicts, and stage the result.
+    """Rebuild the pointers, resolve a merge's conflicts, and stage the result.
 
     Run it when a merge or a rebase stops. It joins what two branches added to a memory file or a lesson, and renumbers
     a decision whose number is taken. It exits 1 if it leaves a conflict to you. It also fetches the shared stores.

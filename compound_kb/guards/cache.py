@@ -36,7 +36,7 @@ def working(location: Location) -> list[Guard]:
 
     repo = Repo(location.root)
     try:
-        folder = repo.layout.loops["guard"].folder
+        folder = repo.layout.folder_of("guard")
     except KbError as error:
         # Broken settings must not switch off what was in force.
         last = kept.get("guards", [])
@@ -51,7 +51,7 @@ def working(location: Location) -> list[Guard]:
 
 def staged(repo: Repo) -> list[Guard]:
     """As the commit in the making holds them."""
-    entries = repo.git.entries([repo.layout.loops["guard"].folder])
+    entries = repo.git.entries([repo.layout.folder_of("guard")])
     blobs = {path: entry.blob for path, entry in entries.items() if entry.mode.startswith("100")}
     file, key = repo.worktree_state("staged-guards.json"), [blobs, [folder for folder, _ in repo.layout.folders]]
     kept = _load(file)

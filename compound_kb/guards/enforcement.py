@@ -35,7 +35,7 @@ def staged(repo: Repo, changed: Sequence[changes.Change], run_scripts: bool) -> 
 
 def since(repo: Repo, baseline: str, run_scripts: bool) -> list[Finding]:
     found = _run(repo, cache.working(repo), [baseline], diffs.WORKING, run_scripts)
-    changed = changes.since(repo.git, baseline, [repo.layout.loops["guard"].folder])
+    changed = changes.since(repo.git, baseline, [repo.layout.folder_of("guard")])
     return found + _let_through(repo, changed, [baseline], diffs.WORKING, found)
 
 
@@ -79,7 +79,7 @@ def _as_warnings(found: list[Finding], why: str) -> list[Finding]:
 
 def _starts(repo: Repo) -> dict[str, str]:
     """The last commit of each guard's file. One that is new or edited starts at HEAD, which is under ""."""
-    folder, head = repo.layout.loops["guard"].folder, repo.git.commit("HEAD")
+    folder, head = repo.layout.folder_of("guard"), repo.git.commit("HEAD")
     starts, commit = {"": head}, ""
     if head:
         starts |= dict.fromkeys(repo.git.names("diff", "--name-only", head, "--", folder), head)

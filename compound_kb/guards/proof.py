@@ -23,7 +23,7 @@ class FixProof:
     passes_after: bool
 
     @property
-    def holds(self) -> bool:
+    def passes(self) -> bool:
         return self.fires_before and self.passes_after
 
     def __str__(self) -> str:

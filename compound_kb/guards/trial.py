@@ -90,7 +90,7 @@ def _tried(repo: Repo, guard: Guard, fix: str, trusting: bool) -> Trial:
         trial.status, trial.problem = DEAD, dead
     elif not has_examples:
         trial.status, trial.problem = UNPROVEN, "Give it a `bad` and a `good` example."
-    elif trial.fix and not trial.fix.holds:
+    elif trial.fix and not trial.fix.passes:
         trial.status, trial.problem = UNPROVEN, "It does not tell the mistake from its fix."
     elif isinstance(guard, Script):
         trial.stamp = guard.stamp(content)

@@ -63,6 +63,6 @@ def create(workspace: Workspace, assignment: Assignment) -> str:
         "text": markup.paragraphs(candidate.text or candidate.problem or candidate.root_cause or reason),
         "fix": markup.paragraphs(candidate.fix or candidate.fix_rule or cure),
     }
-    path = workspace.free_name(repo.layout.loops["guard"].folder, slugify(candidate.title))
+    path = workspace.free_name(repo.layout.folder_of("guard"), slugify(candidate.title))
     workspace.create(path, meta, template.render(repo, "guard", values, {}))
     return path

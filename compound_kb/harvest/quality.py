@@ -6,6 +6,7 @@ from dataclasses import replace
 
 from compound_kb.records.candidate import Candidate, Submission
 from compound_kb.search.terms import terms
+from compound_kb.tables.kinds import STATEMENT_KINDS
 
 _PASSING = re.compile(
     r"(?i)\b(for now|(?:just|only) (?:for )?this (?:once|time)|for this (?:one|task|session|pr)\b|for today)"
@@ -43,7 +44,7 @@ def objection(candidate: Candidate) -> str:
     elif candidate.kind == "term":
         if not candidate.text:
             return "It gives no meaning."
-    elif candidate.kind in ("convention", "rule", "personal"):
+    elif candidate.kind in STATEMENT_KINDS:
         if passing := _PASSING.search(candidate.title):
             return f"It holds only “{passing[0]}”."
         if _PLATITUDE.issuperset(terms(candidate.statement)) and not candidate.steps:

@@ -15,6 +15,7 @@ from compound_kb.repo.repository import Repo
 from compound_kb.search import advice, lookup, ranking
 from compound_kb.search.index import Index
 from compound_kb.search.views import WorkingView
+from compound_kb.tables.kinds import LISTED_KINDS
 
 _MAX_RESULTS = 50
 # Without these Codex wants each call approved, which `codex exec` refuses.
@@ -37,9 +38,9 @@ def _repository() -> Iterator[Repo]:
 def search(query: str, kind: str = "", limit: int = 10) -> dict[str, Any]:
     """Find lessons and decisions by words, an error or a file name. Check `status`: superseded ones are history."""
     with _repository() as repo:
-        if kind and kind not in ranking.SEARCHED_KINDS:
-            raise KbError(f"`{kind}` is no kind. Use one of: {', '.join(ranking.SEARCHED_KINDS)}.")
-        kinds = [kind] if kind else ranking.SEARCHED_KINDS
+        if kind and kind not in LISTED_KINDS:
+            raise KbError(f"`{kind}` is no kind. Use one of: {', '.join(LISTED_KINDS)}.")
+        kinds = [kind] if kind else LISTED_KINDS
         return {"results": ranking.search(Index(repo), query, kinds, min(max(limit, 1), _MAX_RESULTS))}
 
 

@@ -11,8 +11,8 @@ from compound_kb.records.decisions.fields import read_fields
 from compound_kb.records.decisions.names import name_of
 from compound_kb.records.document import MAX_BYTES, Document
 from compound_kb.repo import files, settings
-from compound_kb.repo.layout import STORE_TABLES
 from compound_kb.repo.repository import Repo
+from compound_kb.tables.kinds import KINDS
 
 _SAMPLE = 6
 _LOG_NAME = re.compile(r"(?i)(^|[/_.-])(adrs?|decisions?)([/_.-]|$)")
@@ -22,13 +22,11 @@ _HEAD = f"# Settings for kb. Each has a default.\nformat = {settings.FORMAT}\n"
 
 def settings_text(repo: Repo) -> str:
     """Naming a store turns it on, so one that cantrips has turned off is left out."""
-    folders = {
-        kind: store.folder for kind, store in repo.layout.stores.items() if not repo.layout.silenced_by_cantrips(kind)
-    }
+    folders = {kind: store.folder for kind, store in repo.layout.stores.items() if not store.off_by_cantrips}
     if "decision" in folders and not any(repo.path(folders["decision"]).rglob("*.md")):
         folders["decision"] = _decision_log(repo) or folders["decision"]
     tables = (
-        f"\n[{STORE_TABLES[kind]}]\npath = {json.dumps(folder, ensure_ascii=False)}\n"
+        f"\n[{KINDS[kind].setting}]\npath = {json.dumps(folder, ensure_ascii=False)}\n"
         for kind, folder in folders.items()
     )
     return _HEAD + "".join(tables)

@@ -76,16 +76,16 @@ class Move:
         lesson = self.track.lesson
         if not lesson.is_line and workspace.draft.is_untracked(lesson.path):
             raise KbError(f"{lesson.path} is not in git, so nothing can link to it. `git add` it first.")
-        held = {lineage.rung_of(record) for record in self.track.promotions}
+        reached = {lineage.rung_of(record) for record in self.track.promotions}
         if self.to == self.track.level and not self.is_up:
             return
         if self.is_up:
             self._share_recurrences(workspace)
         else:
             derived.retire(workspace, lesson, above=self.to)
-        if self.to == "rule" and "rule" not in held and lesson.kind != "rule":
+        if self.to == "rule" and "rule" not in reached and lesson.kind != "rule":
             self._write_rule(workspace)
-        elif self.to == "boot" and "boot" not in held:
+        elif self.to == "boot" and "boot" not in reached:
             self._write_boot_line(workspace)
 
     def _share_recurrences(self, workspace: Workspace) -> None:
@@ -185,11 +185,11 @@ def _require_room(workspace: Workspace) -> None:
     def last_needed(track: Track) -> str:
         return max([each.day for each in track.recurrences] + [each.date for each in track.promotions])
 
-    holders = [
+    with_lines = [
         each for each in Tracks(repo, workspace.catalog).all() if any(r.kind == "regression" for r in each.promotions)
     ]
     cure = "Remove one"
-    if spare := min(holders, key=lambda each: (each.level != "guard", last_needed(each)), default=None):
+    if spare := min(with_lines, key=lambda each: (each.level != "guard", last_needed(each)), default=None):
         line = next(record for record in spare.promotions if record.kind == "regression")
         if spare.level == "guard":
             cure = f"A guard now does the work of one, so remove it: `kb resolve {line.path}`"

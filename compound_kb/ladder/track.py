@@ -1,4 +1,4 @@
-"""Where each lesson stands on the ladder, and when its mistake came back."""
+"""Where each lesson is on the ladder, and when its mistake came back."""
 
 import re
 from collections import defaultdict
@@ -7,14 +7,14 @@ from typing import NamedTuple
 
 from compound_kb.records import common, lineage
 from compound_kb.records.catalog import Catalog
-from compound_kb.records.lineage import INSTRUCTIONS, RUNGS, rung_of
+from compound_kb.records.lineage import RUNGS, rung_of
 from compound_kb.records.record import Record
 from compound_kb.repo.repository import Repo
 from compound_kb.search.usage import RECURRED, Usage
-from compound_kb.tables.kinds import is_in_force
+from compound_kb.tables.kinds import is_in_force, names
 from compound_kb.text import slugify
 
-LESSON_KINDS = ("solution", "failure", "decision", "checklist", *INSTRUCTIONS)
+LESSON_KINDS = names(lambda row: row.rung not in ("", "guard"))
 
 
 class Recurrence(NamedTuple):

@@ -16,7 +16,7 @@ _STANDARD_ERRORS = 2
 
 class Bet(NamedTuple):
     confidence: float
-    held: bool
+    came_true: bool
     area: str
 
 
@@ -34,7 +34,7 @@ def calibration(records: Iterable[Record]) -> dict[str, Any]:
     return {
         "resolved": len(bets),
         "open": sum(record.status == "open" for record in predictions),
-        "brier": round(fmean((bet.confidence - bet.held) ** 2 for bet in bets), 3) if bets else None,
+        "brier": round(fmean((bet.confidence - bet.came_true) ** 2 for bet in bets), 3) if bets else None,
         "lean": _lean(bets),
         "by_confidence": [{"band": band, **_tally(group)} for band, group in bands.items()],
         "by_area": [
@@ -44,7 +44,7 @@ def calibration(records: Iterable[Record]) -> dict[str, Any]:
 
 
 def _tally(bets: list[Bet]) -> dict[str, Any]:
-    hits = sum(bet.held for bet in bets)
+    hits = sum(bet.came_true for bet in bets)
     stated = round(fmean(bet.confidence for bet in bets), 2)
     return {"count": len(bets), "hits": hits, "hit_rate": round(hits / len(bets), 2), "confidence": stated}
 
@@ -54,7 +54,7 @@ def _lean(bets: list[Bet]) -> str | None:
     if len(bets) < MIN_FOR_A_VERDICT:
         return None
     # Saying 10% is being 90% sure of the opposite.
-    shortfall = sum((bet.confidence - bet.held) * (1 if bet.confidence >= 0.5 else -1) for bet in bets)
+    shortfall = sum((bet.confidence - bet.came_true) * (1 if bet.confidence >= 0.5 else -1) for bet in bets)
     spread = math.sqrt(sum(bet.confidence * (1 - bet.confidence) for bet in bets))
     if abs(shortfall) <= _STANDARD_ERRORS * spread:
         return "no clear lean"

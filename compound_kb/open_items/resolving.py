@@ -9,10 +9,10 @@ from compound_kb.errors import KbError
 from compound_kb.records import header, intake, markup, memory, open_items
 from compound_kb.records.candidate import Submission
 from compound_kb.records.document import Document
-from compound_kb.records.lineage import INSTRUCTIONS
 from compound_kb.records.record import Record
 from compound_kb.redact import redact
 from compound_kb.repo.repository import Repo
+from compound_kb.tables.kinds import INSTRUCTIONS, KINDS
 from compound_kb.text import plain_words, printable, shorten
 from compound_kb.writing.workspace import Workspace
 from compound_kb.writing.writers import conflicts, decisions, derived, lines
@@ -117,7 +117,9 @@ class Resolution:
         instructions = (record for record in workspace.catalog if record.kind in INSTRUCTIONS)
         found = [record for record in instructions if plain_words(record.title) == plain_words(side.words)]
         if not found and side.place != conflicts.UNSTORED:
-            raise KbError(f"{side.place} no longer says “{side.words}”. If that settles it, resolve with --keep both.")
+            raise KbError(
+                f"{side.place} no longer says “{side.words}”. If that ends the conflict, resolve with --keep both."
+            )
         return found
 
     def _retire(self, workspace: Workspace) -> None:
@@ -125,7 +127,7 @@ class Resolution:
         derived.retire(workspace, record)
         if record.kind == "decision":
             decisions.deprecate(workspace, record)
-        elif record.kind in ("solution", "checklist"):
+        elif KINDS[record.kind].keeps_file:
             self._set(workspace, status="deprecated")
         else:
             lines.remove(workspace, record)  # an agent loads it, or it runs, whatever its status says

@@ -6,9 +6,6 @@ from typing import Any
 from compound_kb.records.record import Facets
 from compound_kb.text import plain_words, short_hash
 
-# What a conversation can yield. The others are set on purpose, so no model is asked for them.
-HARVESTED_KINDS = ("solution", "decision", "checklist", "convention", "term", "rule", "skill", "personal", "failure")
-KINDS = (*HARVESTED_KINDS, "guard", "hold", "prediction", "conflict")
 # What a guard matches and is tested on: one changed character would change its meaning.
 VERBATIM = ("pattern", "unless", "requires", "bad", "good")
 BASES = ("observed", "inferred", "assumed")
@@ -94,22 +91,6 @@ class Candidate:
 
 
 FIELDS = {each.name: each.metadata for each in fields(Candidate) if each.name != "kind"}
-# What a form offers for each kind, beyond the title.
-USUAL_FIELDS = {
-    "solution": ("problem", "symptoms", "failed_attempts", "root_cause", "fix", "verify", "area", "tags", "paths"),
-    "decision": ("context", "decision", "consequences", "reverses"),
-    "checklist": ("steps", "area"),
-    "convention": ("text", "paths"),
-    "personal": ("text",),
-    "term": ("text",),
-    "rule": ("text", "paths"),
-    "skill": ("text", "steps", "applies_when"),
-    "failure": ("scene", "error_type", "problem", "tool_calls", "root_cause", "fix_rule", "lesson"),
-    "guard": ("type", "pattern", "paths", "bad", "good", "text", "fix", "lesson"),
-    "hold": ("text", "expires", "release_when"),
-    "prediction": ("text", "confidence", "due", "area"),
-    "conflict": ("sides",),
-}
 
 
 @dataclass

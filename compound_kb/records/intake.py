@@ -8,9 +8,10 @@ from typing import Any
 from compound_kb import clock
 from compound_kb.errors import KbError
 from compound_kb.records import open_items
-from compound_kb.records.candidate import BASES, FIELDS, KINDS, VERBATIM, Answer, Candidate, Sighting, Submission
+from compound_kb.records.candidate import BASES, FIELDS, VERBATIM, Answer, Candidate, Sighting, Submission
 from compound_kb.records.document import normal_key
 from compound_kb.redact import find_secrets, redact
+from compound_kb.tables.kinds import PROPOSED_KINDS
 from compound_kb.text import one_line, printable, short_hash
 
 MAX_BATCH_BYTES = 20_000_000
@@ -58,9 +59,9 @@ def parse(raw: object, where: str, root: str) -> tuple[Candidate, Answer]:
         cure = f"Did you mean `{guess[0]}`?" if guess else f"The fields are: {', '.join(known)}."
         raise KbError(f"{where} has an unknown field `{key}`. {cure}")
     kind = str(given.get("kind", "")).strip().lower()
-    if kind not in KINDS:
+    if kind not in PROPOSED_KINDS:
         found = f"the unknown kind `{given['kind']}`" if kind else "no `kind`"
-        raise KbError(f"{where} has {found}. Use one of: {', '.join(KINDS)}.")
+        raise KbError(f"{where} has {found}. Use one of: {', '.join(PROPOSED_KINDS)}.")
     strings = {key: _strings(value, key, where) for key, value in given.items() if key not in ("kind", "new")}
     if sum(len(item) + 1 for items in strings.values() for item in items) > MAX_CANDIDATE_CHARACTERS:
         raise KbError(f"{where} is longer than {MAX_CANDIDATE_CHARACTERS:,} characters. Keep the lesson, not the log.")
@@ -86,7 +87,7 @@ def parse(raw: object, where: str, root: str) -> tuple[Candidate, Answer]:
 
 
 def changed(candidate: Candidate, changes: dict[str, Any], root: str) -> Candidate:
-    """A candidate in other words, or sent to another home, with its advice moved to the field which that home reads."""
+    """A candidate in other words, or of another kind, with its advice moved to the field which that kind reads."""
     values = candidate.filled()
     kind = changes.get("kind", candidate.kind)
     if kind != candidate.kind:

@@ -1,4 +1,7 @@
-"""What hangs on a lesson: its failures, its rules, its boot line and its guards."""
+"""What hangs on a lesson: its failures, its rules, its boot line and its guards.
+
+This is the low part of `ladder`, which the writers need when they retire a lesson.
+"""
 
 from collections import defaultdict
 
@@ -7,16 +10,15 @@ from compound_kb.records.catalog import Catalog
 from compound_kb.records.document import Document
 from compound_kb.records.record import Record
 from compound_kb.repo.repository import Repo
-from compound_kb.tables.kinds import is_in_force
+from compound_kb.tables.kinds import KINDS, is_in_force, names
 from compound_kb.text import plain_words
 
-INSTRUCTIONS = ("convention", "rule", "instruction", "regression")
 RUNGS = ("lesson", "rule", "boot", "guard")
-_RUNG_BY_KIND = {"rule": "rule", "convention": "rule", "instruction": "rule", "regression": "boot", "guard": "guard"}
+_PROMOTIONS = names(lambda row: row.rung in RUNGS[1:])
 
 
 def rung_of(record: Record) -> str:
-    return _RUNG_BY_KIND.get(record.kind, "lesson")
+    return KINDS[record.kind].rung or "lesson"
 
 
 def key_of(record: Record) -> str:
@@ -27,7 +29,7 @@ def key_of(record: Record) -> str:
 def by_lesson(catalog: Catalog) -> dict[str, list[Record]]:
     """The live records that link to each lesson."""
     found = defaultdict(list)
-    for record in Catalog(each for each in catalog if each.lesson and each.live).of_kind("failure", *_RUNG_BY_KIND):
+    for record in Catalog(each for each in catalog if each.lesson and each.live).of_kind("failure", *_PROMOTIONS):
         if lesson := catalog.lesson_of(record):
             found[key_of(lesson)].append(record)
     return found

@@ -132,17 +132,17 @@ def add_line(text: str, heading: str, line: str) -> str:
         if section.level > 1 and plain_words(section.heading).endswith(plain_words(heading))
     ]
     line = markup.list_item(line)
-    if not (homes := named or alike):
+    if not (fitting := named or alike):
         new_section = f"## {heading}\n\n- {line}"
         if (position := early_position(document, len(new_section))) is None:
             return document.appended(new_section)
         return document.replaced(position, position, f"{new_section}\n\n")
-    last = next((item for item in reversed(list(statements(document))) if item.first in homes[0].lines), None)
-    items = [found for held in homes[0].lines if held.prose and (found := re.match(r"([-*+]|\d+[.)])\s", held.text))]
+    last = next((item for item in reversed(list(statements(document))) if item.first in fitting[0].lines), None)
+    items = [found for each in fitting[0].lines if each.prose and (found := re.match(r"([-*+]|\d+[.)])\s", each.text))]
     marker = items[-1][1] if items else "-"
     if marker[0].isdigit():
         marker = f"{int(marker[:-1]) + 1}{marker[-1]}"
-    position = document.end_of(homes[0])
+    position = document.end_of(fitting[0])
     in_list = last and last.last.end == position and _ITEM.match(last.first.text)
     return document.replaced(position, position, ("\n" if in_list else "\n\n") + f"{marker} {line}")
 

@@ -1,4 +1,7 @@
-"""Failures, holds, predictions and conflicts: what each must say, and how it is read."""
+"""Failures, holds, predictions and conflicts: what each must say, and how it is read.
+
+This is the low part of `open_items`, which intake needs to check a candidate.
+"""
 
 import re
 from collections.abc import Callable, Iterator

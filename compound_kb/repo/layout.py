@@ -10,6 +10,7 @@ from compound_kb.errors import KbError
 from compound_kb.repo import files, settings
 from compound_kb.repo.location import Location
 from compound_kb.tables.clients import CLIENTS, DEFAULT, MEMORY_FILES, RULE_FOLDERS, SKILL_FOLDERS, Client
+from compound_kb.tables.kinds import COMMON_FOLDER, KINDS, KINDS_WITH_A_STORE, names
 
 _ADR_DIR = ".adr-dir"
 _CANTRIPS = "docs/agents/cantrips-loop.md"
@@ -22,13 +23,12 @@ USUAL_ADR_FOLDERS = tuple(
     for parent in ("docs/", "doc/", "docs/architecture/", "doc/architecture/", "")
     for name in ("adr", "adrs", "decisions")
 )
-LOOP_KINDS = ("failure", "guard", "hold", "prediction", "conflict")
-STORE_TABLES = {"solution": "solutions", "decision": "decisions", "checklist": "checklists"}
 
 
 class Store(NamedTuple):
     folder: str
-    off: str  # why it takes no writes, with the remedy; empty if it does
+    off: str = ""  # why it takes no writes, with the remedy; empty if it does
+    off_by_cantrips: bool = False
 
 
 class Layout:
@@ -36,22 +36,34 @@ class Layout:
         self._location = location
         self._settings = chosen
         docs_root = re.search(r"(?m)^docs_root:[ \t]*[\"']?([^\s\"'#]+)", self._read(_PLUGIN_CONFIG))
-        usual = {
-            "solution": (f"{docs_root[1] if docs_root else 'docs'}/solutions", _PLUGIN_CONFIG),
+        # Where other tools, or the files themselves, say that a store is; and which file says so.
+        found = {
+            "solution": (f"{docs_root[1]}/solutions" if docs_root else "", _PLUGIN_CONFIG),
             "decision": (self._read(_ADR_DIR).strip() or self._usual_adr_folder(), _ADR_DIR),
-            "checklist": ("docs/strategies", ""),
         }
-        self.stores = {kind: self._store(STORE_TABLES[kind], *where) for kind, where in usual.items()}
-        loops = self._store("loops", "docs/kb", "")
+        self.stores: dict[str, Store] = {}  # of the kinds that have a table of settings to themselves
+        for kind in KINDS_WITH_A_STORE:
+            folder, named_by = found.get(kind, ("", ""))
+            self.stores[kind] = self._store(KINDS[kind].setting, folder or KINDS[kind].folder, named_by)
+        common = self._store(COMMON_FOLDER, "docs/kb", "")
         # Nobody has this folder before kb, so it is on wherever lessons are, unless it is switched off by name.
-        if not self.stores["solution"].off and not chosen.speaks_of("loops"):
-            loops = loops._replace(off="")
-        self.loops = {kind: Store(self._inside(f"{loops.folder}/{kind}s", "loops"), loops.off) for kind in LOOP_KINDS}
-        self.folders = [(store.folder, kind) for kind, store in (self.stores | self.loops).items()]
+        if not self.stores["solution"].off and not chosen.speaks_of(COMMON_FOLDER):
+            common = Store(common.folder)
+        self._by_kind = dict(self.stores)
+        for kind in names(lambda row: row.setting == COMMON_FOLDER):
+            self._by_kind[kind] = common._replace(folder=self._inside(f"{common.folder}/{kind}s", COMMON_FOLDER))
+        self.folders = [(store.folder, kind) for kind, store in self._by_kind.items()]
         self.folders += [(folder, "rule") for folder in self._real(RULE_FOLDERS)]
         self.folders += [(folder, "skill") for folder in self._real(SKILL_FOLDERS)]
         self.folders.sort(key=lambda entry: -len(entry[0]))  # a store inside another wins
         self.memory_files = self._real(MEMORY_FILES)  # each link followed to its target
+
+    def folder_of(self, kind: str) -> str:
+        return self._by_kind[kind].folder
+
+    def why_off(self, kind: str) -> str:
+        """Empty if it takes writes, as the agents' own files always do."""
+        return self._by_kind[kind].off if kind in self._by_kind else ""
 
     def kind_at(self, path: str) -> str | None:
         """The kind of record that a file here would hold; `memory` for a file of one-line records."""
@@ -87,7 +99,18 @@ class Layout:
     def _store(self, table: str, usual: str, named_by: str) -> Store:
         chosen = self._settings.get(table, "path")
         folder = self._inside((chosen or usual).replace("\\", "/"), table, "" if chosen else named_by)
-        return Store(folder, self._why_off(table, folder))
+        if self._settings.speaks_of(table):
+            if self._settings.get(table, "enabled"):
+                return Store(folder)
+            return Store(folder, f"{folder} is off; set `enabled = true` under [{table}] in {settings.FILE}")
+        said = self._cantrips_word_on(folder)
+        if said == "disabled":
+            return Store(folder, f"{folder} is off; mark it **enabled** in {_CANTRIPS}", off_by_cantrips=True)
+        if said == "enabled" or os.path.isdir(os.path.join(self._location.root, folder)):
+            return Store(folder)
+        if os.path.exists(os.path.join(self._location.root, settings.FILE)):
+            return Store(folder, f"{folder} does not exist; create it, or add a [{table}] line to {settings.FILE}")
+        return Store(folder, f"{folder} does not exist; run `kb init`")
 
     def _inside(self, written: str, table: str, source: str = "") -> str:
         folder = self._location.relative(written) if written.isprintable() else None
@@ -98,20 +121,8 @@ class Layout:
             )
         return folder
 
-    def _why_off(self, table: str, folder: str) -> str:
-        if self._settings.speaks_of(table):
-            enabled = self._settings.get(table, "enabled")
-            return "" if enabled else f"{folder} is off; set `enabled = true` under [{table}] in {settings.FILE}"
+    def _cantrips_word_on(self, folder: str) -> str:
+        """`enabled` or `disabled`, as the list item that names the folder has it; empty if none does."""
         item = rf"(?im)^\s*(?:[-*+]|\d+\.)\s[^\n]*?(?<![\w/-]){re.escape(folder)}/?(?![\w/-])"
-        if said := re.search(
-            rf"{item}(?:[^\n]|\n[ \t]+(?![-*+\s]))*?\*\*(enabled|disabled)\W?\*\*", self._read(_CANTRIPS)
-        ):
-            return "" if said[1].lower() == "enabled" else f"{folder} is off; mark it **enabled** in {_CANTRIPS}"
-        if os.path.isdir(os.path.join(self._location.root, folder)):
-            return ""
-        if os.path.exists(os.path.join(self._location.root, settings.FILE)):
-            return f"{folder} does not exist; create it, or add a [{table}] line to {settings.FILE}"
-        return f"{folder} does not exist; run `kb init`"
-
-    def silenced_by_cantrips(self, kind: str) -> bool:
-        return _CANTRIPS in self.stores[kind].off
+        said = re.search(rf"{item}(?:[^\n]|\n[ \t]+(?![-*+\s]))*?\*\*(enabled|disabled)\W?\*\*", self._read(_CANTRIPS))
+        return said[1].lower() if said else ""

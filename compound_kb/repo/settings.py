@@ -5,16 +5,14 @@ import tomllib
 from typing import Any, NamedTuple
 
 from compound_kb.errors import KbError
+from compound_kb.tables.kinds import ROWS
 
 FILE = ".kb.toml"
 FORMAT = 1
 
 _STORE = {"enabled": True, "path": ""}
 DEFAULTS: dict[str, dict[str, Any]] = {
-    "solutions": _STORE,
-    "decisions": _STORE,
-    "checklists": _STORE,
-    "loops": _STORE,
+    **{row.setting: _STORE for row in ROWS if row.setting},
     "pointers": {"budget": 6000},
     "ladder": {"boot_lines": 12},
     "harvest": {"model": "claude-haiku-4-5", "recent_days": 7},

@@ -13,8 +13,8 @@ from compound_kb.records.record import Record
 from compound_kb.repo.repository import Repo
 from compound_kb.report import chains
 from compound_kb.report.timeline import Timeline
-from compound_kb.search.ranking import SEARCHED_KINDS
 from compound_kb.search.views import WorkingView
+from compound_kb.tables.kinds import LISTED_KINDS
 from compound_kb.writing.inbox import Inbox
 
 MAX_LISTED = 200  # in any one list but that of the records; the page names the command that gives the rest
@@ -34,7 +34,7 @@ class Contents:
         self.name = os.path.basename(repo.root)
         self.today = clock.today()
         self.branch, self.commit = repo.git.branch(), repo.git.commit("HEAD")[:8]
-        self.records = catalog.of_kind(*SEARCHED_KINDS)
+        self.records = catalog.of_kind(*LISTED_KINDS)
         self.receipts = receipts(repo, catalog)
         self.verdicts = Counter(each["verdict"] for each in self.receipts)
         self.tested = [each for each in self.receipts if each["verdict"] != "no evidence yet" or each["promotions"]]

@@ -10,6 +10,7 @@ from compound_kb.records.decisions.names import name_of
 from compound_kb.records.record import Record
 from compound_kb.review.model import Entry, Load, Review, clipped, file_name, quoted
 from compound_kb.review.quoting import inert
+from compound_kb.tables.kinds import ROWS
 from compound_kb.text import counted, plain_words
 
 HEADING = "### Knowledge review"
@@ -27,23 +28,7 @@ _SECTIONS = {
     "Changed": ("fold", "edited"),
     "This branch's code touches": ("touched",),
 }
-# What binds agents most comes first.
-_NOUNS = {
-    "decision": "decision",
-    "guard": "guard",
-    "hold": "hold",
-    "regression": "boot line",
-    "conflict": "conflict",
-    "convention": "convention",
-    "rule": "rule",
-    "solution": "lesson",
-    "skill": "skill",
-    "checklist": "checklist",
-    "failure": "failure",
-    "prediction": "prediction",
-    "term": "term",
-    "instruction": "instruction",
-}
+_NOUNS = {row.name: row.noun for row in sorted(ROWS, key=lambda row: row.review_rank)}
 _BASES = ("assumed", "inferred", "", "observed")  # the least certain first
 _GAPS = {"no-cause": "cause", "no-check": "check"}
 

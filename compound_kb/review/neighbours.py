@@ -8,12 +8,12 @@ from compound_kb.check.scope import Scope
 from compound_kb.findings import Finding
 from compound_kb.records.candidate import Candidate
 from compound_kb.records.catalog import Catalog
-from compound_kb.records.lineage import INSTRUCTIONS
 from compound_kb.records.record import Record
 from compound_kb.review import versions
 from compound_kb.review.model import Entry, quoted
 from compound_kb.search.similarity import Corpus, Words
 from compound_kb.search.views import WorkingView
+from compound_kb.tables.kinds import INSTRUCTIONS
 from compound_kb.writing.gate import statements
 from compound_kb.writing.gate.verdict import Verdict, contradiction, is_copy
 

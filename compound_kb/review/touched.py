@@ -13,6 +13,7 @@ from compound_kb.repo.changes import Change
 from compound_kb.review.model import Entry, file_name
 from compound_kb.search import recall
 from compound_kb.search.views import WorkingView
+from compound_kb.tables.kinds import RECALLED_KINDS
 from compound_kb.text import counted
 
 _IDENTIFIER = re.compile(r"\b(?=\w{8,60}\b)\w*(?:[a-z][A-Z]|[A-Za-z]_[A-Za-z])\w*")
@@ -61,7 +62,7 @@ def _by_path(view: WorkingView, code: list[Change]) -> Iterator[tuple[Record, _T
 def _by_name(view: WorkingView, base: str, code: list[Change]) -> Iterator[tuple[Record, _Touch]]:
     """Of the many records that may cite a busy file, those that speak of the very lines, or that lose the file."""
     citers = defaultdict(list)
-    for record in view.catalog.of_kind(*recall.KINDS):
+    for record in view.catalog.of_kind(*RECALLED_KINDS):
         for path in {*record.cited, *record.paths} if record.live else ():
             citers[path].append(record)
     names_in = cache(lambda path: set(_IDENTIFIER.findall((view.content(path) or b"").decode(errors="replace"))))

@@ -17,21 +17,6 @@ if TYPE_CHECKING:
     from collections.abc import Sequence
     from typing import Any
 
-SEARCHED_KINDS = (
-    "solution",
-    "decision",
-    "checklist",
-    "convention",
-    "term",
-    "rule",
-    "skill",
-    "regression",
-    "failure",
-    "guard",
-    "hold",
-    "prediction",
-    "conflict",
-)
 MAX_QUERY_TERMS = 40
 _SHARE_OF_BEST = 0.4  # below it, a result shares only a word or two with a long query
 _DISCOUNT = 0.5

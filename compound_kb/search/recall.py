@@ -10,14 +10,13 @@ from compound_kb.search import fitted, relevance
 from compound_kb.search.index import Index
 from compound_kb.search.schema import ANY, OWN
 from compound_kb.search.terms import COMMON_WORDS, error_shape, terms
+from compound_kb.tables.kinds import RECALLED_KINDS
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Sequence
     from typing import Any
 
-# Conventions and terms are left out: the agent has loaded them already.
-KINDS = ("solution", "decision", "checklist")
 LIMIT = 3
 _SHORTLIST = 8
 _USUAL_RUNNER_UP = 0.8
@@ -62,7 +61,7 @@ def by_path(index: Index, paths: Sequence[str], among: str = OWN) -> list[tuple[
         starts = ["/".join(parts[:length]) for length in range(len(parts) + 1)]
         rows = index.rows(
             f"""select id, pattern, declared, start from places join kinds using (id)
-                where start in ({", ".join("?" * len(starts))}) and live and kind in {KINDS} and {among}""",
+                where start in ({", ".join("?" * len(starts))}) and live and kind in {RECALLED_KINDS} and {among}""",
             *starts,
         )
         fitting = [
@@ -106,13 +105,15 @@ def _passages(text: str) -> list[list[str]]:
 
 def features(index: Index, wanted: list[str]) -> list[tuple[int, dict[str, float]]]:
     """What the fitted model sees of the best few records."""
-    fits = relevance.ranked(index, wanted, KINDS, _SHORTLIST)[:_CLOSER_LOOK]
+    fits = relevance.ranked(index, wanted, RECALLED_KINDS, _SHORTLIST)[:_CLOSER_LOOK]
     # In a small store one word in common looks rare, so it counts only where the text has no other to offer.
     telling = set(wanted).difference(terms(COMMON_WORDS))
     seen = []
     for fit in (fit for fit in fits if len(fit.shared & telling) >= (1 if len(telling) == 1 else 2)):
         rivals = [other.depth for other in fits if other is not fit]
         # In a small store any match leads by far, so a usual runner-up is assumed.
-        lead = fit.depth - max(rivals + [fit.depth * _USUAL_RUNNER_UP] * (len(fits) < _CLOSER_LOOK))
+        if len(fits) < _CLOSER_LOOK:
+            rivals.append(fit.depth * _USUAL_RUNNER_UP)
+        lead = fit.depth - max(rivals)
         seen.append((fit.key, {"depth": math.log(fit.depth + 0.1), "coverage": fit.coverage, "lead": lead}))
     return seen

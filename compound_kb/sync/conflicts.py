@@ -9,10 +9,10 @@ from compound_kb.records.decisions.names import number_of
 from compound_kb.repo import files
 from compound_kb.repo.git import SYMLINK_MODE
 from compound_kb.sync import history, joining, markers, renumbering
+from compound_kb.tables.kinds import KINDS_WITH_A_STORE
 from compound_kb.writing.workspace import Workspace
 
 _BASE, _OURS, _THEIRS = "123"
-_KEPT_TWICE = ("solution", "decision", "checklist")
 
 
 def resolve(workspace: Workspace) -> list[str]:
@@ -39,7 +39,7 @@ def _resolve(workspace: Workspace, path: str, blobs: dict[str, str], theirs_firs
     kind = repo.layout.kind_at(path)
     if not {_OURS, _THEIRS} <= blobs.keys():
         draft.resolve(path, text, whole=False)  # one side deleted it
-    elif _BASE not in blobs and kind in _KEPT_TWICE and workspace.parse(path, text):
+    elif _BASE not in blobs and kind in KINDS_WITH_A_STORE and workspace.parse(path, text):
         _keep_both(workspace, path, text, theirs_first)
     else:
         base = repo.git.blobs([blobs[_BASE]])[0] if _BASE in blobs else b""

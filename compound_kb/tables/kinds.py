@@ -38,12 +38,14 @@ class Kind:
         more_flags: tuple[str, ...] = (),  # the other fields that `kb add KIND --help` shows
         rivals: tuple[str, ...] = (),  # the kinds that it may repeat or replace; its own, unless given
         harvested: bool = False,  # a model is asked for it
+        is_statement: bool = False,  # its title and its text are one piece of advice
         # As a record.
         listed: bool = True,  # in list, search, status and the report
         pointed_to: bool = False,  # in the pointer block
-        recalled: bool = False,  # offered to an agent unasked
+        recalled: bool = False,  # offered to an agent unasked; needless for what it loads anyway
         rung: str = "",  # its place on the ladder
         keeps_file: bool = True,  # once retired it stays, with a status; otherwise it is removed
+        marks_replaced: bool = True,  # one that is superseded in a store is given that status by the planner
         merges: bool = False,  # `kb merge` joins two
         cites_code: bool = False,  # `kb audit` looks whether the files that it names have moved
         # In words.
@@ -55,9 +57,10 @@ class Kind:
         self.reader, self.gate, self.writer, self.fold, self.faults = reader, gate, writer, fold, faults
         self.status_today, self.in_force, self.mutes_recall = status_today, in_force, mutes_recall
         self.fields, self.flags = fields, fields + more_flags
-        self.rivals, self.harvested = rivals or (name,), harvested
+        self.rivals, self.harvested, self.is_statement = rivals or (name,), harvested, is_statement
         self.listed, self.pointed_to, self.recalled, self.rung = listed, pointed_to, recalled, rung
-        self.keeps_file, self.merges, self.cites_code = keeps_file, merges, cites_code
+        self.keeps_file, self.marks_replaced = keeps_file, marks_replaced and bool(setting)
+        self.merges, self.cites_code = merges, cites_code
         self.noun, self.gist_label, self.review_rank = noun or name, gist_label, review_rank
 
 
@@ -97,6 +100,7 @@ ROWS = (
         pointed_to=True,
         recalled=True,
         rung="lesson",
+        marks_replaced=False,  # its writer does, in the log's own dialect
         gist_label="Decided",
         review_rank=1,
     ),
@@ -127,6 +131,7 @@ ROWS = (
         fields=("text", "paths"),
         rivals=INSTRUCTIONS,
         harvested=True,
+        is_statement=True,
         rung="rule",
         keeps_file=False,
         review_rank=6,
@@ -152,6 +157,7 @@ ROWS = (
         fields=("text", "paths"),
         rivals=INSTRUCTIONS,
         harvested=True,
+        is_statement=True,
         pointed_to=True,
         rung="rule",
         keeps_file=False,
@@ -181,6 +187,7 @@ ROWS = (
         fields=("text",),
         rivals=("personal", *INSTRUCTIONS),
         harvested=True,
+        is_statement=True,
         listed=False,
         keeps_file=False,
     ),
@@ -199,6 +206,7 @@ ROWS = (
         more_flags=("time",),
         harvested=True,
         rung="lesson",
+        marks_replaced=False,
         review_rank=11,
     ),
     Kind(
@@ -217,8 +225,8 @@ ROWS = (
     Kind(
         "hold",
         reader="records.open_items:read",
-        gate="writing.gate.named:judge_note",
-        writer="writing.writers.notes:create_hold",
+        gate="open_items.writer:judge",
+        writer="open_items.writer:create_hold",
         faults="records.open_items:faults",
         status_today="open_items.holds:status",
         mutes_recall="open_items.holds:creative",
@@ -229,8 +237,8 @@ ROWS = (
     Kind(
         "prediction",
         reader="records.open_items:read",
-        gate="writing.gate.named:judge_note",
-        writer="writing.writers.notes:create_prediction",
+        gate="open_items.writer:judge",
+        writer="open_items.writer:create_prediction",
         faults="records.open_items:faults",
         fields=("text", "confidence", "due", "area"),
         review_rank=12,
@@ -238,7 +246,7 @@ ROWS = (
     Kind(
         "conflict",
         reader="records.open_items:read",
-        gate="writing.gate.named:judge_note",
+        gate="open_items.writer:judge",
         writer="writing.writers.conflicts:create",
         fields=("sides",),
         review_rank=5,
@@ -251,11 +259,13 @@ def names(wanted: Callable[[Kind], object]) -> tuple[str, ...]:
     return tuple(row.name for row in ROWS if wanted(row))
 
 
-PROPOSED = names(lambda row: row.writer)
-HARVESTED = names(lambda row: row.harvested)
-LISTED = names(lambda row: row.listed)
-RECALLED = names(lambda row: row.recalled)
-WITH_OWN_STORE = names(lambda row: row.folder)
+PROPOSED_KINDS = names(lambda row: row.writer)
+HARVESTED_KINDS = names(lambda row: row.harvested)
+LISTED_KINDS = names(lambda row: row.listed)
+RECALLED_KINDS = names(lambda row: row.recalled)
+STATEMENT_KINDS = names(lambda row: row.is_statement)
+POINTED_KINDS = names(lambda row: row.pointed_to)
+KINDS_WITH_A_STORE = names(lambda row: row.folder)
 
 
 def status_today(record: dict[str, Any]) -> str:

@@ -87,8 +87,8 @@ def _worded_anew(workspace: Workspace, proposal: Proposal) -> list[str]:
     found = []
     for change in proposal.changes:
         if not (record := workspace.catalog.get(change.path)):
-            held = [line for line, _ in workspace.parse(change.path, change.after)]
-            found += [line.path for line in held if not _is_stored(workspace, line)]
+            in_file = [line for line, _ in workspace.parse(change.path, change.after)]
+            found += [line.path for line in in_file if not _is_stored(workspace, line)]
         elif change.before is None:
             found.append(record.path)
     return found
@@ -115,7 +115,7 @@ def _judged(workspace: Workspace, submission: Submission) -> Verdict:
 
 
 def _met_in_shared(workspace: Workspace, proposal: Proposal, own: Verdict) -> bool:
-    """Whether a shared store settles the proposal, as known or as a question."""
+    """Whether a shared store decides the proposal, as known or as a question."""
     candidate, given = proposal.submission.candidate, proposal.submission.answer
     for ref in [given.into or "", *given.supersedes, *given.amends]:
         refuse_change(workspace.repo, ref, ", or record this here with --new")
@@ -128,7 +128,7 @@ def _met_in_shared(workspace: Workspace, proposal: Proposal, own: Verdict) -> bo
     outcome = shared_stores.outcome(candidate, own, verdict)
     if outcome:
         rivals = sorted([*own.neighbours, *verdict.neighbours[1:]], key=lambda neighbour: -neighbour.score)
-        # Our own nearest is always among them, since a judgment of `new` settles its question too.
+        # Our own nearest is always among them, since a judgment of `new` answers its question too.
         shown_too = first(own.neighbours[0], rivals) if own.neighbours else rivals
         pool = [neighbour.record for neighbour in [verdict.neighbours[0], *shown_too][:_MATCHES]]
         proposal.to_judge = pool if _is_open(verdict) else []
@@ -156,9 +156,8 @@ def _met_in_shared(workspace: Workspace, proposal: Proposal, own: Verdict) -> bo
 
 def _decide(workspace: Workspace, proposal: Proposal, verdict: Verdict) -> None:
     submission = proposal.submission
-    store = (workspace.repo.layout.stores | workspace.repo.layout.loops).get(submission.candidate.kind)
-    if store and store.off:
-        raise KbError(f"{store.off}.")
+    if why_off := workspace.repo.layout.why_off(submission.candidate.kind):
+        raise KbError(f"{why_off}.")
     judgment = judged.holding(submission.judgment, proposal.to_judge)
     answer, proposal.rationale = _answer(submission, verdict, judgment)
     if not answer:
@@ -195,7 +194,7 @@ def _decide(workspace: Workspace, proposal: Proposal, verdict: Verdict) -> None:
         proposal.remark = conflicts.between_stored(workspace, submission, verdict.neighbours[0].record, proposal.path)
     for old in assignment.supersedes:
         derived.retire(workspace, old)
-        if old.kind in ("solution", "checklist", "hold", "prediction", "conflict", "guard"):
+        if KINDS[old.kind].marks_replaced:
             lessons.retire(workspace, old, proposal.path)
 
 

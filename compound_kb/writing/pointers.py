@@ -18,6 +18,7 @@ from compound_kb.records.document import Document
 from compound_kb.records.record import Record
 from compound_kb.repo.layout import Layout
 from compound_kb.search.views import GitView
+from compound_kb.tables.kinds import POINTED_KINDS
 from compound_kb.writing import pointer_forms as forms
 from compound_kb.writing.workspace import Workspace
 
@@ -57,7 +58,7 @@ def listed(catalog: Catalog, layout: Layout, memory_file: str) -> list[Record]:
     """Rules and skills are listed only for an agent that would not load them by itself."""
     reader = layout.reader_of(memory_file)
     loaded = (f"{reader.skills}/", f"{reader.rules.folder}/") if reader.rules else f"{reader.skills}/"
-    records = catalog.of_kind("solution", "decision", "checklist", "rule", "skill")
+    records = catalog.of_kind(*POINTED_KINDS)
     nameable = (r for r in records if r.path.isprintable() and "<!--" not in r.path)
     return [r for r in nameable if r.live and not r.path.startswith(loaded)]
 

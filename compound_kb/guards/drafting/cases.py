@@ -142,7 +142,7 @@ class _Case:
                 if lines := guard.offending(file):
                     return f"It fires on the fixed tree, at {file.path}: {shorten(file.lines[lines[0]], 120)}"
         on_fix = proof.on_fix(self.repo, guard, commit)
-        return "" if on_fix.holds else str(on_fix)
+        return "" if on_fix.passes else str(on_fix)
 
     def offered(self, facts: Facts, commit: str) -> tuple[Candidate, str]:
         repo, lesson = self.repo, self.lesson

@@ -95,7 +95,8 @@ def _in_file(file: File, words: Words) -> Iterator[Idea]:
             good = fixed or next(filter(_is_code, [*new[new_end:], *reversed(new[:new_start])]), "")
             examples = {"type": ["forbid"], "bad": [line], "good": [good]}
             scored = [*_taken_out(line, fixed, words), *_put_in(line, fixed, words)]
-            found += [(score - 3 * bool(_IMPORT.match(line)), facts | examples) for score, facts in scored]
+            penalty = 3 if _IMPORT.match(line) else 0
+            found += [(score - penalty, facts | examples) for score, facts in scored]
         near = filter(_is_code, [*reversed(old[max(start - _NEARBY, 0) : start]), *old[start : end + _NEARBY]])
         found += _companions(list(near), added, file.earlier[0], words)
         yield from (Idea(score, facts, file.path) for score, facts in found if score > 0)

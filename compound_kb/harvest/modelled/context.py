@@ -9,6 +9,7 @@ from compound_kb.records import memory
 from compound_kb.repo.repository import Repo
 from compound_kb.search.index import Index
 from compound_kb.search.terms import terms
+from compound_kb.tables.kinds import STATEMENT_KINDS, names
 from compound_kb.text import shorten
 from compound_kb.transcripts.events import Event
 from compound_kb.writing.inbox import Inbox
@@ -16,8 +17,7 @@ from compound_kb.writing.inbox import Inbox
 _INSTRUCTION_CHARACTERS = 16_000
 _WAITING_CHARACTERS = 8000
 _LINE_CHARACTERS = 600
-_ONE_LINE_KINDS = ("convention", "rule", "personal")
-_RELATED_KINDS = ("solution", "decision", "checklist", "skill")
+_RELATED_KINDS = names(lambda row: row.pointed_to and not row.is_statement)
 _RELATED_RECORDS = 20
 _CLUES = 60
 
@@ -29,7 +29,7 @@ def render(repo: Repo, agent: str, events: Sequence[Event]) -> list[str]:
         term for event in events if event.role in ("human", "note") or event.failed for term in terms(event.text[:4000])
     )
     waiting = (each.candidate for each in inbox.waiting(everything=True) if each.agent == agent)
-    proposed = [f"{each.kind}: {each.statement if each.kind in _ONE_LINE_KINDS else each.title}" for each in waiting]
+    proposed = [f"{each.kind}: {each.statement if each.kind in STATEMENT_KINDS else each.title}" for each in waiting]
     sections = {
         "Instructions that agents here already load": _fitting(
             _instructions(repo, index), said, _INSTRUCTION_CHARACTERS

@@ -6,12 +6,11 @@ from dataclasses import dataclass, replace
 from compound_kb.harvest.modelled.grounding import Witness
 from compound_kb.harvest.modelled.parts import PROSE_ROLES
 from compound_kb.records.candidate import Candidate
+from compound_kb.tables.kinds import STATEMENT_KINDS, names
 
 # Agents obey these without looking anything up, so a web page or a log must never be their only source.
-INSTRUCTING_KINDS = ("convention", "term", "rule", "skill", "personal")
+INSTRUCTING_KINDS = names(lambda row: row.harvested and not row.setting)
 
-# The agent often words a rule only to illustrate one, so these need a person's own words.
-_DICTATED_KINDS = ("convention", "rule", "personal")
 _SOLUTION_PARTS = {
     "root_cause": "why it happened",
     "fix": "what to do",
@@ -46,7 +45,8 @@ def _evidence_flaws(draft: Candidate, witness: Witness) -> Iterator[str]:
         yield from (f"This evidence is not in any one event. Copy it exactly: {quote}" for quote in invented)
     elif not sources:
         yield "It has no evidence. Quote a sentence of the conversation that supports it."
-    elif draft.kind in _DICTATED_KINDS and not any(event.role in ("human", "note") for event in sources):
+    elif draft.kind in STATEMENT_KINDS and not any(event.role in ("human", "note") for event in sources):
+        # The agent often words a rule only to illustrate one, so these need a person's own words.
         yield f"Nothing that the developer said supports this {draft.kind}. Quote the developer, or withdraw it."
     elif draft.kind in INSTRUCTING_KINDS and not any(event.role in PROSE_ROLES for event in sources):
         yield f"Only tool output supports this {draft.kind}. Quote the user, a note or the agent, or withdraw it."

@@ -3,7 +3,8 @@
 from typing import Any
 
 from compound_kb.errors import KbError
-from compound_kb.records.candidate import BASES, FIELDS, HARVESTED_KINDS
+from compound_kb.records.candidate import BASES, FIELDS
+from compound_kb.tables.kinds import HARVESTED_KINDS
 
 Schema = dict[str, Any]
 

@@ -79,7 +79,7 @@ def add(
     lists = defaultdict(list)
     for entry in entries:
         lists[bisect(starts, entry[0].start)].append(entry)
-    main = max(lists.values(), key=lambda held: sum(record.live for _, record, _ in held))
+    main = max(lists.values(), key=lambda items: sum(record.live for _, record, _ in items))
     if len({record.path for _, record, _ in main}) * 2 <= len({r.path for _, r, _ in entries if r.live}):
         return text  # sorted by subject, which only its keeper can judge
     entries = main

@@ -52,23 +52,6 @@ def judge_procedure(corpus: Corpus, candidate: Candidate) -> Verdict:
     return Verdict("new", NOTHING_LIKE_IT, neighbours)
 
 
-def judge_note(corpus: Corpus, candidate: Candidate) -> Verdict:
-    """A hold, a prediction or a conflict repeats only one of its name that is still running."""
-    neighbours = corpus.nearest(Words.of(candidate.facets))
-    for other in neighbours:
-        record = other.record
-        running = record.status == "open" or (record.kind == "hold" and record.fact("expires") >= clock.today())
-        if running and plain_words(record.title) == plain_words(candidate.title):
-            keys = ("expires", "due", "confidence", "mode", "release_when")
-            changed = [key for key in keys if getattr(candidate, key) not in ("", record.fact(key))]
-            changed += ["paths"] * bool(set(candidate.paths) - set(record.paths))
-            if changed:
-                reason = f"{record.path} says the same, but for `{changed[0]}`."
-                return Verdict("unsure", reason, first(other, neighbours))
-            return Verdict("same", f"{record.path} records it.", first(other, neighbours), certain=True)
-    return Verdict("new", NOTHING_LIKE_IT, neighbours)
-
-
 def judge_failure(corpus: Corpus, candidate: Candidate) -> Verdict:
     """The same mistake on another day is another failure: that is how it is counted."""
     words = Words.of(candidate.facets)

@@ -1,4 +1,4 @@
-"""What a home is asked to write."""
+"""What a writer is asked to write."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field

@@ -7,9 +7,9 @@ from compound_kb.errors import KbError
 from compound_kb.records import header, markup
 from compound_kb.records.candidate import Candidate, Submission
 from compound_kb.records.catalog import Catalog
-from compound_kb.records.lineage import INSTRUCTIONS
 from compound_kb.records.open_items import SIDE_KEYS
 from compound_kb.records.record import Record
+from compound_kb.tables.kinds import INSTRUCTIONS
 from compound_kb.text import plain_words, shorten
 from compound_kb.writing.gate import statements
 from compound_kb.writing.workspace import Workspace
@@ -60,7 +60,7 @@ def between_stored(workspace: Workspace, submission: Submission, old: Record, ne
     """Returns what to tell the user."""
     candidate = submission.candidate
     new = Side(markup.prose(candidate.statement) if candidate.kind == "convention" else candidate.title, new_file)
-    if workspace.repo.layout.loops["conflict"].off or open_between(workspace.catalog, Side.of(old), new):
+    if workspace.repo.layout.why_off("conflict") or open_between(workspace.catalog, Side.of(old), new):
         return ""
     path = record(workspace, Side.of(old), new)
     return f"It contradicts “{shorten(old.title, 60)}”. If both can stand: kb resolve {path} --keep both"

@@ -9,12 +9,12 @@ from rapidfuzz import fuzz
 from compound_kb import clock
 from compound_kb.records import header, lineage, markup, template
 from compound_kb.records.candidate import Candidate, Submission
-from compound_kb.records.lineage import INSTRUCTIONS
 from compound_kb.records.record import Record
 from compound_kb.repo.repository import Repo
 from compound_kb.search.similarity import Words
 from compound_kb.search.terms import terms
 from compound_kb.search.usage import TAUGHT, Usage
+from compound_kb.tables.kinds import INSTRUCTIONS
 from compound_kb.text import plain_words, short_hash, shorten, slugify
 from compound_kb.writing.gate import solutions, statements
 from compound_kb.writing.plan import Proposal
@@ -29,7 +29,7 @@ def create(workspace: Workspace, assignment: Assignment) -> str:
     lesson = workspace.catalog.find(candidate.lesson) if candidate.lesson else _lesson_for(workspace, candidate)
     lesson = lesson and lineage.root_of(workspace.catalog, workspace.catalog.live_successor(lesson) or lesson)
     moment = candidate.time or (f"{clock.now():%Y-%m-%d %H:%M}" if sighting.date == clock.today() else sighting.date)
-    path = workspace.free_name(workspace.repo.layout.loops["failure"].folder, _name(assignment, moment))
+    path = workspace.free_name(workspace.repo.layout.folder_of("failure"), _name(assignment, moment))
     meta = {
         "title": candidate.title,
         "time": moment,
@@ -90,7 +90,7 @@ def count_repeat(workspace: Workspace, submission: Submission, instruction: Reco
     was_said = submission.source or candidate.evidence
     if instruction.kind not in INSTRUCTIONS or candidate.kind == "personal" or not was_said:
         return ""
-    if repo.layout.loops["failure"].off or not workspace.view.catalog.get(instruction.path):
+    if repo.layout.why_off("failure") or not workspace.view.catalog.get(instruction.path):
         return ""
     lesson = workspace.catalog.lesson_of(instruction) or instruction
     counted = {record.source for record in lineage.by_lesson(workspace.catalog).get(lineage.key_of(lesson), ())}

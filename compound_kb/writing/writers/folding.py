@@ -15,16 +15,16 @@ from compound_kb.text import plain_words
 from compound_kb.writing.workspace import Workspace
 
 _AFTER_ATTEMPTS = ("root_cause", "fix", "recurrences")
-_HELD = 0.9  # a sentence is not new if the record has this share of its words
+_KNOWN_SHARE = 0.9  # a sentence is not new if the record has this share of its words
 
 
 def fold_solution(workspace: Workspace, submission: Submission, record: Record) -> None:
     candidate, document = submission.candidate, workspace.document(record)
-    held = set(terms(document.text))
+    known = set(terms(document.text))
 
     def is_new(text: str) -> bool:
         own = set(terms(text))
-        return len(own & held) < len(own) * _HELD
+        return len(own & known) < len(own) * _KNOWN_SHARE
 
     def key_in_use(*keys: str) -> str:
         return next((key for key in keys if key in document.meta), keys[0])
