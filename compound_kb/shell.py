@@ -34,10 +34,45 @@ def spellings(line: str) -> list[list[str]]:
     return [[" ".join(reader.outline)], *reader.programs]
 
 
+class Program:
+    """One call as it was written, unquoted, and without the assignments and wrappers before it."""
+
+    def __init__(self, words: list[str], operator: str, depth: int) -> None:
+        self.name, self.words = _name(words), words
+        self.operator = operator  # what follows it, such as `|` or `&&`
+        self.depth = depth  # how many subshells and substitutions it is in
+
+
+def programs(line: str) -> list[Program]:
+    """Each with all its words, those that are only text included."""
+    reader = _Reader(line, 0)
+    reader.read("")
+    return reader.written
+
+
+def main_words(line: str) -> list[str]:
+    """The call that the line is there for: the first outermost one that does more than change folder."""
+    working = [program for program in programs(line) if program.name != "cd"]
+    return min(working, key=lambda program: program.depth).words if working else []
+
+
+def kb_calls(line: str) -> list[list[str]]:
+    """The arguments of each call of kb, whether direct or through a runner such as `uv run` or `uvx`."""
+    found = []
+    for program in programs(line) if "kb" in line else ():
+        words = program.words
+        through_runner = program.name == "uvx" or "run" in words[:3]
+        for at, word in enumerate(words if through_runner else words[:1]):
+            if _name([word]) in ("kb", "compound-kb"):
+                found.append(words[at + 1 :])
+    return found
+
+
 class _Reader:
     def __init__(self, text: str, depth: int) -> None:
         self.text, self.at, self.depth = text, 0, depth
         self.programs: list[list[str]] = []
+        self.written: list[Program] = []
         self.outline: list[str] = []
         self._documents: list[tuple[str, list[str]]] = []  # the last line of each, and the command that reads it
 
@@ -98,11 +133,13 @@ class _Reader:
         inner = _Reader(text, self.depth)
         inner._nested("")
         self.programs += inner.programs
+        self.written += inner.written
         self.outline += inner.outline
 
     def _finish(self, words: list[str], operator: str) -> None:
         *wrapped, call = _unwrapped(words)
         if call:
+            self.written.append(Program(call, operator, self.depth))
             arguments = _without_text(call)
             forms = [[*outer[: -len(call)], call[0], *arguments] for outer in wrapped]
             forms += [[call[0], *arguments], [_name(call), *arguments]]
@@ -146,7 +183,7 @@ def _unwrapped(words: list[str]) -> list[list[str]]:
 
 
 def _script_in(call: list[str]) -> int:
-    """Where a shell's call holds the text to run; 0 if it does not."""
+    """Where a shell's call has the text to run; 0 if it does not."""
     flags = enumerate(call[:-1], 1)
     return next((at for at, word in flags if word == "<<<" or re.fullmatch("-[a-z]*c", word)), 0)
 

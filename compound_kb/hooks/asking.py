@@ -6,6 +6,7 @@ import re
 import time
 from collections import Counter
 
+from compound_kb import shell
 from compound_kb.hooks.event import Event
 from compound_kb.search.usage import ASKED, CORRECTED, FAILED, Usage
 
@@ -20,9 +21,8 @@ _ASKS_FOR_COMMIT = (
     r"|(?:make|create|do|open|raise|submit|send|prepare|put up) (?:[\w-]+ ){0,3}?"
     r"(?:commits?|PR|MR|(?:pull|merge) request)\b)"
 )
-_PROGRAM = r"(?m)(?:^|[;&|(])\s*(?:\w+=\S*\s+)*(?:\S*/)?"
-_COMMITS = rf"{_PROGRAM}(?:git(?:\s+-[cC]\s+\S+|\s+--[\w=-]+)*\s+(?:add|commit)|gh\s+pr\s+create)(?![\w-])"
-_PROPOSES = r"\bkb\s+(?:add\s|inbox\s[^\n|;&]*\bpropose\b|harvest\s[^\n|;&]*--candidates)"
+_COMMITS = r"(?:git (?:add|commit)|gh pr create)(?![\w-])"
+_OUTPUT_FILTERS = ("head", "tail", "grep", "tee")
 _REQUEST = (
     "kb: in this conversation {sign}, and work is about to be committed. Do not hold the commit up. "
     "If you learned something that a future agent here would need, that the code does not show and that will still "
@@ -39,9 +39,9 @@ def request(event: Event) -> str:
         return _on_prompt(event)
     command = event.command
     if event.name == "PreToolUse":
-        if event.tool.endswith("kb__propose") or ("kb" in command and re.search(_PROPOSES, command)):
+        if event.tool.endswith("kb__propose") or any(map(_proposes, shell.kb_calls(command))):
             Usage(event.location).note(ASKED, [""], event.conversation)
-        elif any(word in command for word in ("add", "commit", "create")) and re.search(_COMMITS, command):
+        elif _commits(command):
             return _once(event)
     elif command and event.failed:
         from compound_kb.text import short_hash
@@ -100,9 +100,35 @@ def _failures(event: Event, usage: Usage) -> list[str]:
         return []
     # Codex's sandbox refuses every `git add`, which teaches nothing.
     failed = [each.command for each in events if each.role == "command" and each.failed]
-    return [_essence(command) for command in failed if not re.search(_COMMITS, command)]
+    return [_essence(command) for command in failed if not _commits(command)]
 
 
 def _essence(command: str) -> str:
     """The same for two runs that differ only in where their output goes."""
-    return " ".join(re.split(r"\s\d?>|\s\|\s*(?:head|tail|grep|tee)\b", command)[0].split())
+    if "<<" in command:  # a here-document is among no program's words, and is what tells such runs apart
+        return " ".join(command.split())
+    kept: list[str] = []
+    piped = False
+    for program in shell.programs(command):
+        if piped and program.name in _OUTPUT_FILTERS:
+            break
+        kept += program.words
+        piped = program.operator == "|"
+    return re.split(r" (?:\d ?|&)?>", " ".join(kept))[0]
+
+
+def _commits(command: str) -> bool:
+    if not any(word in command for word in ("add", "commit", "create")):
+        return False
+    return any(re.match(_COMMITS, forms[-1]) for forms in shell.spellings(command)[1:])
+
+
+def _proposes(arguments: list[str]) -> bool:
+    match arguments:
+        case ["add", _, *_]:
+            return True
+        case ["inbox", *rest]:
+            return "propose" in rest
+        case ["harvest", *rest]:
+            return any(word.startswith("--candidates") for word in rest)
+    return False

@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import re
 
+from compound_kb import shell
 from compound_kb.repo.location import Location
 
 TYPE_CHECKING = False
@@ -13,6 +14,7 @@ if TYPE_CHECKING:
 
 _PATCH_TOOL = "apply_patch"
 _MAX_ARGUMENTS = 30
+_MAX_COMMAND_CHARACTERS = 4000
 
 
 class Event:
@@ -54,8 +56,11 @@ class Event:
     @property
     def files_in_command(self) -> list[str]:
         """The files in this repository that a shell command names, which is how Codex reads them."""
-        words = self.command.partition("<<")[0].translate(dict.fromkeys(b"'\";|&<>()\0", " ")).split()
-        files = (word for word in words[:_MAX_ARGUMENTS] if os.path.isfile(os.path.join(self._folder, word)))
+        programs = shell.programs(self.command[:_MAX_COMMAND_CHARACTERS])
+        words = [word for program in programs for word in program.words][:_MAX_ARGUMENTS]
+        # A script given inline, as to `python -c`, is one word with the names inside it.
+        words += re.findall(r"[^\s'\"();]+", " ".join(words))[:_MAX_ARGUMENTS]
+        files = (word for word in dict.fromkeys(words) if os.path.isfile(os.path.join(self._folder, word)))
         return list(dict.fromkeys(filter(None, map(self.relative, files))))
 
     @property

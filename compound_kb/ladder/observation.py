@@ -3,11 +3,14 @@
 import re
 from typing import NamedTuple
 
+from compound_kb import shell
 from compound_kb.search import recall, usage
 from compound_kb.search.index import Index
 from compound_kb.transcripts.events import Event, Transcript
 
 _MAX_PATHS = 2000
+_READERS = ("cat", "head", "sed", "grep", "egrep", "rg")
+_GIT_READERS = ("grep", "diff", "show", "log")
 
 
 class Observation(NamedTuple):
@@ -38,7 +41,11 @@ def observe(index: Index, transcript: Transcript) -> set[Observation]:
 def _shows_the_lesson(failure: Event, record: dict[str, str]) -> bool:
     """A search or a diff prints the stored error without that error happening."""
     printed = f"{failure.command}\n{failure.text}"
-    looks = re.search(
-        r"(?:^|[;&|]\s*)(?:cat|head|sed|e?grep|rg|git (?:grep|diff|show|log))\b[^|;&]*(?:\.md|docs?/)", failure.command
-    )
-    return bool(looks) or record["path"].rpartition("/")[2] in printed or "symptoms:" in printed
+    looks = any(map(_reads_documents, shell.programs(failure.command)))
+    return looks or record["path"].rpartition("/")[2] in printed or "symptoms:" in printed
+
+
+def _reads_documents(program: shell.Program) -> bool:
+    arguments = program.words[1:]
+    reads = program.name in _READERS or (program.name == "git" and any(word in _GIT_READERS for word in arguments[:1]))
+    return reads and any(re.search(r"\.md|docs?/", word) for word in arguments)

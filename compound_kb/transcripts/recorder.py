@@ -1,11 +1,11 @@
 """The one door through which every reader adds events, so that nothing is kept unredacted."""
 
 import posixpath
-import re
 from collections import Counter
 from collections.abc import Callable, Iterable
 from pathlib import Path
 
+from compound_kb import shell
 from compound_kb.redact import redact
 from compound_kb.text import printable, short_hash
 from compound_kb.transcripts import memory_edits, output, speech
@@ -15,7 +15,6 @@ from compound_kb.transcripts.worktrees import Checkouts
 COMMAND_CHARACTERS = 600
 ADDED_CHARACTERS = 3_000
 MESSAGE_CHARACTERS = 1_000_000
-_OWN_COMMAND = re.compile(r"(?:^|[;&|(]\s*|\b(?:run|uvx) )(?:[^\s;&|(]*/)?(?:compound-)?kb [a-z]")
 
 
 def _opening(message: str) -> str:
@@ -23,6 +22,11 @@ def _opening(message: str) -> str:
     if len(message) <= MESSAGE_CHARACTERS:
         return message
     return message[: max(0, *(message.rfind(gap, 0, MESSAGE_CHARACTERS) for gap in " \n"))]
+
+
+def _runs_kb(command: str) -> bool:
+    """With a subcommand: what that prints is stored already."""
+    return any(arguments and arguments[0][:1].islower() for arguments in shell.kb_calls(command))
 
 
 class Recorder:
@@ -61,7 +65,7 @@ class Recorder:
 
     def command(self, id: str, command: str, printed: str, failed: bool | None) -> None:
         """`failed` is None where the format keeps no exit code."""
-        if not command or ("kb " in command and _OWN_COMMAND.search(command)):
+        if not command or _runs_kb(command):
             return
         if failed is None or (not failed and "2>&1" in command):
             failed = output.reports_failure(printed)

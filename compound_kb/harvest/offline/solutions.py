@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import PurePosixPath
 
+from compound_kb import shell
 from compound_kb.harvest.offline import explanations, prose
 from compound_kb.harvest.tool_words import ToolWords
 from compound_kb.records.candidate import Candidate
@@ -18,10 +19,10 @@ MAX_COMMAND_CHARACTERS = 160  # a longer one is a script written for the occasio
 PATIENCE = 40  # events, after which a pass says little about a failure
 
 _PLUMBING = re.compile(r" 2>&1| \| tail\b[^&;|]*$")
-_PREAMBLE = r"(?:cd \S+ && |\w+=\S* |(?:npx|uvx|python3? -m|(?:uv|poetry) run) )*"
-_PROGRAM = re.compile(rf"{_PREAMBLE}(\S*(?: (?:run )?[a-z][a-z:-]*(?!\S))?)")
+_RUNNERS = r"(?:(?:npx|uvx|python3? -m|(?:uv|poetry) run) )*"
+_PROGRAM = re.compile(rf"{_RUNNERS}(\S*(?: (?:run )?[a-z][a-z:-]*(?!\S))?)")
 _ONLY_LOOKS = re.compile(
-    rf"{_PREAMBLE}(?:ls|cat|head|tail|wc|grep|rg|find|which|echo|pwd|sleep|ps|sed -n|git (?:status|diff|log|show))\b"
+    r"(?:ls|cat|head|tail|wc|grep|rg|find|which|echo|pwd|sleep|ps|sed -n|git (?:status|diff|log|show))\b"
 )
 _SAYS_WHAT_IS_WRONG = re.compile(r"(?i)(?:error|exception|fatal|panic)\S*(?: \w+)?: +\S+ \S")
 _IN_ANY_FAILURE = frozenset({"error", "errors", "failed", "fails", "test", "tests", "file", "code", "line"})
@@ -69,7 +70,7 @@ def _until_it_passes(failure: Event, later: Sequence[Event]) -> tuple[list[_Atte
             attempts[-1].said += prose.reply_sentences(event.text)
         elif event.role == "edit":
             attempts[-1].edited += event.paths
-        elif event.role == "command" and not _ONLY_LOOKS.match(event.command):
+        elif event.role == "command" and not _ONLY_LOOKS.match(_main_call(event.command)):
             attempts[-1].ran.append(_bare(event.command))
     return [], 0
 
@@ -92,7 +93,7 @@ def _written_up(failure: Event, attempts: list[_Attempt], tool_words: ToolWords)
         return
     if explanations.is_slip(" ".join([stated, *symptoms])):
         return
-    check = _PROGRAM.findall(command)[0]
+    check = _PROGRAM.findall(_main_call(command))[0]
     title = f"`{check}` fails because {explanations.headline(cause)}"
     if tool_words.has_run(title):  # a title reaches the memory file, and a tool's words must not
         return
@@ -113,7 +114,12 @@ def _written_up(failure: Event, attempts: list[_Attempt], tool_words: ToolWords)
     )
 
 
+def _main_call(command: str) -> str:
+    return " ".join(shell.main_words(command)).strip() or command
+
+
 def _bare(command: str) -> str:
+    """As it was typed, since a lesson quotes it, but without what only trims its output."""
     return _PLUMBING.sub("", command.strip())
 
 

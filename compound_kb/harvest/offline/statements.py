@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import takewhile
 
+from compound_kb import shell
 from compound_kb.harvest.offline import prose
 from compound_kb.harvest.offline.declarations import declared_in
 from compound_kb.harvest.offline.instructions import instruction_in
@@ -50,9 +51,9 @@ def _lesson_in(sentence: str, refused: str) -> Candidate | None:
 def _other_tool(sentence: str, refused: str) -> str:
     """Two words are a whole convention when they answer a command that used something else."""
     wanted = _OTHER_TOOL.match(prose.without_filler(sentence))
-    program = re.match(r"(?:cd \S+ && )?([a-z][\w-]*)", refused)
+    program = re.match(r"[a-z][\w-]*", " ".join(shell.main_words(refused))) if wanted else None
     if wanted and program and prose.content_words(wanted[1]) and wanted[1] not in refused:
-        return f"Use {wanted[1]}, not {program[1]}."
+        return f"Use {wanted[1]}, not {program[0]}."
     return ""
 
 
