@@ -113,3 +113,9 @@ def test_quick_commands_load_nothing_heavy(repo, command):
 
     loaded = {line.rpartition("|")[2].strip() for line in report.splitlines()}
     assert "click" in loaded and not loaded & {"sklearn", "anthropic", "git", "yaml", "filelock"}
+
+
+def test_the_manual_shows_these_layers():
+    section = (PROJECT / "docs/architecture.md").read_text(encoding="utf-8").partition("## Layers")[2]
+    rows = re.findall(r"(?m)^\| (`.*?) \|", section.partition("\n## ")[0])
+    assert [re.sub("[`,]", "", row) for row in rows] == LAYERS[1:]
