@@ -42,7 +42,11 @@ def _turn(turn: int, fails: bool) -> Iterator[Line]:
     if fails:
         error = f"Exit code 1\n{author.code(100)}\nE   KeyError: cannot {' '.join(author.subject)}"
         yield from _call(f"{turn}-failure", "Bash", test, error, failed=True)
-        yield _agent(f"The root cause is that {author.phrase(15)}. The fix is to {author.phrase(12)}.")
+        # The offline extractor wants a cause that names something in the error, and a cure outside the task's own code.
+        cause, cure = f"the {max(author.subject, key=len)} {author.phrase(14)}", f"make {' '.join(author.subject[:4])}"
+        yield _agent(f"The root cause is that {cause}. The fix is to {author.phrase(12)}.")
+        yield from _call(f"{turn}-cure", "Bash", {"command": cure}, "Done.")
+        yield from _call(f"{turn}-retest", "Bash", test, "12 passed")
     yield from _call(f"{turn}-edit", "Edit", edit, "The file has been updated.")
     yield from _call(f"{turn}-test", "Bash", test, "12 passed")
     yield _agent(author.paragraphs(120))
