@@ -9,7 +9,7 @@ import posixpath
 import re
 from collections import defaultdict
 from collections.abc import Callable, Iterator
-from functools import partial
+from functools import cache, partial
 from itertools import product
 
 from compound_kb.records import memory
@@ -117,7 +117,9 @@ def _by_name(records: list[Record], room: int, topic_of: Callable[[Record], str]
         for folder, held in _grouped(records, forms.folder_of).items():
             found.append(f"In {forms.code(f'{folder}/')}:")
             for topic, alike in _grouped(held, topic_of).items():
-                found += [forms.bold(topic)] * bool(topic) + [lines[each.path] for each in forms.in_order(alike)]
+                if topic:
+                    found.append(forms.bold(topic))
+                found += [lines[each.path] for each in forms.in_order(alike)]
         return found
 
     spare = room - _size(*parts())
@@ -141,18 +143,22 @@ def _collapsing(topics: Topics, room: int) -> list[str] | None:
     """The largest topics give way first, each to one line."""
     if len(topics) * _SHORTEST_TOPIC > room:
         return None
-    parts = {
-        topic: forms.with_paths(topic, held, symptoms=False)
-        for topic, held in topics.items()
-        if len(held) * _SHORTEST_LINE <= room
-    }
-    sizes = {topic: _size(parts[topic]) if topic in parts else room + 1 for topic in topics}
+    lines: dict[str, str] = {}
+    # Spelling a topic out is slow, and its paths alone mostly show that it is too long.
+    least = {topic: sum(len(record.path) for record in held) for topic, held in topics.items()}
+    spelled_out = cache(lambda topic: forms.with_paths(topic, topics[topic], symptoms=False))
+
+    def fits() -> bool:
+        whole, spare = topics.keys() - lines.keys(), room - _size(*lines.values())
+        return sum(least[topic] for topic in whole) <= spare and _size(*map(spelled_out, whole)) <= spare
+
     for topic in sorted(topics, key=lambda topic: -len(topics[topic])):
-        if sum(sizes.values()) > room:
-            line = forms.collapsed(topic, topics[topic], room // len(topics))
-            if _size(line) < sizes[topic]:
-                parts[topic], sizes[topic] = line, _size(line)
-    return [parts[topic] for topic in topics] if sum(sizes.values()) <= room else None
+        if fits():
+            break
+        line = forms.collapsed(topic, topics[topic], room // len(topics))
+        if _size(line) < least[topic] or _size(line) < _size(spelled_out(topic)):
+            lines[topic] = line
+    return [lines.get(topic) or spelled_out(topic) for topic in topics] if fits() else None
 
 
 def targets(block: str) -> dict[str, int]:
