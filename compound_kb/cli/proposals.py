@@ -10,7 +10,6 @@ import click
 
 from compound_kb.cli import output
 from compound_kb.cli.output import styled
-from compound_kb.ladder import due
 from compound_kb.records.candidate import Candidate
 from compound_kb.repo.repository import Repo
 from compound_kb.tables.kinds import STATEMENT_KINDS
@@ -172,6 +171,8 @@ def propose_promotions(repo: Repo, outcome: Outcome, recurred: Sequence[str] = (
         each for each in outcome.proposals if each.action == "fold" or each.submission.candidate.kind == "failure"
     )
     if paths := [*recurred, *(each.path for each in repeats if each.written and each.path)]:
+        from compound_kb.ladder import due
+
         for item in due.promotions_for(repo, paths)[:_PROMOTIONS]:
             output.note(f"{item.message} Next rung: {item.command}")
 

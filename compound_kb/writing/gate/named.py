@@ -1,7 +1,5 @@
 """The kinds that are known by their names."""
 
-from rapidfuzz import fuzz
-
 from compound_kb import clock
 from compound_kb.records.candidate import Candidate
 from compound_kb.search.similarity import Corpus, Neighbour, Words
@@ -15,6 +13,8 @@ _LIKE_TEXT = 0.45
 
 
 def _likeness(candidate: Candidate, other: Neighbour) -> float:
+    from rapidfuzz import fuzz  # slow to load, and most writes need none of it
+
     mine, theirs = (" ".join(terms(title)) or plain_words(title) for title in (candidate.title, other.record.title))
     return fuzz.token_sort_ratio(mine, theirs)
 

@@ -4,8 +4,6 @@ from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
 
-from rapidfuzz import fuzz
-
 from compound_kb import clock
 from compound_kb.records import header, lineage, markup, template
 from compound_kb.records.candidate import Candidate, Submission
@@ -73,6 +71,9 @@ def _lesson_for(workspace: Workspace, candidate: Candidate) -> Record | None:
     if candidate.fix_rule:
         verdicts.append(statements.judge(workspace.corpus(*INSTRUCTIONS), Candidate("convention", candidate.fix_rule)))
     found = [verdict.neighbours[0].record for verdict in verdicts if verdict.answer == "same"]
+
+    from rapidfuzz import fuzz  # slow to load, and most writes need none of it
+
     # An error type as broad as `AssertionError` does not make two failures one mistake.
     for other in workspace.corpus("failure").nearest(Words.of(candidate.facets)):
         same_type = plain_words(other.record.fact("error_type")) == plain_words(candidate.error_type)
