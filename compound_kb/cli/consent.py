@@ -9,34 +9,44 @@ from compound_kb.cli import output
 from compound_kb.harvest import selection, sources
 from compound_kb.harvest.selection import Cost, Selection
 from compound_kb.repo.repository import Repo
+from compound_kb.tables import extractors
+from compound_kb.tables.clients import CLIENTS
 from compound_kb.text import counted
 
 _BACKLOG_CONVERSATIONS = 5
 _BACKLOG_TOKENS = 150_000
 _OFFER = """A model writes far better lessons than kb can offline, and it can use the login that you have.
-Each conversation goes only to the agent that held it: `claude -p` (or ANTHROPIC_API_KEY) for Claude Code's,
-`codex exec` for Codex's. It is sent what was said, the commands with shortened output, file names, your memory
-files and related records, with secrets removed. `kb harvest --extractor auto --show-prompt` prints it."""
+Each conversation goes only to the agent that held it: {readers}.
+It is sent what was said, the commands with shortened output, file names, your memory files and related records,
+with secrets removed. `kb harvest --extractor auto --show-prompt` prints it."""
 _USUAL_COST = "A conversation usually takes 5,000 to 20,000 tokens, and is read once, when it ends."
 
 
 def offer_a_model(repo: Repo, named: Sequence[Path] = (), since: str = "") -> None:
     """Either answer is remembered, so it is asked once."""
-    models = sources.Models(repo, sources.AUTO)
+    models = sources.Models(repo, extractors.AUTO)
     output.progress("Looking at your conversations")
     cost = selection.cost(repo, selection.select(repo, models, named, since), models)
     output.progress("")
-    output.say(f"{_OFFER}\n{_USUAL_COST}")
+    output.say(f"{_OFFER.format(readers=_readers(models))}\n{_USUAL_COST}")
     if cost.conversations:
         output.say(f"Waiting now: {_worded(cost)}.")
     agreed = click.confirm("Let your agent write the lessons?", default=True)
-    sources.choose(repo, sources.AUTO if agreed else sources.OFFLINE)
+    sources.choose(repo, extractors.AUTO if agreed else extractors.OFFLINE)
     if not agreed:
         output.say("Nothing will leave this machine. To change that: kb init --extractor auto")
 
 
+def _readers(models: sources.Models) -> str:
+    routes = []
+    for client in CLIENTS:
+        if titles := [models.backends[name].TITLE for name in client.extractors]:
+            routes.append(f"{' or '.join(titles)} for {client.title}'s")
+    return ",\n".join(routes)
+
+
 def announce_backlog(repo: Repo, chosen: Selection, models: sources.Models, asking: bool) -> None:
-    if models.name == sources.OFFLINE:
+    if models.name == extractors.OFFLINE:
         return
     cost = selection.cost(repo, chosen, models)
     if cost.conversations < _BACKLOG_CONVERSATIONS and cost.tokens < _BACKLOG_TOKENS:

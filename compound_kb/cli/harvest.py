@@ -13,6 +13,7 @@ from compound_kb.harvest.pipeline import Goal, Harvest
 from compound_kb.harvest.selection import Selection
 from compound_kb.records import intake
 from compound_kb.repo.repository import Repo
+from compound_kb.tables import extractors
 from compound_kb.text import counted
 from compound_kb.writing.approval import Outcome
 from compound_kb.writing.plan import Proposal
@@ -22,7 +23,7 @@ from compound_kb.writing.plan import Proposal
 @click.argument("transcripts", nargs=-1, type=click.Path(path_type=Path), metavar="[TRANSCRIPT]...")
 @click.option(
     "--extractor",
-    type=click.Choice(sources.NAMES, case_sensitive=False),
+    type=click.Choice(extractors.NAMES, case_sensitive=False),
     help="Who writes the lessons. `auto`: the agent that held each conversation. Default: your choice, else offline.",
 )
 @click.option("--candidates", type=click.File("rb"), metavar="FILE|-", help="Take candidates as JSON, from any agent.")
@@ -129,7 +130,7 @@ def _in_background(repo: Repo, extractor: str | None, also: tuple[Path, ...], si
 
 
 def _show_prompts(repo: Repo, chosen: Selection, models: sources.Models, as_json: bool) -> None:
-    if models.name == sources.OFFLINE:
+    if models.name == extractors.OFFLINE:
         output.note("The offline extractor uses no model. To see what one would get, add `--extractor auto`.")
     texts = [text for _, texts in selection.first_prompts(repo, chosen, models) for text in texts]
     if as_json:
@@ -139,9 +140,9 @@ def _show_prompts(repo: Repo, chosen: Selection, models: sources.Models, as_json
 
 
 def _mention_a_model(gathered: Gathered, models: sources.Models) -> None:
-    passed_over = [read for read in gathered.read if read.passed_over and read.format in sources.OWN_BACKENDS]
+    passed_over = [read for read in gathered.read if read.passed_over and sources.own_backends(read.format)]
     conversations = counted(len(passed_over), "conversation")
-    if passed_over and models.name == sources.OFFLINE:
+    if passed_over and models.name == extractors.OFFLINE:
         output.note(f"A model could write up {conversations} that kb read offline: kb init --extractor auto")
     elif passed_over:
         output.note(

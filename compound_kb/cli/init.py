@@ -5,9 +5,10 @@ import click
 from compound_kb.cli import consent, output, status
 from compound_kb.harvest import sources
 from compound_kb.install import agent_setup, setup
-from compound_kb.install.agent_setup import AGENTS
 from compound_kb.repo.repository import Repo
 from compound_kb.status import survey
+from compound_kb.tables import extractors
+from compound_kb.tables.clients import BY_NAME
 
 
 @click.command("init")
@@ -17,12 +18,12 @@ from compound_kb.status import survey
     "--agent",
     "agents",
     multiple=True,
-    type=click.Choice(list(AGENTS)),
+    type=click.Choice(list(BY_NAME)),
     help="Set up this agent. Default: those in use here.",
 )
 @click.option(
     "--extractor",
-    type=click.Choice(sources.NAMES, case_sensitive=False),
+    type=click.Choice(extractors.NAMES, case_sensitive=False),
     help="Who writes your lessons in this clone. `auto`: the agent that held each conversation.",
 )
 @click.option("--remove", is_flag=True, help="Take out what init put in. The records stay.")
@@ -51,10 +52,9 @@ def command(
     hooked = dict.fromkeys(agents or agent_setup.in_use(repo), not no_hooks)
     if asking and not no_hooks and not agents:
         for name in sorted(hooked.keys() - agent_setup.hooked(repo)):
-            hooked[name] = click.confirm(
-                f"Let {AGENTS[name].title} collect and recall lessons by itself (hooks in {AGENTS[name].settings})?",
-                True,
-            )
+            client = BY_NAME[name]
+            question = f"Let {client.title} collect and recall lessons by itself (hooks in {client.settings})?"
+            hooked[name] = click.confirm(question, default=True)
     staged = setup.install(repo, not no_hooks, hooked)
     if extractor:
         sources.choose(repo, extractor)
@@ -66,6 +66,7 @@ def command(
         return
     status.show(found)
     output.say(f"\nStaged {', '.join(staged)}." if staged else "\nNothing to stage.")
-    if ".codex/hooks.json" in staged:
-        output.say("Codex skips hooks until you approve them: type /hooks there.")
+    for client in BY_NAME.values():
+        if client.setup_note and client.settings in staged:
+            output.say(client.setup_note)
     output.say("Next: run `kb harvest` before you commit.")

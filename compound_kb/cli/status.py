@@ -1,14 +1,15 @@
 """`kb status`"""
 
+from collections.abc import Iterator
 from typing import Any
 
 import click
 
 from compound_kb.cli import output
 from compound_kb.cli.output import styled
-from compound_kb.install.agent_setup import AGENTS
 from compound_kb.repo.repository import Repo
 from compound_kb.status import survey
+from compound_kb.tables.clients import BY_NAME
 from compound_kb.text import counted
 
 _DUE_SHOWN = 8
@@ -46,18 +47,15 @@ def show(found: dict[str, Any]) -> None:
         "runs before each commit" if hook["runs"] else f"will not run. {hook['problem']}",
         warn=not hook["runs"],
     )
-    _row("Agent hooks", ", ".join(AGENTS[name].title for name in found["agent_hooks"]) or "none")
-    work = found["background"]
-    spent = (
-        f"; {work['tokens_today']:,} tokens today (background cap "
-        f"{work['daily_cap']:,}), {work['tokens_30_days']:,} in 30 days"
-    )
-    last_run = f"; last ran in the background {work['last_run'][:16].replace('T', ' ')}" if work["last_run"] else ""
-    _row("Extractor", found["extractor"] + spent * bool(work["tokens_30_days"]) + last_run)
+    _row("Agent hooks", ", ".join(BY_NAME[name].title for name in found["agent_hooks"]) or "none")
+    _row("Extractor", "; ".join([found["extractor"], *_background_work(found["background"])]))
     if "hot" in found["tiers"]:
         _row("In use", ", ".join(f"{found['tiers'].get(tier, 0)} {tier}" for tier in ("hot", "warm", "cold")))
-    waiting = [f"{counted(found['inbox'], 'lesson')} in the inbox"] * bool(found["inbox"])
-    waiting += [f"{counted(found['unharvested'], 'conversation')} to harvest"] * bool(found["unharvested"])
+    waiting = []
+    if found["inbox"]:
+        waiting.append(f"{counted(found['inbox'], 'lesson')} in the inbox")
+    if found["unharvested"]:
+        waiting.append(f"{counted(found['unharvested'], 'conversation')} to harvest")
     _row("Waiting", f"{' and '.join(waiting)}; run `kb harvest`" if waiting else "nothing")
     for hold in found["holds"]:
         _row("Hold", hold["message"].removeprefix("Hold: "))
@@ -68,6 +66,14 @@ def show(found: dict[str, Any]) -> None:
         _row("Due", f"{len(more)} more: kb status --json")
     for warning in [*found["warnings"], *filter(None, (store["warning"] for store in found["shared"]))]:
         _row("Warning", warning, warn=True)
+
+
+def _background_work(work: dict[str, Any]) -> Iterator[str]:
+    if work["tokens_30_days"]:
+        today = f"{work['tokens_today']:,} tokens today (background cap {work['daily_cap']:,})"
+        yield f"{today}, {work['tokens_30_days']:,} in 30 days"
+    if work["last_run"]:
+        yield f"last ran in the background {work['last_run'][:16].replace('T', ' ')}"
 
 
 def _row(label: str, text: str, warn: bool = False) -> None:

@@ -17,7 +17,7 @@ from compound_kb.harvest.modelled import extraction as modelled
 from compound_kb.harvest.modelled.parts import is_worth_reading
 from compound_kb.harvest.offline import extraction as offline
 from compound_kb.harvest.selection import Job, Selection, job_for
-from compound_kb.harvest.sources import AUTO, OFFLINE, Models
+from compound_kb.harvest.sources import Models
 from compound_kb.harvest.tool_words import ToolWords
 from compound_kb.ladder.observation import Observation, observe
 from compound_kb.records import intake
@@ -25,6 +25,7 @@ from compound_kb.records.candidate import Candidate, Judgment, Sighting, Submiss
 from compound_kb.repo.repository import Repo
 from compound_kb.search.index import Index
 from compound_kb.search.usage import RECURRED, Usage
+from compound_kb.tables.extractors import AUTO, OFFLINE
 from compound_kb.text import plain_words
 from compound_kb.transcripts.events import Transcript
 from compound_kb.writing.apply import exclusive

@@ -12,9 +12,10 @@ from compound_kb.harvest import announcements, gathering, ledger
 from compound_kb.harvest.gathering import Gathered, Gatherer
 from compound_kb.harvest.modelled import second_opinion
 from compound_kb.harvest.selection import Selection, select
-from compound_kb.harvest.sources import OFFLINE, Models
+from compound_kb.harvest.sources import Models
 from compound_kb.records.candidate import Submission
 from compound_kb.repo.repository import Repo
+from compound_kb.tables.extractors import OFFLINE
 from compound_kb.text import counted
 from compound_kb.writing import approval
 from compound_kb.writing.apply import exclusive

@@ -7,14 +7,14 @@ from pathlib import Path
 from typing import NamedTuple
 
 from compound_kb import clock
+from compound_kb.clients import discovery, reading
 from compound_kb.errors import KbError
 from compound_kb.harvest import cursors
 from compound_kb.harvest.cursors import Cursors
 from compound_kb.harvest.modelled.extraction import prompts
-from compound_kb.harvest.sources import Models, agent_of
+from compound_kb.harvest.sources import Models
 from compound_kb.model.client import Model
 from compound_kb.repo.repository import Repo
-from compound_kb.transcripts import discovery, reading
 from compound_kb.transcripts.events import Transcript
 
 _CHARACTERS_PER_TOKEN = 3.5  # of JSON that holds prose and code
@@ -49,8 +49,8 @@ def select(repo: Repo, models: Models, named: Sequence[Path] = (), since: str = 
     first_day = seen.first_day or clock.parse_since(f"{repo.settings.get('harvest', 'recent_days')}d")
     changed = [path for path in found if not seen.is_unchanged(path)]
     recent = {path for path in changed if _last_day(path) >= (since or first_day)}
-    readable = {agent for agent in set(map(agent_of, found)) if models.for_agent(agent)}
-    again = {path for path in found if seen.was_passed_over(path) and agent_of(path) in readable}
+    readable = {agent for agent in set(found.values()) if models.for_agent(agent)}
+    again = {path for path in found if seen.was_passed_over(path) and found[path] in readable}
     paths = [path for path in found if path in recent or (path in again and _last_day(path) >= since)]
     return Selection(paths, False, 0 if seen.first_day else len(changed) - len(recent), first_day)
 

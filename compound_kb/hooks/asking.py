@@ -7,7 +7,7 @@ import time
 from collections import Counter
 
 from compound_kb import shell
-from compound_kb.hooks.event import Event
+from compound_kb.clients.event import Event
 from compound_kb.search.usage import ASKED, CORRECTED, FAILED, Usage
 
 _HARD_WON = 2  # failures of one command
@@ -35,7 +35,7 @@ def request(event: Event) -> str:
     """Note what this event shows. The answer is nearly always empty."""
     if not event.conversation:
         return ""
-    if event.name == "UserPromptSubmit" and not event.prompt.startswith("<task-notification>"):
+    if event.is_from_user:
         return _on_prompt(event)
     command = event.command
     if event.name == "PreToolUse":
@@ -52,10 +52,14 @@ def request(event: Event) -> str:
 
 
 def _on_prompt(event: Event) -> str:
-    from compound_kb.harvest.offline.signs import sounds_like_correction
+    usage = Usage(event.location)
+    if usage.noted(ASKED, event.conversation):
+        return ""
+    if not usage.noted(CORRECTED, event.conversation):
+        from compound_kb.harvest.offline.signs import sounds_like_correction
 
-    if sounds_like_correction(event.prompt):
-        Usage(event.location).note(CORRECTED, [""], event.conversation)
+        if sounds_like_correction(event.prompt):
+            usage.note(CORRECTED, [""], event.conversation)
     said = event.prompt[-_PROMPT_CHARACTERS:].lower()
     # Compiling the pattern takes longer than this look.
     hinted = any(word in said for word in ("commit", " pr", " mr", " request", "ship it"))
@@ -84,15 +88,15 @@ def _once(event: Event) -> str:
 
 
 def _failures(event: Event, usage: Usage) -> list[str]:
-    """A name for the command of each. Codex gives its hooks no exit code, so there the transcript is asked."""
+    """A name for the command of each."""
     noted = [each.partition(" ")[0] for each in usage.noted(FAILED, event.conversation)]
-    if noted or not event.is_from_codex:
+    if noted or event.reports_failures:
         return noted
 
     from pathlib import Path
 
+    from compound_kb.clients import reading
     from compound_kb.errors import KbError
-    from compound_kb.transcripts import reading
 
     try:
         events = reading.read(Path(event.transcript), event.location.root).events if event.transcript else []

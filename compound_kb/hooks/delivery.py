@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
+from compound_kb.clients.event import Answer, Event
 from compound_kb.guards import cache
-from compound_kb.hooks.event import Event
 from compound_kb.open_items import holds
 from compound_kb.search import advice, recall
 from compound_kb.search.index import Index
@@ -20,34 +20,31 @@ _MAX_HOLDS = 8
 _OUTPUT_TAIL = 10_000
 
 
-def respond(event: Event) -> dict[str, str]:
-    if event.name == "UserPromptSubmit" and not event.prompt.startswith("<task-notification>"):
+def respond(event: Event) -> Answer:
+    if event.is_from_user:
         if "kb-scene:" in event.prompt:
             from compound_kb.hooks import guarding
 
             guarding.note_scene(event)
         index = Index(event.location)
-        told = (tell_of_holds(event, index), tell(event, index, "may bear on this request", event.prompt))
-        return {"additionalContext": "\n\n".join(filter(None, told))}
+        return Answer(tell_of_holds(event, index), tell(event, index, "may bear on this request", event.prompt))
     if event.name == "PreToolUse":
         return _before_tool(event)
     if event.name in ("PostToolUseFailure", "PostToolUse") and event.command and event.failed is not False:
         index = Index(event.location)
         # Where the exit code is unknown, only a stored error in the output shows that something failed.
         if event.failed or recall.by_error(index, event.output[-_OUTPUT_TAIL:]):
-            return {"additionalContext": tell(event, index, "may explain this error", event.output)}
-    return {}
+            return Answer(tell(event, index, "may explain this error", event.output))
+    return Answer()
 
 
-def _before_tool(event: Event) -> dict[str, str]:
-    verdict = {}
+def _before_tool(event: Event) -> Answer:
+    verdict = Answer()
     if guards := cache.working(event.location):
         from compound_kb.hooks import guarding
 
         verdict = guarding.verdict(event, guards)
-    if "permissionDecision" in verdict:
-        return verdict
-    return {"additionalContext": "\n\n".join(filter(None, [*verdict.values(), _about_files(event)]))}
+    return verdict if verdict.refusal else Answer(verdict.context, _about_files(event))
 
 
 def _about_files(event: Event) -> str:

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import os
 
+from compound_kb.clients.event import Event
 from compound_kb.guards.subjects import Change, File, as_text
-from compound_kb.hooks.event import Event
 
 
 def planned(event: Event) -> Change:

@@ -5,8 +5,8 @@ from __future__ import annotations
 import os
 import re
 
+from compound_kb.clients.event import Answer, Event
 from compound_kb.guards.subjects import Call
-from compound_kb.hooks.event import Event
 from compound_kb.search.usage import CAUGHT, MENTIONED, Usage
 
 TYPE_CHECKING = False
@@ -17,7 +17,7 @@ _BUDGET = 7000  # characters; past 10,000 an agent is shown only a preview
 
 
 def note_scene(event: Event) -> None:
-    """A line `kb-scene: NAME` in a prompt holds for the conversation, until another names a different one."""
+    """A line `kb-scene: NAME` in a prompt lasts for the conversation, until another names a different one."""
     if named := re.search(r"(?m)^\s*kb-scene:(.*)", event.prompt):
         file = _scene_file(event)
         os.makedirs(os.path.dirname(file), exist_ok=True)
@@ -43,7 +43,7 @@ def _redirected_to(event: Event, call: Call) -> list[str]:
     return list(filter(None, map(event.relative, targets)))
 
 
-def verdict(event: Event, guards: list[Guard]) -> dict[str, str]:
+def verdict(event: Event, guards: list[Guard]) -> Answer:
     call = Call(event.tool, event.command, event.paths)
     if any(guard.fact("type") == "scene" for guard in guards):
         call.scene = _named_scene(event)
@@ -72,4 +72,4 @@ def verdict(event: Event, guards: list[Guard]) -> dict[str, str]:
             said = f"kb {'refused this call' if blocks else 'warns'}{place}: " + "\n".join(worded(guard, hit))
             (refusals if blocks else warnings).append(said)
     told = "\n\n".join([*refusals, *warnings])[:_BUDGET]
-    return {"permissionDecision": "deny", "permissionDecisionReason": told} if refusals else {"additionalContext": told}
+    return Answer(refusal=told) if refusals else Answer(told)

@@ -9,15 +9,17 @@ import json
 import os
 import sys
 
+from compound_kb.clients.event import Answer, Event
 from compound_kb.errors import KbError
-from compound_kb.hooks.event import Event
 from compound_kb.repo.location import Location
+from compound_kb.tables import load
+from compound_kb.tables.clients import CLIENTS, DEFAULT, Client
 
 _MAX_EVENT_BYTES = 20_000_000
 
 
 def main() -> int:
-    folder = os.environ.get("CLAUDE_PROJECT_DIR") or "."
+    folder = _project_folder(DEFAULT)
     try:
         if os.environ.get("KB_CHILD"):
             return 0  # inside the model call of a harvest
@@ -25,16 +27,24 @@ def main() -> int:
             print("kb hook reads an agent's event as JSON on stdin. `kb init` installs it.", file=sys.stderr)
             return 0
         payload = json.loads(sys.stdin.buffer.read(_MAX_EVENT_BYTES))
-        location = _location(folder, payload.get("cwd") or ".")
-        if location:
+        client = next(client for client in reversed(CLIENTS) if client.sent(payload))
+        event_class: type[Event] = load(client.event)
+        payload = event_class.in_common_form(payload)
+        if location := _location(_project_folder(client), payload.get("cwd") or "."):
             folder = location.root
-            if answer := _answer(Event(payload, location)):
-                print(json.dumps(answer), flush=True)
+            event = event_class(payload, location)
+            answer = _answer(event)
+            if answer.context or answer.refusal:
+                print(json.dumps(event.answer(answer)), flush=True)
     except (Exception, KeyboardInterrupt):
         from compound_kb.repo.log import record_fault
 
         record_fault(folder)
     return 0
+
+
+def _project_folder(client: Client) -> str:
+    return os.environ.get(client.project_variable) or "."
 
 
 def _location(project: str, cwd: str) -> Location | None:
@@ -48,29 +58,24 @@ def _location(project: str, cwd: str) -> Location | None:
     return next((each for each in reversed(found) if each.common_dir == found[0].common_dir), None)
 
 
-def _answer(event: Event) -> dict[str, object] | None:
+def _answer(event: Event) -> Answer:
     if event.name in ("SessionEnd", "PreCompact"):
         _harvest_detached(event)
-        return None
+        return Answer()
     taken_over = _take_over(event) if event.location.has_handover() else ""
     if event.name == "SessionStart":
         from compound_kb.hooks.session_start import briefing
+        from compound_kb.transcripts import worktrees
 
-        fields = {"additionalContext": briefing(event)}
-    else:
-        from compound_kb.hooks import asking, delivery
+        worktrees.remember(event.location)  # this one may be gone before the next harvest
+        return Answer(briefing(event), taken_over)
 
-        fields = delivery.respond(event)
-        if "permissionDecision" not in fields:
-            fields = _with_context(fields, asking.request(event))
-    fields = _with_context(fields, taken_over)
-    return {"hookSpecificOutput": {"hookEventName": event.name, **fields}} if any(fields.values()) else None
+    from compound_kb.hooks import asking, delivery
 
-
-def _with_context(fields: dict[str, str], more: str) -> dict[str, str]:
-    if not more:
-        return fields
-    return fields | {"additionalContext": "\n\n".join(filter(None, [fields.get("additionalContext"), more]))}
+    answer = delivery.respond(event)
+    if answer.refusal:
+        return Answer(taken_over, refusal=answer.refusal)
+    return Answer(answer.context, asking.request(event), taken_over)
 
 
 def _take_over(event: Event) -> str:

@@ -1,7 +1,7 @@
 """What an agent is told as a conversation starts: lessons for this branch's files, and whatever waits."""
 
+from compound_kb.clients.event import Event
 from compound_kb.hooks.delivery import tell, tell_of_holds
-from compound_kb.hooks.event import Event
 from compound_kb.ladder.due import due
 from compound_kb.repo import changes
 from compound_kb.repo.repository import Repo
@@ -38,7 +38,8 @@ def _due(event: Event, view: WorkingView) -> str:
     if not items or not Usage(view.repo).note(MENTIONED, [f"due {each.path}" for each in items], event.conversation):
         return ""
     lines = [f"- {each.message} `{each.command}`" for each in items[:_MAX_DUE]]
-    lines += [f"- {len(items) - _MAX_DUE} more: `kb status`"] * (len(items) > _MAX_DUE)
+    if len(items) > _MAX_DUE:
+        lines.append(f"- {len(items) - _MAX_DUE} more: `kb status`")
     return printable(
         "\n".join(["kb: these wait for the user. Mention them when it fits; do not decide alone.", *lines])
     )

@@ -7,6 +7,7 @@ from compound_kb.install import agent_setup, git_hook, stores
 from compound_kb.records import memory
 from compound_kb.repo import settings
 from compound_kb.repo.repository import Repo
+from compound_kb.tables.clients import BY_NAME, CLIENTS
 from compound_kb.writing import pointers
 from compound_kb.writing.apply import apply, exclusive
 from compound_kb.writing.workspace import Workspace
@@ -26,9 +27,9 @@ def install(repo: Repo, hooks: bool, agents: Mapping[str, bool]) -> list[str]:
         if hooks:
             git_hook.plan_install(repo, workspace.draft)
         for name, hooked in agents.items():
-            agent_setup.plan_skill(workspace.draft, agent_setup.AGENTS[name])
+            agent_setup.plan_skill(workspace.draft, BY_NAME[name])
             if hooked:
-                agent_setup.plan_hooks(workspace.draft, agent_setup.AGENTS[name])
+                agent_setup.plan_hooks(workspace.draft, BY_NAME[name])
         staged = apply(repo, workspace.draft.edits)
         if hooks:
             git_hook.install_local(repo)
@@ -49,8 +50,11 @@ def remove(repo: Repo) -> list[str]:
         if stores.is_as_written(repo.read(settings.FILE)):
             draft.delete(settings.FILE)
         git_hook.plan_removal(repo, draft)
-        for agent in agent_setup.AGENTS.values():
-            if agent_setup.is_inside(repo, agent):
-                agent_setup.plan_removal(draft, agent)
+        for client in CLIENTS:
+            if agent_setup.is_inside(repo, client):
+                agent_setup.plan_removal(draft, client)
         apply(repo, draft.edits)
-        return [edit.path for edit in draft.edits] + ["the pre-commit hook"] * git_hook.remove_local(repo)
+        changed = [edit.path for edit in draft.edits]
+        if git_hook.remove_local(repo):
+            changed.append("the pre-commit hook")
+        return changed

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 from compound_kb.errors import KbError
 from compound_kb.model.claude_routing import is_rerouted
 from compound_kb.model.client import MODEL_SETTING, TIME_LIMIT_SECONDS, Model, Truncated, safe_to_show
+from compound_kb.tables.clients import BY_NAME
 
 if TYPE_CHECKING:
     import anthropic
@@ -27,7 +28,7 @@ class AnthropicApi(Model):
         return bool(os.environ.get("ANTHROPIC_API_KEY"))
 
     def has_seen(self, root: str, provider: str) -> bool:
-        users_own = Path(os.environ.get("CLAUDE_CONFIG_DIR") or Path.home() / ".claude")
+        users_own = BY_NAME["claude"].personal_folder()
         in_a_cloud = any(os.environ.get(f"CLAUDE_CODE_USE_{cloud}") for cloud in ("BEDROCK", "VERTEX", "FOUNDRY"))
         return not in_a_cloud and not is_rerouted(Path(root, ".claude"), users_own)
 

@@ -1,16 +1,15 @@
 """The user's own `codex exec`, with their login and their provider."""
 
 import json
-import os
 import re
 import tomllib
 from functools import cached_property
-from pathlib import Path
 from typing import Any
 
 from compound_kb.errors import KbError
 from compound_kb.model.client import Truncated, safe_to_show
 from compound_kb.model.program import Program, empty_folder
+from compound_kb.tables.clients import BY_NAME
 
 _FEATURES_OFF = (
     *("hooks", "shell_tool", "view_image", "apps", "plugins"),
@@ -69,7 +68,7 @@ class CodexProgram(Program):
 
     @cached_property
     def _config(self) -> dict[str, Any]:
-        file = Path(os.environ.get("CODEX_HOME") or Path.home() / ".codex", "config.toml")
+        file = BY_NAME["codex"].personal_folder() / "config.toml"
         try:
             config = tomllib.loads(file.read_text(encoding="utf-8-sig")) if file.exists() else {}
         except ValueError as error:

@@ -23,7 +23,7 @@ class Transcript:
     """Redacted events, with machine text and bulky output left out."""
 
     path: Path
-    format: str  # claude-code, codex, specstory or text
+    format: str  # a client's `transcript_format`, specstory or text
     conversation: str  # a short hash, the same for a resumed or forked copy
     branch: str = ""
     events: list[Event] = field(default_factory=list)

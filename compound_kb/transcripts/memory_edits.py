@@ -1,6 +1,9 @@
 """What an agent added to its own memory files, so that a lesson saved by hand is not proposed again."""
 
+import posixpath
 import re
+
+from compound_kb.tables.clients import MEMORY_NAMES
 
 _MEMORY_FILE = re.compile(
     r"(?i)(?:^|/)(?:(?:CLAUDE(?:\.local)?|AGENTS(?:\.override)?|GEMINI|SKILL|copilot-instructions)\.md"
@@ -12,7 +15,7 @@ _PATCHED_FILE = re.compile(r"(?m)^\*\*\* (?:Add|Update|Delete) File: (.+)$")
 
 
 def is_memory_file(path: str) -> bool:
-    return bool(_MEMORY_FILE.search(path))
+    return posixpath.basename(path) in MEMORY_NAMES or bool(_MEMORY_FILE.search(path))
 
 
 def new_lines(before: str, after: str) -> str:

@@ -1,11 +1,13 @@
 """SpecStory's markdown, which wraps the conversations of several agents."""
 
+import os
 import re
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from compound_kb.errors import KbError
 from compound_kb.transcripts import specstory_tools
+from compound_kb.transcripts.project import Project
 from compound_kb.transcripts.recorder import Recorder
 
 MAX_PART_CHARACTERS = 8_000_000  # of one message or tool call, which is held whole
@@ -21,6 +23,11 @@ _UNTAGGED = re.compile(
     r"(?:\A|\n---\n)\s*(?:(?P<shell>```bash\n(?:(?!```).*\n)+```(?:\s*\n```\n(?:(?!```).*\n)*```)?)"
     r"|(?P<read>Read file: .+))\s*?(?=\n---\n|\Z)"
 )
+
+
+def find(project: Project) -> Iterator[Path]:
+    """These come with the repository, so a link among them could name any file of the user's."""
+    return (path for path in project.trees[0].glob(".specstory/history/*.md") if Path(os.path.realpath(path)) == path)
 
 
 def recognises(opening: list[str]) -> bool:

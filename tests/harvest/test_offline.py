@@ -3,8 +3,8 @@
 import pytest
 from conversations import CWD, agent, bash, claude, codex, edit, read, user
 
+from compound_kb.clients import reading
 from compound_kb.harvest.offline.extraction import extract
-from compound_kb.transcripts import reading
 
 ERROR = "sqlite3.OperationalError: database is locked"
 CAUSE = "parallel workers share one SQLite file on disk"

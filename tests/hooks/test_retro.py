@@ -10,8 +10,8 @@ from hook_events import failure, prompt, send, shell
 from lessons import LOCKED, LOCKED_AGAIN, LOCKED_PATH, PNPM, POSTGRES, REDIS, WEBHOOK, WEBHOOK_PATH
 from sandbox import KB, PROJECT
 
+from compound_kb.clients.event import Event
 from compound_kb.hooks import asking
-from compound_kb.hooks.event import Event
 from compound_kb.repo.location import Location
 
 CORRECTION = "No, don't use pip here. Always use uv."

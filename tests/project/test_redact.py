@@ -3,8 +3,9 @@
 import pytest
 from conversations import agent, bash, claude, edit, rejected, user
 
+from compound_kb.clients import reading
 from compound_kb.redact import find_secrets, redact
-from compound_kb.transcripts import output, reading
+from compound_kb.transcripts import output
 
 # Put together here, so that no scanner takes this file for a leak.
 RANDOM = "q7Zk2Lm9Xw4Rt8Bv1Nc6Hy3Jd5Fg0Ps2Ue7A"

@@ -6,9 +6,9 @@ import pytest
 from conversations import agent, claude, user
 from lessons import LOCKED
 
+from compound_kb.clients import reading
 from compound_kb.records import intake
 from compound_kb.repo.settings import Settings
-from compound_kb.transcripts import reading
 
 SAVINGS = {
     "clean": str,

@@ -24,9 +24,10 @@ from conversations import (
     write_lines,
 )
 
+from compound_kb.clients import discovery, reading
 from compound_kb.errors import KbError
 from compound_kb.harvest.offline.extraction import extract
-from compound_kb.transcripts import discovery, lines, plain_text, reading, specstory
+from compound_kb.transcripts import lines, plain_text, specstory
 from compound_kb.transcripts.recorder import MESSAGE_CHARACTERS
 
 RULE = "Always run the linter before committing."

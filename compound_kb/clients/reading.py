@@ -7,9 +7,12 @@ from pathlib import Path
 from typing import NamedTuple
 
 from compound_kb.errors import KbError
-from compound_kb.transcripts import claude_code, codex, plain_text, specstory
+from compound_kb.tables import load
+from compound_kb.tables.clients import CLIENTS, Client
+from compound_kb.transcripts import plain_text, specstory
 from compound_kb.transcripts.events import Transcript
 from compound_kb.transcripts.lines import lines_of
+from compound_kb.transcripts.project import Project
 from compound_kb.transcripts.recorder import Recorder
 
 OPENING_LINES = 20
@@ -20,14 +23,19 @@ class Format(NamedTuple):
     name: str
     recognises: Callable[[list[str]], bool]  # given the first lines that are not blank
     read: Callable[[Iterable[str], Recorder], None]
+    find: Callable[[Project], Iterable[Path]] = lambda project: ()
     suffixes: tuple[str, ...] = ()  # for a format that its content cannot prove
 
 
+def _format_of(client: Client) -> Format:
+    functions = (load(f"{client.transcripts}:{name}") for name in ("recognises", "read", "find"))
+    return Format(client.transcript_format, *functions)
+
+
 FORMATS = (
-    Format("codex", codex.recognises, codex.read),
-    Format("claude-code", claude_code.recognises, claude_code.read),
-    Format("specstory", specstory.recognises, specstory.read),
-    Format("text", plain_text.recognises, plain_text.read, plain_text.SUFFIXES),
+    *map(_format_of, reversed(CLIENTS)),
+    Format("specstory", specstory.recognises, specstory.read, specstory.find),
+    Format("text", plain_text.recognises, plain_text.read, suffixes=plain_text.SUFFIXES),
 )
 
 
@@ -56,7 +64,8 @@ def _recognised(path: Path) -> tuple[Format, Iterator[str]]:
     for format in FORMATS:
         if (not format.suffixes or path.suffix.lower() in format.suffixes) and format.recognises(opening):
             return format, chain((seen.popleft() for _ in range(len(seen))), lines)
+    titles = ", ".join(client.title for client in CLIENTS)
     raise KbError(
         f"{path} is in no format that kb reads. "
-        "Name a Claude Code, Codex or SpecStory transcript, or notes in a UTF-8 .md or .txt file."
+        f"Name a {titles} or SpecStory transcript, or notes in a UTF-8 .md or .txt file."
     )

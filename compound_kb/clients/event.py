@@ -1,4 +1,7 @@
-"""A hook's input in one shape, whether Claude Code or Codex sent it."""
+"""One call of a hook and its answer, in the form that Claude Code defined and Codex follows.
+
+A client that differs has a subclass, which overrides `in_common_form` and `answer`.
+"""
 
 from __future__ import annotations
 
@@ -17,7 +20,15 @@ _MAX_ARGUMENTS = 30
 _MAX_COMMAND_CHARACTERS = 4000
 
 
+class Answer:
+    def __init__(self, *context: str, refusal: str = "") -> None:
+        self.context = "\n\n".join(filter(None, context))  # for the model to read
+        self.refusal = refusal  # why the tool call must not run
+
+
 class Event:
+    reports_failures = True  # if not, the commands that failed are looked up in the transcript
+
     def __init__(self, payload: dict[str, Any], location: Location) -> None:
         self.location = location
         self.name = str(payload["hook_event_name"])
@@ -28,11 +39,29 @@ class Event:
         self.prompt = str(payload.get("prompt") or "")
         self.tool = str(payload.get("tool_name") or "")
         self.call = str(payload.get("tool_use_id") or "")
-        self.is_from_codex = "turn_id" in payload
         given = payload.get("tool_input")
         self.input: dict[str, Any] = given if isinstance(given, dict) else {"command": given}
         self._payload = payload
         self._folder = str(payload.get("cwd") or "")
+
+    @staticmethod
+    def in_common_form(payload: dict[str, Any]) -> dict[str, Any]:
+        """The payload with the names of fields, events and tools that this class reads."""
+        return payload
+
+    def answer(self, answer: Answer) -> dict[str, Any]:
+        """The JSON to print, for an answer that is not empty."""
+        fields = {"hookEventName": self.name}
+        if answer.refusal:
+            fields |= {"permissionDecision": "deny", "permissionDecisionReason": answer.refusal}
+        if answer.context:
+            fields["additionalContext"] = answer.context
+        return {"hookSpecificOutput": fields}
+
+    @property
+    def is_from_user(self) -> bool:
+        """Whether it is a prompt, and not the notice of a finished task."""
+        return self.name == "UserPromptSubmit" and not self.prompt.startswith("<task-notification>")
 
     @property
     def command(self) -> str:
@@ -72,7 +101,7 @@ class Event:
 
     @property
     def failed(self) -> bool | None:
-        """Codex has no event for a failure. It may report the exit code; None if it gives the output alone."""
+        """None if the client gives the output alone, with no exit code."""
         if self.name == "PostToolUseFailure":
             return not self._payload.get("is_interrupt")
         response = self._payload.get("tool_response")

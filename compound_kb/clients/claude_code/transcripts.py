@@ -1,15 +1,21 @@
 """Claude Code's JSON Lines."""
 
+import os
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from pathlib import Path
 
+from compound_kb.clients.claude_code.rewinds import Turns
 from compound_kb.redact import redact
+from compound_kb.tables.clients import BY_NAME
 from compound_kb.text import printable
 from compound_kb.transcripts import memory_edits, speech
 from compound_kb.transcripts.lines import Json, Records, as_object, as_text, blocks, text_in
+from compound_kb.transcripts.project import Project, launch_folder
 from compound_kb.transcripts.recorder import Recorder
-from compound_kb.transcripts.rewinds import Turns
 
+_NAME_LIMIT = 200  # a longer folder name is cut there, and a hash is added
+_OPENING_RECORDS = 200
 _TURNS = ("user", "assistant", "attachment")
 _SHELLS = ("Bash", "PowerShell")
 _EDITORS = ("Edit", "MultiEdit", "Write", "NotebookEdit")
@@ -20,6 +26,21 @@ _NEVER_RAN = re.compile(r"<tool_use_error>|\[Request interrupted|\w+:\w+ hook |P
 Call = tuple[str, Json]  # the tool, and its input
 
 
+def find(project: Project) -> Iterator[Path]:
+    names = tuple(_folder_name(str(tree)) for tree in (project.root, *project.trees))
+    for folder in BY_NAME["claude"].personal_folder().glob("projects/*"):
+        if folder.name.startswith(names) or folder.name == os.environ.get("CLAUDE_CODE_PROJECT_DIR_NAME"):
+            for path in folder.glob("*.jsonl"):
+                is_subagent = path.name.startswith("agent-")
+                if not is_subagent and project.contains(launch_folder(path, _folder_of, _OPENING_RECORDS)):
+                    yield path
+
+
+def _folder_name(tree: str) -> str:
+    """Claude Code counts UTF-16 units, so an emoji becomes two dashes."""
+    return re.sub("[^A-Za-z0-9]", lambda other: "--" if ord(other[0]) > 0xFFFF else "-", tree)[:_NAME_LIMIT]
+
+
 def recognises(opening: list[str]) -> bool:
     return any(
         (record.get("type") in _TURNS and "message" in record)
@@ -28,7 +49,7 @@ def recognises(opening: list[str]) -> bool:
     )
 
 
-def launch_folder(record: Json) -> str:
+def _folder_of(record: Json) -> str:
     return as_text(record.get("cwd"))
 
 
@@ -42,7 +63,7 @@ def read(lines: Iterable[str], recorder: Recorder) -> None:
         kind, id = record.get("type"), as_text(record.get("uuid"))
         if kind in _TURNS and not events:
             recorder.identify(id or as_text(record.get("sessionId")))
-            recorder.checkouts.launched_in(launch_folder(record))
+            recorder.checkouts.launched_in(_folder_of(record))
         if record.get("isSidechain"):
             continue
         is_prompt = False

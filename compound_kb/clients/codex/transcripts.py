@@ -2,12 +2,15 @@
 
 import re
 import shlex
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from pathlib import Path
 
 from compound_kb.redact import redact
+from compound_kb.tables.clients import BY_NAME
 from compound_kb.text import printable
 from compound_kb.transcripts import memory_edits
 from compound_kb.transcripts.lines import Json, Records, as_object, as_text, decoded, text_in
+from compound_kb.transcripts.project import Project, launch_folder
 from compound_kb.transcripts.recorder import Recorder
 
 _SHELLS = ("exec_command", "shell", "shell_command", "container.exec")
@@ -19,11 +22,18 @@ _EXIT_CODE = re.compile(r"(?m)^(?:Process exited with code|Exit code:) (-?\d{1,9
 _RUNNING = re.compile(r"(?m)^Process running with session ID (\d+)$")
 
 
+def find(project: Project) -> Iterator[Path]:
+    for store in ("sessions", "archived_sessions"):
+        for path in (BY_NAME["codex"].personal_folder() / store).rglob("rollout-*.jsonl"):
+            if project.contains(launch_folder(path, _folder_of, records=1)):
+                yield path
+
+
 def recognises(opening: list[str]) -> bool:
     return any(record.get("type") in ("session_meta", "event_msg", "response_item") for record in Records(opening))
 
 
-def launch_folder(record: Json) -> str:
+def _folder_of(record: Json) -> str:
     """Nothing for a subagent, whose prompts no person wrote."""
     meta = as_object(record.get("payload"))
     return "" if _is_subagent(meta) else as_text(meta.get("cwd"))

@@ -1,0 +1,1 @@
+"""Claude Code. Its hooks have the common form, which `clients/event.py` reads."""

@@ -1,0 +1,13 @@
+"""Who can write lessons: the values of `--extractor` and of `git config kb.extractor`."""
+
+OFFLINE = "offline"  # no model
+AUTO = "auto"  # for each conversation, the `extractors` of its client
+
+# The ways to reach a model, each a subclass of `Model`.
+BACKENDS = {
+    "anthropic": "model.anthropic_api:AnthropicApi",
+    "claude": "model.claude_program:ClaudeProgram",
+    "codex": "model.codex_program:CodexProgram",
+}
+
+NAMES = (OFFLINE, AUTO, *BACKENDS)
