@@ -96,7 +96,7 @@ def test_a_flip_changes_only_the_status_however_the_file_was_saved(before, old, 
 
         assert flipped == saved(before + new + after)
         ((found, _),) = reader.read("docs/adr/0002-a.md", "0002-a.md", Document(flipped))
-        assert found.status == "superseded" and found.superseded_by in (["0009"], ["0009-b.md"])
+        assert found.status == "superseded" and found.superseded_by == ["0009-b.md" if LINK in new else "0009"]
 
 
 def test_a_hand_written_record_is_staged_with_only_its_status_changed(repo):

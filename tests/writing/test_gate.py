@@ -40,7 +40,7 @@ def verdicts(repo, *candidates):
 def test_solutions_are_one_lesson_only_when_cause_and_fix_agree(stocked):
     same, other_cause, unrelated = stocked.propose(REWORDED, OTHER_CAUSE, UNRELATED)
 
-    assert same["action"] in ("fold", "ask") and same["matches"][0]["path"] == WEBHOOK_PATH
+    assert same["action"] == "fold" and same["matches"][0]["path"] == WEBHOOK_PATH
     assert "shared:" in same["rationale"]
     assert other_cause["action"] == "ask" and "same error" in other_cause["rationale"]
     assert unrelated["action"] == "create"
@@ -70,9 +70,10 @@ def test_a_convention_is_known_only_when_it_says_the_same(stocked):
 
 
 def test_a_compatible_convention_is_no_duplicate(stocked):
-    ((action, _),) = verdicts(stocked, {"kind": "convention", "title": "Pin the pnpm version in package.json."})
+    (proposal,) = stocked.propose({"kind": "convention", "title": "Pin the pnpm version in package.json."})
 
-    assert action in ("create", "ask")
+    # Words cannot show that it only adds to the stored line, so a person is asked.
+    assert proposal["action"] == "ask" and "is close to “Use pnpm, never npm.”" in proposal["rationale"]
 
 
 def test_a_reversal_in_words_is_paired_only_when_one_record_fits(stocked):
@@ -116,4 +117,4 @@ def test_a_title_that_reports_a_fault_is_no_opposite_advice(repo):
 
     (proposal,) = repo.propose(stuck | {"title": "Terraform cannot acquire state lock"})
 
-    assert "opposite" not in proposal["rationale"] and proposal["action"] in ("ask", "fold")
+    assert "opposite" not in proposal["rationale"] and proposal["action"] == "fold"
