@@ -123,4 +123,4 @@ def test_annotations_escape_what_a_record_supplies(repo):
     lines = repo.kb("check", "--format", "github", code=1).stdout.splitlines()
 
     assert lines[0].startswith("::error file=docs/adr/0001-a%2Cb%3Ac.md,line=3,title=kb half-pair::")
-    assert all(line.startswith(("::error file=", "::warning file=")) for line in lines)
+    assert [line.partition("=")[0] for line in lines] == ["::error file", "::error file", "::warning file"]

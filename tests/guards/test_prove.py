@@ -6,7 +6,7 @@ from guarding import LESSON, NAIVE, SCRIPT, VERIFY, codes, guard_file, guarded, 
 from compound_kb.errors import KbError
 from compound_kb.guards import definition
 from compound_kb.guards.drafting.cases import draft
-from compound_kb.model.client import Model
+from compound_kb.model.client import Meter, Model
 from compound_kb.repo.repository import Repo
 from compound_kb.search.views import WorkingView
 
@@ -121,12 +121,18 @@ def test_a_convention_about_a_command_becomes_a_guard_and_other_advice_does_not(
 
 class Scripted(Model):
     def __init__(self, *replies):
-        super().__init__("scripted")
+        super().__init__("scripted", Meter())
         self.replies, self.prompts = list(replies), []
 
-    def ask(self, system, prompt, schema):
+    def _reply(self, system, prompt, schema):
         self.prompts.append(prompt)
         return self.replies.pop(0)
+
+    def is_set_up(self):
+        return True
+
+    def has_seen(self, root, provider):
+        return False
 
 
 def test_a_models_draft_is_proven_too(fixed):

@@ -95,7 +95,7 @@ def test_a_flip_changes_only_the_status_however_the_file_was_saved(before, old, 
         flipped = editing.retire(saved(before + old + after), "docs/adr/0002-a.md", SUCCESSOR, "Superseded")
 
         assert flipped == saved(before + new + after)
-        ((found, _),) = reader.read("docs/adr/0002-a.md", "0002-a.md", Document(flipped))
+        ((found, _),) = reader.read("decision", "docs/adr/0002-a.md", "0002-a.md", Document(flipped))
         assert found.status == "superseded" and found.superseded_by == ["0009-b.md" if LINK in new else "0009"]
 
 

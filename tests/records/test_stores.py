@@ -54,7 +54,7 @@ def test_every_public_decision_can_be_superseded_and_only_its_status_changes(bar
             assert len(removed) <= len(added) <= 2 and all(re.search("(?i)super[sc]eded", line) for line in added)
         for page in set(repo.staged()) - {*live, proposal["path"], "CLAUDE.md"}:
             removed, added = changed_lines(repo.git("show", f"HEAD:{page}"), repo.read(page))
-            assert len(added) - len(removed) in (0, 1)
+            assert len(added) - len(removed) == 1 and proposal["path"].rpartition("/")[2] in added[-1], page
             assert all(re.search(r"(?i)\| superseded by \[", line) for line in added[:-1]), page
         assert codes(repo, "--staged") == []
 
