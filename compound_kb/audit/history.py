@@ -13,8 +13,6 @@ from compound_kb.repo import changes
 from compound_kb.repo.changes import Change
 from compound_kb.repo.repository import Repo
 
-_COMMIT_MARK = "\x01"
-
 
 class Step(NamedTuple):
     number: int
@@ -70,11 +68,11 @@ class History:
         """A folder went where most of its last files did."""
         fates = {path[len(folder) :]: fate for path in self._folders[folder] if (fate := self.fate(path))}
         moved = {name: fate.now for name, fate in fates.items() if fate.now}
-        homes = Counter(now.removesuffix(name) for name, now in moved.items() if now.endswith(name))
+        destinations = Counter(now.removesuffix(name) for name, now in moved.items() if now.endswith(name))
         last = max((fate.step for fate in fates.values()), default=None)
         if last and not moved:
             return Fate(last, "")
-        return next((Fate(last, home) for home, count in homes.items() if last and count * 2 > len(moved)), None)
+        return next((Fate(last, now) for now, count in destinations.items() if last and count * 2 > len(moved)), None)
 
     @cached_property
     def _folders(self) -> dict[str, list[str]]:
@@ -96,10 +94,7 @@ class History:
         head = git.commit("HEAD")
         places = [*(folder for folder, _ in layout.folders), *layout.line_files()]
         if touched := head and git.log("--first-parent", "--format=%H", head, "--", *places).split():
-            listing = ("-z", "--name-status", "--find-renames", "--root", f"--format={_COMMIT_MARK}%H %cs")
-            log = git.log("--first-parent", "-m", "--reverse", *listing, head, "--not", f"{touched[-1]}^@", "--")
-            for entry in f"\0{log}".split(f"\0{_COMMIT_MARK}")[1:]:
-                commit, *fields = filter(None, (field.lstrip("\n") for field in entry.split("\0")))
-                yield commit[:-11], commit[-10:], changes.parsed(fields)
+            options = ("--first-parent", "-m", "--reverse", "--find-renames")
+            yield from changes.by_commit(git, *options, head, "--not", f"{touched[-1]}^@", "--")
         # A sparse checkout lacks files that nobody deleted, and `git diff` knows that.
         yield "", clock.today(), changes.since(git, head)

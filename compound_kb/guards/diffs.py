@@ -37,9 +37,11 @@ def between(repo: Repo, parents: Sequence[str], target: str, wanted: Wanted) -> 
     return Change(files, list(paths), merging=len(parents) > 1)
 
 
-def of_commit(repo: Repo, commit: str, wanted: Wanted) -> Change:
-    """Against its first parent, so that a merge stands for its whole branch."""
-    return between(repo, [parent] if (parent := repo.git.commit(f"{commit}^")) else [], commit, wanted)
+def of_commit(repo: Repo, commit: str, wanted: Wanted, parent: str | None = None) -> Change:
+    """Against its first parent, so that a merge stands for its whole branch. A known `parent` spares the lookup."""
+    if parent is None:
+        parent = repo.git.commit(f"{commit}^")
+    return between(repo, [parent] if parent else [], commit, wanted)
 
 
 def tree(repo: Repo, revision: str, wanted: Wanted) -> list[File]:
@@ -63,6 +65,7 @@ def _texts(repo: Repo, blobs: set[str]) -> dict[str, str]:
 
 
 def _rows(repo: Repo, parent: str, target: str) -> dict[str, _Row]:
+    # Not GitPython's `Diff`: no odd file name may hide a change from a guard, and the commit hook cannot wait for it.
     options = ("--raw", "--no-abbrev", "--find-renames", "--no-relative")
     fields = iter(repo.git.names("diff", *options, parent, *filter(None, [target]), "--"))
     rows = {}

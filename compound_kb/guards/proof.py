@@ -1,6 +1,6 @@
 """Proof beyond the examples: on the code before and after the real fix, on today's tree, and on recent history."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
 from compound_kb.errors import KbError
@@ -58,7 +58,7 @@ def on_fix(repo: Repo, guard: Guard, commit: str, script: bytes = b"") -> FixPro
         return FixProof(commit, any(map(guard.offending, before)), not any(map(guard.offending, after)))
     if isinstance(guard, Together):
         # The mistake is the last change to its paths, and the fix brings the half that was missing.
-        earlier = (diffs.of_commit(repo, each, guard.covers) for each in _recent(repo, f"{commit}^"))
+        earlier = (change for _, change in _recent(repo, f"{commit}^", guard.covers))
         mistake = next((change for change in earlier if any(map(guard.covers, change.paths))), Change([]))
         whole = Change(fix.files, [*mistake.paths, *fix.paths])
         return FixProof(commit, bool(guard.on_change(mistake)), not guard.on_change(whole))
@@ -95,8 +95,9 @@ def on_tree(repo: Repo, guards: Sequence[Guard]) -> dict[str, Reach]:
 def on_history(repo: Repo, guards: Sequence[Guard]) -> dict[str, Reach]:
     readers = [guard for guard in guards if isinstance(guard, LineGuard | Together)]
     reaches = {guard.path: Reach() for guard in readers}
-    for commit in _recent(repo, "HEAD") if readers and repo.git.commit("HEAD") else ():
-        change = diffs.of_commit(repo, commit, lambda path: any(guard.covers(path) for guard in readers))
+    if not readers or not repo.git.commit("HEAD"):
+        return reaches
+    for commit, change in _recent(repo, "HEAD", lambda path: any(guard.covers(path) for guard in readers)):
         for guard in readers:
             reaches[guard.path].checked += 1
             reaches[guard.path].refused += [commit[:8]] if guard.on_change(change) else []
@@ -119,8 +120,11 @@ def account(guard: Guard, fix: FixProof | None, tree: Reach | None, history: Rea
     return sentences
 
 
-def _recent(repo: Repo, tip: str) -> list[str]:
-    return repo.git.value("rev-list", "--no-merges", f"--max-count={RECENT_COMMITS}", tip, "--").split()
+def _recent(repo: Repo, tip: str, wanted: diffs.Wanted) -> Iterator[tuple[str, Change]]:
+    from compound_kb.repo import history
+
+    for commit in history.commits(repo, tip, RECENT_COMMITS):
+        yield commit.id, diffs.of_commit(repo, commit.id, wanted, commit.parent)
 
 
 def _fails(repo: Repo, guard: Script, script: bytes, revision: str, files: list[File], paths: list[str]) -> bool:

@@ -1,7 +1,10 @@
 """Lessons from a repository's own history: the fixes and reverts whose messages explain a cause."""
 
+from __future__ import annotations
+
 import re
 from collections.abc import Iterator
+from typing import TYPE_CHECKING
 
 from compound_kb.errors import KbError
 from compound_kb.harvest import quality
@@ -9,7 +12,11 @@ from compound_kb.harvest.offline.commits import lesson_in
 from compound_kb.harvest.offline.solutions import MAX_PATHS, area_of
 from compound_kb.records import intake
 from compound_kb.records.candidate import Sighting, Submission
+from compound_kb.repo import changes
 from compound_kb.repo.repository import Repo
+
+if TYPE_CHECKING:  # it loads GitPython, which any other harvest does without
+    from compound_kb.repo.history import Commit
 
 MAX_COMMITS = 5000
 SWEEPING_FILES = 30  # a commit that changes more is about none of them
@@ -20,10 +27,10 @@ _PROSE_FILE = re.compile(r"(?i)\.(?:md|mdx|rst|adoc)$")
 
 
 def mine(repo: Repo, revision_range: str) -> list[Submission]:
-    """One submission for each commit that holds a lesson, oldest first."""
+    """One submission for each commit that has a lesson, oldest first."""
     found = []
-    for commit, date, subject, body in _standing(_commits(repo, revision_range)):
-        if not (lesson := lesson_in(subject, body)):
+    for commit in _not_reverted(_commits(repo, revision_range)):
+        if not (lesson := lesson_in(commit.subject, commit.body)):
             continue
         changed = _changed(repo, commit)
         paths = [path for path in changed if not _PROSE_FILE.search(path)]
@@ -31,60 +38,60 @@ def mine(repo: Repo, revision_range: str) -> list[Submission]:
             continue
         lesson.paths = paths[:MAX_PATHS] if len(paths) <= SWEEPING_FILES else []
         lesson.area = lesson.area or area_of(lesson.paths)
-        source = f"commit {commit[:8]}"
+        source = f"commit {commit.id[:8]}"
         candidate, _ = intake.parse(lesson.filled(), source, repo.root)
         found.append(
-            Submission(candidate, [Sighting(date, commit[:8])], source, objection=quality.objection(candidate))
+            Submission(candidate, [Sighting(commit.day, commit.id[:8])], source, objection=quality.objection(candidate))
         )
     return found[::-1]
 
 
-def _commits(repo: Repo, revision_range: str) -> list[list[str]]:
-    """The id, date, subject and body of each commit, newest first."""
+def _commits(repo: Repo, revision_range: str) -> list[Commit]:
+    """Newest first."""
+    from compound_kb.repo import history
+
     if not revision_range.strip() or revision_range.startswith("-"):
         raise KbError(f"`{revision_range}` is not a range of commits. {_EXAMPLES}")
-    shape = ("-z", "--format=%H%x00%cs%x00%s%x00%b", "--encoding=UTF-8", "--no-merges", "--date-order")
     try:
-        output = repo.git.log(*shape, f"--max-count={MAX_COMMITS + 1}", "--end-of-options", revision_range, "--")
+        commits = history.commits(repo, revision_range, MAX_COMMITS + 1, by_date=True)
     except KbError as error:
         if not repo.git.commit("HEAD"):
             raise KbError("This branch has no commits yet, so --from-git has no history to read.") from None
         raise KbError(f"Cannot read the commits in `{revision_range}`. {_EXAMPLES}\n{error}") from None
-    if not output and ".." not in revision_range and not repo.git.commit(revision_range):
+    if not commits and ".." not in revision_range and not repo.git.commit(revision_range):
         raise KbError(f"`{revision_range}` names no commit. {_EXAMPLES}")
-    fields = output.split("\0")[:-1]
-    commits = [fields[start : start + 4] for start in range(0, len(fields), 4)]
     if len(commits) > MAX_COMMITS:
         raise KbError(
-            f"`{revision_range}` holds more than {MAX_COMMITS:,} commits, the most that one run reads. "
-            f"Take it in parts, such as {commits[MAX_COMMITS // 5][0][:12]}..{commits[0][0][:12]}."
+            f"`{revision_range}` has more than {MAX_COMMITS:,} commits, the most that one run reads. "
+            f"Take it in parts, such as {commits[MAX_COMMITS // 5].id[:12]}..{commits[0].id[:12]}."
         )
     return commits
 
 
-def _standing(newest_first: list[list[str]]) -> Iterator[list[str]]:
+def _not_reverted(newest_first: list[Commit]) -> Iterator[Commit]:
     """A fix that was reverted is no fix, and a revert that was reverted undid nothing."""
     undone: set[str] = set()
     for commit in newest_first:
-        if commit[0][:7] not in undone:
-            undone.update(_UNDOES.findall(commit[3]))
+        if commit.id[:7] not in undone:
+            undone.update(_UNDOES.findall(commit.body))
             yield commit
 
 
-def _is_undone(repo: Repo, commit: str, paths: list[str]) -> bool:
+def _is_undone(repo: Repo, commit: Commit, paths: list[str]) -> bool:
     """Whether later commits on this branch, whatever they are called, left nothing of the change."""
-    if not paths or not repo.git.commit(f"{commit}^") or repo.git.value("merge-base", commit, "HEAD") != commit:
+    if not paths or not commit.parent or repo.git.value("merge-base", commit.id, "HEAD") != commit.id:
         return False
-    change = _changed_lines(repo, f"{commit}^", commit, paths)
-    return bool(change) and change.isdisjoint(_changed_lines(repo, f"{commit}^", "HEAD", paths))
+    change = _worded_lines(repo, commit.parent, commit.id, paths)
+    return bool(change) and change.isdisjoint(_worded_lines(repo, commit.parent, "HEAD", paths))
 
 
-def _changed_lines(repo: Repo, old: str, new: str, paths: list[str]) -> set[bytes]:
-    """Each line with its sign. One without a word, such as a closing brace, could be any commit's."""
-    patch = repo.git.output("diff-tree", "-r", "-U0", "--ignore-all-space", old, new, "--", *paths)
-    return {b"".join(line.split()) for line in patch.split(b"\n") if re.match(rb"(?!\+\+\+ |--- )[+-].*\w", line)}
+def _worded_lines(repo: Repo, old: str, new: str, paths: list[str]) -> set[bytes]:
+    """A changed line without a word, such as a closing brace, could be any commit's."""
+    from compound_kb.repo import history
+
+    return {b"".join(line.split()) for line in history.changed_lines(repo, old, new, paths) if re.search(rb"\w", line)}
 
 
-def _changed(repo: Repo, commit: str) -> list[str]:
-    names = repo.git.log("-1", "-z", "--format=", "--name-only", "--root", "--no-renames", commit, "--")
-    return [name for name in names.split("\0") if name]
+def _changed(repo: Repo, commit: Commit) -> list[str]:
+    steps = changes.by_commit(repo.git, "-1", "--no-renames", commit.id, "--")
+    return [change.path for step in steps for change in step.changes]

@@ -9,6 +9,7 @@ from compound_kb.ladder.track import Track, Tracks, added_in
 from compound_kb.records import globs, lineage
 from compound_kb.records.catalog import Catalog
 from compound_kb.records.record import Record
+from compound_kb.repo import changes
 from compound_kb.repo.repository import Repo
 from compound_kb.search.usage import CAUGHT, EXPOSED, Usage
 
@@ -44,18 +45,13 @@ class History:
         return {age for file in files if pattern and globs.matches(pattern, file) for age in self._touches[file]}
 
     def _read(self) -> None:
-        options = ("--date-order", "--find-renames", "--name-status", "-z", f"--max-count={MAX_COMMITS}")
+        steps = changes.by_commit(self._repo.git, "--date-order", "--find-renames", f"--max-count={MAX_COMMITS}")
         renamed: dict[str, str] = {}
-        for age, commit in enumerate(self._repo.git.log(*options, "--format=%x01%H %cs").split("\x01")[1:]):
-            heading, *fields = commit.rstrip("\0\n").split("\0")
-            name, _, day = heading.partition(" ")
-            self._ages[name] = age
-            self._days.append(day)
-            remaining = iter(fields)
-            for status in map(str.strip, remaining):
-                path = next(remaining, "")
-                if status.startswith("R"):
-                    before, path = path, next(remaining, "")
+        for age, step in enumerate(steps):
+            self._ages[step.commit] = age
+            self._days.append(step.day)
+            for status, path, before in step.changes:
+                if status == "R":
                     renamed[before] = renamed.get(path, path)
                 elif status == "A":
                     self._added.setdefault(renamed.get(path, path), age)

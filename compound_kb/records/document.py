@@ -13,8 +13,7 @@ MAX_YAML_DEPTH = 20
 MAX_YAML_ALIASES = 50
 MAX_ALIASED_CHARACTERS = 10_000
 
-_OPENING = re.compile(r"\ufeff?\s*?^\ufeff?---[ \t]*\r?\n", re.M)
-_CLOSING = re.compile(r"^(?:---|\.\.\.)[ \t]*(?:\r?\n|\Z)", re.M)
+_OPENING = re.compile(r"\ufeff?\s*?^\ufeff?(---)[ \t]*\r?\n", re.M)
 _KEY_LINE = re.compile(r"^[\"']?([A-Za-z_][\w-]*)[\"']?[ \t]*:(.*)", re.M)
 _FENCE = re.compile(r"\s*(?:[-*+>]\s+|\d+\.\s+)?(`{3,}(?=[^`]*$)|~{3,})")
 _HEADING = re.compile(r" {0,3}(#{1,6})[ \t\xa0]+(.*)")
@@ -53,6 +52,26 @@ class Section:
 
 def normal_key(key: str) -> str:
     return re.sub(r"[\s-]+", "_", key.strip().lower())
+
+
+class TextHandler(YAMLHandler):
+    """Frontmatter whose values stay the text that was typed.
+
+    Its steps are called one by one: `frontmatter.parse` trims the text and changes its line endings, which would
+    lose the offsets, and it passes over a fault in silence.
+    """
+
+    FM_BOUNDARY = re.compile(r"^(?:---|\.\.\.)[ \t]*(?:\r?\n|\Z)", re.M)
+
+    def load(self, fm: str, **kwargs: object) -> dict[str, Any]:
+        _check_size(fm)
+        loaded = super().load(fm, Loader=_LOADER) or {}
+        if not isinstance(loaded, dict):
+            raise yaml.YAMLError("it should be `key: value` lines")
+        return {normal_key(key): value for key, value in loaded.items()}
+
+
+_HANDLER = TextHandler()
 
 
 class Document:
@@ -112,14 +131,14 @@ class Document:
     def sections(self) -> list[Section]:
         sections = [Section(0, "", None, [])]
         for line in self.lines:
-            held = sections[-1].lines
+            above = sections[-1].lines
             if line.prose and (heading := _HEADING.match(line.text)):
                 sections.append(Section(len(heading[1]), heading[2].strip(), line, []))
-            elif line.prose and _UNDERLINE.fullmatch(line.text) and _ends_with_lone_phrase(held):
-                phrase = held.pop()
+            elif line.prose and _UNDERLINE.fullmatch(line.text) and _ends_with_lone_phrase(above):
+                phrase = above.pop()
                 sections.append(Section(1 if line.text[0] == "=" else 2, phrase.text.strip(), phrase, []))
             else:
-                held.append(line)
+                above.append(line)
         return sections
 
     @cached_property
@@ -161,23 +180,28 @@ class Document:
         opening = _OPENING.match(self.text)
         if not opening:
             return
-        closing = _CLOSING.search(self.text, opening.end())
-        source = self.text[opening.end() : closing.start() if closing else None]
-        first = next((line for line in source.splitlines() if line.strip() and not line.startswith("#")), "")
-        if first and not (
-            _KEY_LINE.match(first.strip(" \t{")) or (closing and _KEY_LINE.search(source.split("\n\n")[0]))
-        ):
-            return  # a horizontal rule above prose
-        if not closing:
-            self.flaw = Flaw(self.line_at(opening.end()) - 1, "the frontmatter is never closed with `---`")
-            return
-        self.header, self.body_start = (opening.end(), closing.start()), closing.end()
+        start = opening.end()
         try:
-            self.meta = _load(source)
+            source, body = _HANDLER.split(self.text[opening.start(1) :])
+        except ValueError:
+            if _opens_with_key(self.text[start:]):
+                self.flaw = Flaw(self.line_at(start) - 1, "the frontmatter is never closed with `---`")
+            return
+        if not _opens_with_key(source) and not _KEY_LINE.search(source.split("\n\n")[0]):
+            return  # a horizontal rule above prose
+        self.header, self.body_start = (start, start + len(source)), len(self.text) - len(body)
+        try:
+            self.meta = _HANDLER.load(source)
         except yaml.YAMLError as error:
-            line = self.line_at(opening.end()) + _faulty_line(error)
+            line = self.line_at(start) + _faulty_line(error)
             self.flaw = Flaw(line, f"the frontmatter is not valid YAML ({getattr(error, 'problem', None) or error})")
             self.meta = {normal_key(key): said.strip().strip("\"'") for key, said in _KEY_LINE.findall(source)}
+
+
+def _opens_with_key(source: str) -> bool:
+    """True also if it has nothing but comments."""
+    first = next((line for line in source.splitlines() if line.strip() and not line.startswith("#")), "")
+    return not first or bool(_KEY_LINE.match(first.strip(" \t{")))
 
 
 def _faulty_line(error: yaml.YAMLError) -> int:
@@ -188,7 +212,7 @@ def _faulty_line(error: yaml.YAMLError) -> int:
     return mark.line if mark else 0
 
 
-def _load(source: str) -> dict[str, Any]:
+def _check_size(source: str) -> None:
     depth = aliases = 0
     for event in yaml.parse(source, Loader=_LOADER):
         depth += isinstance(event, yaml.CollectionStartEvent) - isinstance(event, yaml.CollectionEndEvent)
@@ -197,10 +221,6 @@ def _load(source: str) -> dict[str, Any]:
             raise yaml.YAMLError(f"over {MAX_YAML_DEPTH} levels of nesting or {MAX_YAML_ALIASES} aliases")
         if aliases and len(source) > MAX_ALIASED_CHARACTERS:  # each alias multiplies what it names
             raise yaml.YAMLError(f"aliases in over {MAX_ALIASED_CHARACTERS:,} characters")
-    loaded = YAMLHandler().load(source, Loader=_LOADER) or {}
-    if not isinstance(loaded, dict):
-        raise yaml.YAMLError("it should be `key: value` lines")
-    return {normal_key(key): value for key, value in loaded.items()}
 
 
 def _ends_with_lone_phrase(lines: list[Line]) -> bool:

@@ -4,11 +4,11 @@ import re
 from datetime import date
 from typing import Any
 
+import frontmatter
 import yaml
-from frontmatter.default_handlers import YAMLHandler
 
 from compound_kb.errors import KbError
-from compound_kb.records.document import Document, normal_key
+from compound_kb.records.document import Document, TextHandler, normal_key
 
 _NEVER_WRAP = 1_000_000
 
@@ -33,8 +33,13 @@ class _Dumper(yaml.SafeDumper):
 _Dumper.add_representer(str, _Dumper.represent_str)
 
 
-def _dump(value: Any, **options: Any) -> str:
-    return YAMLHandler().export(value, Dumper=_Dumper, sort_keys=False, width=_NEVER_WRAP, **options)
+class _Writer(TextHandler):
+    def export(self, metadata: Any, **options: object) -> str:
+        return super().export(metadata, Dumper=_Dumper, sort_keys=False, width=_NEVER_WRAP, **options)
+
+
+_WRITER = _Writer()
+_dump = _WRITER.export
 
 
 def day(text: str) -> date:
@@ -43,8 +48,11 @@ def day(text: str) -> date:
 
 
 def render(meta: dict[str, Any]) -> str:
-    filled = {key: value for key, value in meta.items() if value not in ("", [], None)}
-    return f"---\n{_dump(filled)}\n---\n" if filled else ""
+    """A new file's frontmatter, without the keys that have no value."""
+    post = frontmatter.Post("", _WRITER)
+    # Not as keyword arguments, where a key named `content` or `handler` would clash.
+    post.metadata = {key: value for key, value in meta.items() if value not in ("", [], None)}
+    return f"{frontmatter.dumps(post)}\n" if post.metadata else ""
 
 
 def set_value(text: str, key: str, value: str | list[str]) -> str:

@@ -1,7 +1,7 @@
-"""Which files a commit in the making, or a branch, changes."""
+"""Which files a commit, one in the making, or a branch changes."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from compound_kb.errors import KbError
@@ -11,6 +11,7 @@ from compound_kb.repo.repository import Repo
 
 _USUAL_BASES = ("origin/HEAD", "origin/main", "origin/master", "main", "master")
 _BRINGING_IN = ("MERGE_HEAD", "CHERRY_PICK_HEAD", "REBASE_HEAD")
+_COMMIT_MARK = "\x01"
 
 
 class Change(NamedTuple):
@@ -19,12 +20,35 @@ class Change(NamedTuple):
     before: str  # its earlier path, if it was renamed
 
 
-def parsed(fields: list[str]) -> list[Change]:
-    changes, remaining = [], iter(fields)
-    for status in remaining:
-        before = next(remaining)
-        changes.append(Change(status[0], next(remaining) if status[0] == "R" else before, before))
-    return changes
+class Step(NamedTuple):
+    commit: str
+    day: str
+    changes: list[Change]
+
+
+def parsed(fields: Iterable[str]) -> list[Change]:
+    remaining = iter(fields)
+    return [_change(status, remaining) for status in remaining]
+
+
+def _change(status: str, names: Iterator[str]) -> Change:
+    before = next(names)
+    return Change(status[0], next(names) if status[0] == "R" else before, before)
+
+
+def by_commit(git: Git, *selection: str) -> list[Step]:
+    """What each commit changed, from one `git log` however long the history is."""
+    listing = git.log("-z", "--name-status", "--root", f"--format={_COMMIT_MARK}%H %cs", *selection)
+    steps: list[Step] = []
+    fields = filter(None, listing.split("\0"))
+    for field in fields:
+        opening = field.lstrip("\n")
+        if opening.startswith(_COMMIT_MARK):
+            commit, _, day = opening[1:].partition(" ")
+            steps.append(Step(commit, day, []))
+        elif opening:
+            steps[-1].changes.append(_change(opening, fields))
+    return steps
 
 
 def staged(git: Git, *commit: str) -> list[Change]:

@@ -46,6 +46,13 @@ class Git:
     def commit(self, revision: str) -> str:
         return self.value("rev-parse", "--quiet", "--verify", "--end-of-options", f"{revision}^{{commit}}")
 
+    def ids(self, names: Sequence[str]) -> list[str]:
+        """The full id of each object, from one process; empty where there is none."""
+        if not names:
+            return []
+        rows = self.output("cat-file", "--batch-check=%(objectname)", stdin=os.fsencode("\n".join(names) + "\n"))
+        return ["" if " " in row else row for row in os.fsdecode(rows).splitlines()]
+
     def branch(self) -> str:
         return self.value("symbolic-ref", "--quiet", "--short", "HEAD")
 

@@ -26,15 +26,15 @@ def find(repo: Repo, catalog: Catalog) -> list[Clash]:
         return []
     git, adoption = repo.git, changes.adoption(repo)
     branches = [*history.trunks(git), *changes.parents(repo)]
-    arrivals = {folder: [history.arrivals(git, each, folder) for each in branches] for folder in dict(shared)}
+    added = {folder: [history.order_added(git, each, folder) for each in branches] for folder in dict(shared)}
     published = branches[0] if branches and branches[0].startswith("origin/") else ""
     before_kb = adoption if repo.path(settings.FILE).exists() else published
-    settled = git.entries(arrivals, before_kb) if before_kb else {}
+    from_before_kb = git.entries(added, before_kb) if before_kb else {}
     clashes = []
     for folder, records in shared:
-        order = {record.path: [each.get(record.path, math.inf) for each in arrivals[folder]] for record in records}
+        order = {record.path: [each.get(record.path, math.inf) for each in added[folder]] for record in records}
         first, *later = records = sorted(records, key=lambda record: (order[record.path], record.date, record.path))
         # With no history from before kb, two that came in one commit are taken for an imported log.
         imported = order[first.path] if not adoption and math.inf not in order[first.path] and branches else None
-        clashes.append(Clash(records, [r for r in later if r.path not in settled and order[r.path] != imported]))
+        clashes.append(Clash(records, [r for r in later if r.path not in from_before_kb and order[r.path] != imported]))
     return clashes

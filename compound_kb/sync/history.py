@@ -23,15 +23,15 @@ def theirs_came_first(repo: Repo) -> bool:
     """Whether it is the default branch that is being merged in."""
     git = repo.git
     ours, theirs = git.commit("HEAD"), git.commit("MERGE_HEAD")
-    held = ((contains(git, trunk, ours), contains(git, trunk, theirs)) for trunk in trunks(git) if theirs)
-    return next((has_theirs for has_ours, has_theirs in held if has_ours != has_theirs), False)
+    sides = ((contains(git, trunk, ours), contains(git, trunk, theirs)) for trunk in trunks(git) if theirs)
+    return next((has_theirs for has_ours, has_theirs in sides if has_ours != has_theirs), False)
 
 
-def arrivals(git: Git, branch: str, folder: str) -> dict[str, int]:
+def order_added(git: Git, branch: str, folder: str) -> dict[str, int]:
     """For each file of a folder, how many commits had brought files to it on this branch before its own did."""
-    options = ("--first-parent", "-m", "--reverse", "--no-renames", "--diff-filter=A", "--name-only", "-z")
-    commits = git.log(*options, "--format=%x01", branch, "--", folder).split("\x01")
-    return {path.strip("\n"): at for at, added in enumerate(commits) for path in added.split("\0")}
+    options = ("--first-parent", "-m", "--reverse", "--no-renames", "--diff-filter=A")
+    steps = changes.by_commit(git, *options, branch, "--", folder)
+    return {change.path: at for at, step in enumerate(steps) for change in step.changes}
 
 
 def writers(repo: Repo, file: str) -> dict[str, list[str]]:

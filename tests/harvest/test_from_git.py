@@ -1,5 +1,8 @@
 """`kb harvest --from-git` finds lessons in the messages of fixes and reverts."""
 
+import os
+import shutil
+
 import pytest
 
 from compound_kb.harvest.history import MAX_COMMITS
@@ -167,3 +170,72 @@ def test_a_huge_history_is_refused_with_a_range_that_works(repo):
 
     assert f"{MAX_COMMITS:,} commits" in refusal
     assert mined(repo, refusal.split()[-1].rstrip(".")) == []
+
+
+def sha256(repo):
+    shutil.rmtree(repo.root / ".git")
+    repo.git("init", "-q", "--object-format=sha256")
+
+
+def odd_settings(repo):
+    for setting in ("diff.noprefix", "diff.mnemonicPrefix", "diff.relative", "log.showSignature", "log.follow"):
+        repo.git("config", setting, "true")
+    for setting, value in (("diff.renames", "copies"), ("diff.external", "false"), ("color.ui", "always")):
+        repo.git("config", setting, value)
+
+
+def unknown_encoding(repo):
+    repo.git("config", "i18n.commitEncoding", "no-such-encoding")
+
+
+@pytest.mark.parametrize("prepare", [sha256, odd_settings, unknown_encoding])
+@pytest.mark.parametrize("odd", ["src/db/größe [1].py", ':a "b"\n\tc.py', os.fsdecode(b"caf\xe9.py")])
+def test_any_repository_and_file_name_is_read(repo, prepare, odd):
+    prepare(repo)
+    repo.write("src/db/pool.py", "leak\n")
+    commit(repo, "Start", odd)
+    repo.write(odd, "mended\n")
+    fix = commit(repo, POOL)
+    assert [each["source"] for each in mined(repo)] == [f"commit {fix[:8]}"]
+
+    repo.write("src/db/pool.py", "leak\n")
+    commit(repo, "Start", odd)
+    assert mined(repo) == []
+
+
+@pytest.mark.parametrize("cut", ["shallow", "replace", "grafts"])
+def test_history_ends_where_git_says_it_does(repo, cut):
+    commit(repo, POOL.replace("connections run out", "sessions leak"))
+    fix = commit(repo, POOL)
+    if cut == "shallow":
+        repo.git("clone", "-q", "--depth=1", repo.root.as_uri(), "../clone")
+        repo = repo.at("../clone")
+    elif cut == "replace":
+        repo.git("replace", "--graft", fix)
+    else:
+        repo.write(".git/info/grafts", f"{fix}\n")
+    assert [each["source"] for each in mined(repo)] == [f"commit {fix[:8]}"]
+
+
+def test_a_linked_worktree_reads_its_own_branch(repo):
+    commit(repo, "Start")
+    repo.git("worktree", "add", "-q", "../side $HOME", "-b", "side")
+    side = repo.at("../side $HOME")
+    fix = commit(side, POOL)
+    assert [each["source"] for each in mined(side)] == [f"commit {fix[:8]}"]
+    assert mined(repo) == []
+
+
+def test_the_daily_commands_do_without_gitpython(repo):
+    repo.write("docs/solutions/.gitkeep", "")
+    commit(repo, POOL)
+    repo.kb("init")
+
+    def loads_it(*arguments):
+        imports = repo.kb(*arguments, PYTHONPROFILEIMPORTTIME="1").stderr
+        return "git.repo" in imports.split()
+
+    assert not loads_it("add", "convention", "Use pnpm, not npm")
+    assert not loads_it("harvest")
+    assert not loads_it("check")
+    assert loads_it("harvest", "--from-git", "HEAD", "--dry-run")

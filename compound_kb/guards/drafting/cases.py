@@ -74,16 +74,20 @@ class _Case:
         git = self.repo.git
         if self.fix or not git.commit("HEAD"):
             return [self.fix] if self.fix else []
-        recent = ("rev-list", "--no-merges", f"--max-count={_MOST_COMMITS}", "HEAD", "--")
+
+        from compound_kb.repo import history
+
         files = [record.path for record in self.records if not record.is_line]
-        writing = git.value(*recent, *files).split()[::-1] if files else []
+        writing = history.commits(self.repo, "HEAD", _MOST_COMMITS, files)[::-1] if files else []
         named = [glob for record in self.records for glob in [*record.paths, *record.cited]]
         expressions = list(filter(None, map(globs.pattern, named)))
         about = [path for path in git.names("ls-files") if any(globs.matches(each, path) for each in expressions)]
-        touching = git.value(*recent, *about[:200]).split() if about else []
-        before = [git.commit(f"{writing[0]}^" if writing else "HEAD")]
-        found = dict.fromkeys([*writing, *touching, *before])
-        return [commit for commit in found if commit and git.commit(f"{commit}^")]
+        touching = history.commits(self.repo, "HEAD", _MOST_COMMITS, about[:200]) if about else []
+        found = [commit.id for commit in [*writing, *touching] if commit.parent]
+        before = writing[0].parent if writing else git.commit("HEAD")
+        if before and git.commit(f"{before}^"):
+            found.append(before)
+        return list(dict.fromkeys(found))
 
     def fixed(self, commit: str) -> list[File]:
         return list(diffs.of_commit(self.repo, commit, lambda path: not self.repo.layout.kind_at(path)).files)
