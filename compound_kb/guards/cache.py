@@ -29,7 +29,6 @@ def working(location: Location) -> list[Guard]:
     if kept and kept["key"] == file_signatures(location.root, *kept["watched"]):
         return _restored(kept["guards"])
 
-    from compound_kb.guards import loading
     from compound_kb.repo import files
     from compound_kb.repo.layout import CONFIG_FILES
     from compound_kb.repo.repository import Repo
@@ -44,32 +43,49 @@ def working(location: Location) -> list[Guard]:
     watched = ([folder], list(CONFIG_FILES))
     key = file_signatures(repo.root, *watched)
     paths = [path for line in key if (path := line.rpartition("\t")[0]).startswith(f"{folder}/")]
-    guards = loading.parsed(repo, {path: files.read_capped(repo.path(path)) or b"" for path in sorted(paths)})
+    guards = _parsed(repo, {path: files.read_capped(repo.path(path)) or b"" for path in sorted(paths)})
     _save(file, {"watched": watched, "key": key, "guards": guards})
     return _restored(guards)
 
 
 def staged(repo: Repo) -> list[Guard]:
-    """As the commit in the making holds them."""
+    """As the commit in the making has them."""
     entries = repo.git.entries([repo.layout.folder_of("guard")])
     blobs = {path: entry.blob for path, entry in entries.items() if entry.mode.startswith("100")}
     file, key = repo.worktree_state("staged-guards.json"), [blobs, [folder for folder, _ in repo.layout.folders]]
     kept = _load(file)
     if kept.get("key") != key:
-        from compound_kb.guards import loading
-
         contents = (content or b"" for content in repo.git.blobs(list(blobs.values())))
-        kept = {"key": key, "guards": loading.parsed(repo, dict(zip(blobs, contents, strict=True)))}
+        kept = {"key": key, "guards": _parsed(repo, dict(zip(blobs, contents, strict=True)))}
         _save(file, kept)
     return _restored(kept["guards"])
 
 
 def committed(repo: Repo, commit: str, paths: list[str]) -> list[Guard]:
-    """These guards as a commit holds them. Only a change to one asks for that, so nothing is kept."""
-    from compound_kb.guards import loading
-
+    """These guards as a commit has them. Only a change to one asks for that, so nothing is kept."""
     contents = (content or b"" for content in repo.git.blobs([f"{commit}:{path}" for path in paths]))
-    return _restored(loading.parsed(repo, dict(zip(paths, contents, strict=True))))
+    return _restored(_parsed(repo, dict(zip(paths, contents, strict=True))))
+
+
+def _parsed(repo: Repo, contents: dict[str, bytes]) -> list[dict[str, Any]]:
+    """Guard files as the plain values that are kept."""
+    if not contents:
+        return []
+
+    from compound_kb.guards import reader
+    from compound_kb.records import readers
+    from compound_kb.search.views import WorkingView
+
+    records = [
+        record for path, content in contents.items() for record, _ in readers.read_file(repo.layout, path, content)
+    ]
+    # A lesson may be named by its slug or its number, and a refusal must give its path.
+    unplaced = [each for each in records if each.lesson and not os.path.isfile(repo.path(each.lesson.split("#")[0]))]
+    catalog = WorkingView(repo).catalog if unplaced else None
+    for record in unplaced:
+        lesson = catalog and catalog.lesson_of(record)
+        record.lesson = lesson.path if lesson else record.lesson
+    return [vars(reader.guard_of(record, repo.layout)) for record in records if record.live]
 
 
 def _restored(guards: list[dict[str, Any]]) -> list[Guard]:

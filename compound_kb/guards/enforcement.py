@@ -86,7 +86,8 @@ def _starts(repo: Repo) -> dict[str, str]:
         for line in repo.git.log("--format=%H", "--name-only", "--", folder).split("\n"):
             if "/" in line:
                 starts.setdefault(line, commit)
-            commit = commit if "/" in line or not line else line
+            elif line:
+                commit = line
     return starts
 
 
@@ -98,7 +99,8 @@ def _unguarded(repo: Repo, start: str) -> list[str]:
         row.split() for row in repo.git.value("rev-list", "--ancestry-path", "--parents", f"{start}..HEAD").split("\n")
     ]
     guarded = {start, *(row[0] for row in rows if row)}
-    return [start, *list(dict.fromkeys(each for row in rows for each in row if each not in guarded))[:_MOST_SIDES]]
+    sides = dict.fromkeys(commit for row in rows for commit in row if commit not in guarded)
+    return [start, *list(sides)[:_MOST_SIDES]]
 
 
 def _run(

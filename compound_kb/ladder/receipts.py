@@ -107,7 +107,7 @@ def _receipt(
         "exposures": len(commits) + exposed_here,
         "recurrences": len(recurrences),
         "caught": len(catches),
-        "verdict": "recurring" if track.unanswered else "holding" if tried or catches else "no evidence yet",
+        "verdict": _verdict(track, tried or bool(catches)),
         "recurred_on": [each.day for each in recurrences],
         "promotions": [_promotion(track, record, history) for record in track.promotions],
         "local": {
@@ -116,6 +116,12 @@ def _receipt(
             "caught": len(catches),
         },
     }
+
+
+def _verdict(track: Track, was_exposed: bool) -> str:
+    if track.unanswered:
+        return "recurring"
+    return "holding" if was_exposed else "no evidence yet"
 
 
 def _promotion(track: Track, record: Record, history: History) -> dict[str, Any]:

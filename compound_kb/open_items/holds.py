@@ -24,7 +24,9 @@ def status(record: dict[str, Any]) -> str:
     expires = _fact(record, "expires")
     if len(expires) != 10 or expires[4] != "-":
         return "unknown"  # `kb check` says what is wrong with it
-    return "expired" if expires < clock.today() else "waiting" if record["date"] > clock.today() else "active"
+    if expires < clock.today():
+        return "expired"
+    return "waiting" if record["date"] > clock.today() else "active"
 
 
 def active(index: Index) -> list[dict[str, Any]]:

@@ -18,7 +18,7 @@ def judge(corpus: Corpus, candidate: Candidate) -> Verdict:
 
 
 def create(workspace: Workspace, assignment: Assignment) -> str:
-    """Returns the path of the file that holds the new record."""
+    """Returns the path of the file that has the new record."""
     return str(load(KINDS[assignment.candidate.kind].writer)(workspace, assignment))
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from typing import Literal
 
 from compound_kb.errors import KbError
 from compound_kb.records import memory
@@ -23,6 +24,7 @@ from compound_kb.writing.writers.assignment import Assignment
 
 Revise = Callable[[Workspace], None]
 _MATCHES = 3
+_AS_VERDICT: dict[str, Literal["same", "opposite"]] = {"same": "same", "opposite": "opposite"}
 
 
 def make_plan(repo: Repo, submissions: Sequence[Submission], revise: Revise | None = None) -> Plan:
@@ -137,7 +139,7 @@ def _met_in_shared(workspace: Workspace, proposal: Proposal, own: Verdict) -> bo
             if not named and judgment.verdict != "unsure":
                 return False
             verdict = Verdict(
-                "same" if judgment.verdict == "same" else "opposite" if judgment.verdict == "opposite" else "unsure",
+                _AS_VERDICT.get(judgment.verdict, "unsure"),
                 _reason(verdict, judgment),
                 first(named, verdict.neighbours) if named else verdict.neighbours,
             )

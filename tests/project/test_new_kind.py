@@ -25,7 +25,7 @@ def kb(repo, tmp_path):
         shutil.copytree(PROJECT / folder, copy / folder)
     (copy / "compound_kb/records/caveats.py").write_text(module)
     table = copy / "compound_kb/tables/kinds.py"
-    table.write_text(table.read_text(encoding="utf-8").replace("\n)\nKINDS =", f"\n{row})\nKINDS ="), encoding="utf-8")
+    table.write_bytes(table.read_bytes().replace(b"\n)\nKINDS =", f"\n{row},\n)\nKINDS =".encode()))
 
     def run(*args, **options):
         return repo.run(sys.executable, "-m", "compound_kb", *args, PYTHONPATH=str(copy), **options).stdout

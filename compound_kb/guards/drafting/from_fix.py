@@ -151,7 +151,9 @@ def _put_in(line: str, fixed: str, words: Words) -> Iterator[tuple[float, Facts]
             continue
         if token.lower() not in words.everywhere - _COMMON and not is_keyword:
             continue
-        score = 1 + 2 * (token.lower() in words.everywhere) + 0.5 * is_keyword
+        score: float = 3 if token.lower() in words.everywhere else 1
+        if is_keyword:
+            score += 0.5
         for name in _CALL.findall(line):
             # A call that goes on in the next line may have the argument there.
             callee = _callee(name, words)
