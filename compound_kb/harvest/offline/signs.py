@@ -4,24 +4,29 @@ import re
 
 MAX_CHARACTERS = 2000  # what lies beyond was pasted
 
+# Compiling a pattern costs more than the search, so each comes with words, one of which any match contains.
 _CUES = (
     # It asks for something to be kept, or cites what was.
-    r"\b(?:CLAUDE|AGENTS|GEMINI)\.md\b|\b(?:remember|remind|memori[sz]e|keep in mind|make a note|note this)",
+    ((".md",), r"\b(?:CLAUDE|AGENTS|GEMINI)\.md\b"),
+    (("mem", "mind", "note"), r"\b(?:remember|remind|memori[sz]e|keep in mind|make a note|note this)"),
     # It reaches past the task.
-    r"(?:^|[.,;!] |\b(?:please|but|and|to|you|we|should|must) )(?:always|never)\b(?! mind)",
-    r"\b(?:from now on|going forward|next time|every time|whenever)\b",
+    (("always", "never"), r"(?:^|[.,;!] |\b(?:please|but|and|to|you|we|should|must) )(?:always|never)\b(?! mind)"),
+    (("now on", "forward", " time", "whenever"), r"\b(?:from now on|going forward|next time|every time|whenever)\b"),
     # It says how the team works, or what the user likes.
-    r"\bwe (?:\w+ly )?(?:use|follow)\b|\buse our\b|\b(?:I prefer|I hate|convention)",
-    r"\b(?:I|we) (?:do not|don'?t) (?:want|like)\b|\bI want (?:you|us) to\b",
+    (("we ", "use our"), r"\bwe (?:\w+ly )?(?:use|follow)\b|\buse our\b"),
+    (("prefer", "hate", "convention"), r"\b(?:I prefer|I hate|convention)"),
+    (("want", "like"), r"\b(?:I|we) (?:do not|don'?t) (?:want|like)\b|\bI want (?:you|us) to\b"),
     # It forbids.
-    r"(?:^|[.,;!] |\b(?:please|but|and) )(?:do not|don'?t|stop)\b|\bbetter not\b",
+    ((" not", "don", "stop"), r"(?:^|[.,;!] |\b(?:please|but|and) )(?:do not|don'?t|stop)\b|\bbetter not\b"),
     # It objects.
-    r"\A\W*(?:no+|nope|nah|wait|whoa)\b|\bwhy (?:did|are|do)(?:n'?t)? you\b|\bwhat are you doing\b|\?!|!!",
-    r"\byou (?:forgot|keep)\b|\b(?:told|tell) you\b|\bnot (?:correct|right)\b",
+    (("no", "nah", "wait", "whoa"), r"\A\W*(?:no+|nope|nah|wait|whoa)\b"),
+    (("why ", "doing", "?!", "!!"), r"\bwhy (?:did|are|do)(?:n'?t)? you\b|\bwhat are you doing\b|\?!|!!"),
+    (("you", "not "), r"\byou (?:forgot|keep)\b|\b(?:told|tell) you\b|\bnot (?:correct|right)\b"),
 )
-_CUE = re.compile("|".join(_CUES), re.IGNORECASE | re.MULTILINE)
 
 
 def sounds_like_correction(prompt: str) -> bool:
     """Whether it corrects the agent or gives a lasting instruction. A wrong yes costs little, so it leans that way."""
-    return bool(_CUE.search(prompt[:MAX_CHARACTERS].replace("’", "'")))
+    said = prompt[:MAX_CHARACTERS].replace("’", "'").lower()
+    possible = (pattern for words, pattern in _CUES if any(word in said for word in words))
+    return any(re.search(pattern, said, re.IGNORECASE | re.MULTILINE) for pattern in possible)
