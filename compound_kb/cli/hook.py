@@ -7,7 +7,7 @@ from compound_kb.hooks import hook
 
 @click.command("hook")
 def command() -> int:
-    """Answer one event of Claude Code or Codex, given as JSON on stdin.
+    """Answer one event of a coding agent, given as JSON on stdin.
 
     \b
     Example:

@@ -1,4 +1,4 @@
-"""From conversations to submissions: read, extract, and hold to the quality bar."""
+"""From conversations to submissions: read, extract, and apply the quality bar."""
 
 import threading
 from collections.abc import Callable, Iterator, Sequence
@@ -212,12 +212,12 @@ def without_outdone(submissions: list[Submission]) -> list[Submission]:
     )
     successors = {plain_words(each.candidate.reverses): each.id for each in improved if each.candidate.reverses}
 
-    def stands(each: Submission) -> bool:
+    def is_latest(each: Submission) -> bool:
         said = each.candidate
         wordings = (f"{kind} {words}" for kind in ("", said.kind) for words in (said.title, said.statement))
         return all(successors.get(plain_words(words), each.id) == each.id for words in wordings)
 
-    return list(filter(stands, submissions))
+    return list(filter(is_latest, submissions))
 
 
 def _submissions(repo: Repo, transcript: Transcript, found: list[Candidate]) -> Iterator[Submission]:

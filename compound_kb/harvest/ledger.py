@@ -55,9 +55,9 @@ def enter(
         for path, reason in failed.items():
             attempts = ledger.failures.get(str(path), {}).get("attempts", 0)
             ledger.failures[str(path)] = {"attempts": attempts + 1, "reason": reason}
-        settled = set(map(str, done))
+        harvested = set(map(str, done))
         ledger.failures = {
-            path: why for path, why in ledger.failures.items() if path not in settled and Path(path).exists()
+            path: why for path, why in ledger.failures.items() if path not in harvested and Path(path).exists()
         }
         if stopped is not None:
             ledger.last_run, ledger.stopped = clock.now().isoformat(timespec="minutes"), stopped

@@ -64,10 +64,13 @@ def _answer(event: Event) -> Answer:
         return Answer()
     taken_over = _take_over(event) if event.location.has_handover() else ""
     if event.name == "SessionStart":
+        from contextlib import suppress
+
         from compound_kb.hooks.session_start import briefing
         from compound_kb.transcripts import worktrees
 
-        worktrees.remember(event.location)  # this one may be gone before the next harvest
+        with suppress(KbError, OSError):  # the harvest reports a damaged list
+            worktrees.remember(event.location)  # this one may be gone by then
         return Answer(briefing(event), taken_over)
 
     from compound_kb.hooks import asking, delivery

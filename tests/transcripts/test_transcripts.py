@@ -478,6 +478,18 @@ def test_a_headless_run_that_a_person_carries_on_is_read_from_its_start(repo):
     assert unread(repo) == [RULE, OTHER_RULE]
 
 
+def test_a_worktree_that_no_harvest_saw_is_known_from_its_conversations_start(repo, monkeypatch):
+    monkeypatch.setenv("CLAUDE_CONFIG_DIR", str(repo.home / ".claude"))
+    monkeypatch.setenv("CODEX_HOME", str(repo.home / ".codex"))
+    tree = repo.root.parent / "brief"
+    repo.git("worktree", "add", "--detach", str(tree))
+    repo.at(tree).kb("hook", stdin=json.dumps({"hook_event_name": "SessionStart", "cwd": str(tree)}))
+    path = claude(claude_path(repo.home, tree), *WORK, cwd=tree)
+    repo.git("worktree", "remove", str(tree))
+
+    assert discovery.find(str(repo.root)) == {path: "claude-code"}
+
+
 @pytest.mark.parametrize("write", [claude, codex])
 def test_a_worktrees_conversations_are_read_once_it_is_gone(repo, write):
     repo.git("commit", "--allow-empty", "-m", "start")

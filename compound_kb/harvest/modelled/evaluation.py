@@ -31,7 +31,7 @@ def evaluate(draft: Candidate, witness: Witness) -> Evaluation:
         return Evaluation(draft, [], None)  # it had its turn when those events were new
     usable = replace(
         draft,
-        symptoms=list(filter(witness.holds, draft.symptoms)),
+        symptoms=list(filter(witness.contains, draft.symptoms)),
         applies_when=[when for when in draft.applies_when if not witness.is_lifted(when)],
         area="" if witness.is_lifted(draft.area) else draft.area,
         basis="inferred" if draft.basis == "observed" and not witness.saw_it_work(draft) else draft.basis,
@@ -41,7 +41,7 @@ def evaluate(draft: Candidate, witness: Witness) -> Evaluation:
 
 def _evidence_flaws(draft: Candidate, witness: Witness) -> Iterator[str]:
     sources = witness.sources(draft.evidence)
-    if invented := [quote for quote in draft.evidence if not witness.holds(quote)]:
+    if invented := [quote for quote in draft.evidence if not witness.contains(quote)]:
         yield from (f"This evidence is not in any one event. Copy it exactly: {quote}" for quote in invented)
     elif not sources:
         yield "It has no evidence. Quote a sentence of the conversation that supports it."
@@ -65,7 +65,7 @@ def _mendable_flaws(draft: Candidate, witness: Witness) -> Iterator[str]:
     if draft.kind not in INSTRUCTING_KINDS and witness.tool_words.in_advice(draft):
         yield "Some of its advice is copied from tool output. Say in your own words what was done."
     for symptom in draft.symptoms:
-        if not witness.holds(symptom):
+        if not witness.contains(symptom):
             yield f"This symptom is not verbatim, so the real error would not find the lesson: {symptom}"
     if draft.kind != "solution":
         return

@@ -26,15 +26,15 @@ class Witness:
         self._written = "\n".join(map(self._plain, written))
         self._printed = "\n".join(self._plain(each.text) for each in self._events if each.role not in PROSE_ROLES)
 
-    def holds(self, quote: str) -> bool:
+    def contains(self, quote: str) -> bool:
         return bool(self._places(quote))
 
     def sources(self, quotes: list[str], *, only_new: bool = False) -> list[Event]:
-        """The events that hold any of these quotes, leaving out quotes too short to prove anything."""
+        """The events that contain any of these quotes, leaving out quotes too short to prove anything."""
         return [self._events[index] for index in self._telling(quotes) if not only_new or index >= self._first_new]
 
     def is_lifted(self, text: str) -> bool:
-        """Whether these are mostly words that a tool printed and nobody wrote, or hold an echo of a tool."""
+        """Whether these are mostly words that a tool printed and nobody wrote, or contain an echo of a tool."""
         words = self._plain(text).split()
         runs = [" ".join(words[start : start + 3]) for start in range(len(words) - 2)]
         lifted = sum(run in self._printed and run not in self._written for run in runs)

@@ -1,4 +1,4 @@
-"""Letting a model settle what the gate left open, and check what the gate would fold or drop."""
+"""Letting a model decide what the gate left open, and check what the gate would fold or drop."""
 
 from collections import defaultdict
 from collections.abc import Sequence
