@@ -6,20 +6,23 @@ import sys
 import pytest
 from conversations import agent, bash, claude, edit, user
 from lessons import LOCKED
-from sandbox import KB
 
 from compound_kb.records import document, globs, intake
 
-pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="the caps are set with Linux's prlimit")
+pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="only Linux holds a process to the cap on its memory")
 
-CAPS = ("prlimit", "--cpu=30", f"--data={600 << 20}")
+CAPS = """
+import resource
+resource.setrlimit(resource.RLIMIT_CPU, (30, 30))
+resource.setrlimit(resource.RLIMIT_DATA, (600 << 20, 600 << 20))
+"""
 ONE_THREAD = {"OPENBLAS_NUM_THREADS": "1", "OMP_NUM_THREADS": "1"}  # each thread reserves memory
 RECORD = "docs/solutions/big.md"
 GIGABYTE = 1 << 30
 
 
 def capped(repo, *args, **options):
-    return repo.run(*CAPS, KB, *args, **options, **ONE_THREAD)
+    return repo.kb(*args, prelude=CAPS, **options, **ONE_THREAD)
 
 
 def grow(path, size):
@@ -123,5 +126,5 @@ def test_a_line_of_a_megabyte_is_harvested_checked_and_audited(repo, piece):
     capped(repo, "harvest", claude(repo.home / "chat.jsonl", *steps))
     capped(repo, "hook", stdin=json.dumps(event))
     for command in (["check", "--staged"], ["audit"]):
-        assert capped(repo, *command, code=None).returncode in (0, 1), command
+        capped(repo, *command)
     assert not (repo.root / ".git/kb/faults.log").exists()
