@@ -1,6 +1,7 @@
 """What a piece of advice is for and against. Opposite advice shares more words than a rewording does."""
 
 import re
+from functools import cache
 from typing import NamedTuple
 
 from compound_kb.search.terms import terms
@@ -81,22 +82,24 @@ class Stance(NamedTuple):
 
 
 def _content(text: str) -> list[str]:
-    found = []
-    for word in re.findall(r"\w+[+#]*", text):
-        kept_whole = (
-            word.isdigit()
-            or word.lower() in _MEANINGFUL_SMALL_WORDS
-            or word[-1] in "+#"
-            or (len(word) == 1 and word not in "aAIstdm")
-        )
-        found += [word.lower()] if kept_whole else [term for term in terms(word.lower()) if term not in _FILLER]
-    return found
+    return [term for word in re.findall(r"\w+[+#]*", text) for term in _content_of_word(word)]
+
+
+@cache
+def _content_of_word(word: str) -> list[str]:
+    kept_whole = (
+        word.isdigit()
+        or word.lower() in _MEANINGFUL_SMALL_WORDS
+        or word[-1] in "+#"
+        or (len(word) == 1 and word not in "aAIstdm")
+    )
+    return [word.lower()] if kept_whole else [term for term in terms(word.lower()) if term not in _FILLER]
 
 
 def as_written(wanted: list[str], text: str, limit: int = 4) -> str:
     """Terms as the words that they came from, for a reason that a person can check."""
     spelling: dict[str, str] = {}
-    for word in re.findall(r"\w+", text):
+    for word in dict.fromkeys(re.findall(r"\w+", text)):
         for term in (*terms(word), *terms(word.lower()), word.lower()):
             spelling.setdefault(term, word)
     return ", ".join(list(dict.fromkeys(spelling[term] for term in wanted if term in spelling))[:limit])
