@@ -21,6 +21,9 @@ _FIELDS = {
 }
 _DATE = re.compile(r"^[\[(]?\d{4}-\d\d-\d\d[\])]?[\s:—–-]*")
 _INLINE_LABEL = re.compile(r"(?<=[.!`]) (?=\**(?:Root cause|Cause|Fix|Solution)\**:)")
+_SAYS_CAUSE = re.compile(r"(?i)[;,.] (?:the (?:root )?cause (?:was|is)(?: that)?|caused by) ")
+_SAYS_FIX = re.compile(r"(?i)(?:[;,]|(?<=\.)) (?:(?=(?:fixed|solved) by )|the (?:fix|solution) (?:was|is)(?: to)? )")
+_QUOTED_ERROR = re.compile(r'(?i)\b(?:fail|crash)\w* with ["“`]([^"”`\n]{12,300})["”`]')
 _OBLIGES = re.compile(r"(?i)\b(?:must|should|always|never|only|do not|don'?t|instead of|rather than)\b")
 # Other imperatives are as likely to be a to-do, or to describe what the code does.
 _ADVISES = re.compile(r"(?i)(?:use|prefer|avoid|keep)\b|\w+ .*\b(?:before|after|unless|because)\b")
@@ -36,6 +39,8 @@ def notes(events: Sequence[Event], start: int) -> Iterator[Candidate]:
 def _lesson(note: str) -> Candidate | None:
     heading, _, body = note.partition("\n") if note.startswith("#") else ("", "", note)
     heading, body = _DATE.sub("", heading.strip("# ")), _DATE.sub("", body.strip())
+    if _SAYS_CAUSE.search(body) and _SAYS_FIX.search(body):  # naming both is as good as labelling them
+        body = _SAYS_FIX.sub("\nFix: ", _SAYS_CAUSE.sub("\nCause: ", body, 1), 1)
     lead, *labelled = PART_LABEL.split(_INLINE_LABEL.sub("\n", body))
     names = (_FIELDS.get(label.lower(), label.lower()) for label in labelled[::2])
     parts = dict(zip(names, map(str.strip, labelled[1::2]), strict=True))
@@ -55,11 +60,12 @@ def _lesson(note: str) -> Candidate | None:
 
 def _solution(heading: str, problem: str, parts: dict[str, str]) -> Candidate:
     symptom = parts.get("symptom", "").strip("`\n ")
+    errors = _QUOTED_ERROR.findall(problem) or explanations.printed_errors(problem)
     return Candidate(
         "solution",
         heading or explanations.headline(prose.as_sentence(problem.split("\n")[0])),
         problem=problem,
-        symptoms=[shorten(symptom, 300)] if symptom else explanations.printed_errors(problem)[:2],
+        symptoms=[shorten(symptom, 300)] if symptom else errors[:2],
         root_cause=prose.capitalised(parts.get("cause", "")),
         fix=prose.capitalised(parts["fix"]),
         verify=parts.get("verify", ""),
