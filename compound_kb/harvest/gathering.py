@@ -22,13 +22,13 @@ from compound_kb.harvest.tool_words import ToolWords
 from compound_kb.ladder.observation import Observation, observe
 from compound_kb.records import intake
 from compound_kb.records.candidate import Candidate, Judgment, Sighting, Submission
+from compound_kb.repo.lock import locked
 from compound_kb.repo.repository import Repo
 from compound_kb.search.index import Index
 from compound_kb.search.usage import RECURRED, Usage
 from compound_kb.tables.extractors import AUTO, OFFLINE
 from compound_kb.text import plain_words
 from compound_kb.transcripts.events import Transcript
-from compound_kb.writing.apply import exclusive
 from compound_kb.writing.inbox import Inbox
 
 CALLS_AT_ONCE = 4
@@ -185,7 +185,7 @@ def deposit(
     repo: Repo, reads: list[Read], handed_in: Sequence[Submission], first_day: str, on_their_branches: bool
 ) -> None:
     """Put the candidates in the inbox, and only then count their conversations as harvested."""
-    with exclusive(repo, recover=False):
+    with locked(repo):
         inbox, seen, usage = Inbox(repo), Cursors(repo), Usage(repo)
         found = [(each, read.branch if on_their_branches else "") for read in reads for each in read.submissions]
         found += [(each, "") for each in handed_in]

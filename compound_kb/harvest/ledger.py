@@ -7,8 +7,8 @@ from typing import Any
 from compound_kb import clock
 from compound_kb.errors import KbError
 from compound_kb.repo import files
+from compound_kb.repo.lock import locked
 from compound_kb.repo.repository import Repo
-from compound_kb.writing.apply import exclusive
 
 FILE = "ledger.json"
 MAX_ATTEMPTS = 3
@@ -46,7 +46,7 @@ def enter(
     """`stopped` is given by a background run, and is empty if that run finished."""
     if repo.sandboxed:
         return
-    with exclusive(repo, recover=False):
+    with locked(repo):
         ledger = Ledger(repo)
         ledger.tokens[clock.today()] = ledger.tokens_today + tokens
         ledger.tokens = {

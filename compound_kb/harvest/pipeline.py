@@ -14,11 +14,11 @@ from compound_kb.harvest.modelled import second_opinion
 from compound_kb.harvest.selection import Selection, select
 from compound_kb.harvest.sources import Models
 from compound_kb.records.candidate import Submission
+from compound_kb.repo.lock import locked
 from compound_kb.repo.repository import Repo
 from compound_kb.tables.extractors import OFFLINE
 from compound_kb.text import counted
 from compound_kb.writing import approval
-from compound_kb.writing.apply import exclusive
 from compound_kb.writing.approval import Outcome
 from compound_kb.writing.inbox import Inbox
 from compound_kb.writing.plan import Proposal
@@ -100,7 +100,7 @@ class Harvest:
 
     def _announce(self, planned: list[Proposal]) -> None:
         """The user may have answered some while the gate was at work, and those must not come back."""
-        with exclusive(self.repo, recover=False):
+        with locked(self.repo):
             unanswered = {each.id for each in Inbox(self.repo).waiting(everything=True)}
             queued = [each for each in planned if each.submission.id in unanswered]
             approval.queue(self.repo, queued)

@@ -28,18 +28,17 @@ _JOURNAL = "journal.json"
 
 
 @contextmanager
-def exclusive(repo: Repo, recover: bool = True) -> Iterator[list[str]]:
+def exclusive(repo: Repo) -> Iterator[list[str]]:
     """Be the only writer in this clone.
 
-    Unless only state will change, first clear up after a writer that was killed, and stage what one in a sandbox
-    could not. Yields the paths so staged.
+    First clear up after a writer that was killed, and stage what one in a sandbox could not. Yields those paths.
     """
-    if recover and repo.sandboxed and was_interrupted(repo):
+    if repo.sandboxed and was_interrupted(repo):
         raise KbError("A write was cut short, and .git is read-only here. Run this command outside the sandbox.")
     with locked(repo):
-        if recover and _recover(repo):
+        if _recover(repo):
             print("kb: undid a write that was cut short.", file=sys.stderr)
-        yield takeover.stage_deferred(repo) if recover and not repo.sandboxed else []
+        yield [] if repo.sandboxed else takeover.stage_deferred(repo)
 
 
 def was_interrupted(repo: Repo) -> bool:

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 
 from compound_kb.errors import KbError
 from compound_kb.records.candidate import Submission
+from compound_kb.repo.lock import locked
 from compound_kb.repo.repository import Repo
 from compound_kb.writing.apply import apply, exclusive
 from compound_kb.writing.inbox import Inbox
@@ -21,7 +22,7 @@ class Outcome:
 
 
 def queue(repo: Repo, proposals: Sequence[Proposal]) -> Outcome:
-    with exclusive(repo, recover=False):
+    with locked(repo):
         inbox = Inbox(repo)
         lines.note_preferences(repo, proposals)
         inbox.update(proposals)

@@ -1,4 +1,4 @@
-"""Candidates that wait for an answer, and the answers that must be remembered. Change it inside `exclusive`."""
+"""Candidates that wait for an answer, and the answers that must be remembered. Change it under the lock."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import asdict, replace

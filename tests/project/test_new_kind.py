@@ -67,8 +67,10 @@ def test_every_command_knows_a_new_kind(repo, kb, tmp_path):
     assert "status: deprecated" in repo.read(unplaced)
     repo.git("rm", "-qf", unplaced)
     repo.git("commit", "-qm", "Add a caveat", "--no-verify")
-    review = kb("review", "main")
-    assert "1 caveat" in review and TITLE in review
+    assert f"**Caveat:** {TITLE}" in kb("review", "main")
+
+    kb("add", "caveat", "Prices are in mills", "--path", "billing/**", "--supersedes", PATH)
+    assert said("show", PATH)["superseded_by"] == ["docs/kb/caveats/prices-are-in-mills.md"]
 
     page = tmp_path / "report.html"
     kb("report", "--output", page)
