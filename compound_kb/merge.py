@@ -40,7 +40,7 @@ def pair(catalog: Catalog, keep_ref: str, drop_ref: str) -> tuple[Record, Record
                 "Supersede it, or retire it with `kb resolve`."
             )
         if not record.live:
-            raise KbError(f"{record.path} is {record.status}, so its advice no longer holds. Name a live lesson.")
+            raise KbError(f"{record.path} is {record.status}, so its advice no longer applies. Name a live lesson.")
         if record.flaw:
             raise KbError(f"{record.path} is read only in part: {record.flaw}. Correct that first.")
     if keep.kind != drop.kind:
@@ -89,12 +89,12 @@ def _with_header(text: str, dropped: Document, drop: Record, own: set[str]) -> t
     for key, value in meta.items():
         kept = Document(text)
         family = next((keys for keys in _LISTS if key in keys), ())
-        home = next((each for each in family if each in kept.meta), key)
+        kept_key = next((each for each in family if each in kept.meta), key)
         is_plain = isinstance(value, str) or (isinstance(value, list) and all(isinstance(each, str) for each in value))
         try:
             if is_plain and (family or isinstance(value, list)):
                 if items := _new_items(kept, family or (key,), [value] if isinstance(value, str) else value, own):
-                    text = header.extend_list(text, home, items)
+                    text = header.extend_list(text, kept_key, items)
             elif isinstance(value, str) and key not in kept.meta and key not in (*common.DATE_KEYS, "status"):
                 text = header.set_value(text, key, value)
             elif kept.meta.get(key) != value:
@@ -105,45 +105,51 @@ def _with_header(text: str, dropped: Document, drop: Record, own: set[str]) -> t
 
 
 def _new_items(kept: Document, keys: tuple[str, ...], items: list[str], own: set[str]) -> list[str]:
-    held = kept.values(*keys)
+    present = kept.values(*keys)
     if keys[0] in ("tags", "paths"):
-        held, items = common.comma_separated(held), common.comma_separated(items)
+        present, items = common.comma_separated(present), common.comma_separated(items)
     comparable = str.casefold if keys[0] == "tags" else one_line
-    known = {"", *map(comparable, held), *(own if keys[0] == "distinct_from" else ())}
+    known = {"", *map(comparable, present), *(own if keys[0] == "distinct_from" else ())}
     return [item for item in dict.fromkeys(item.strip() for item in items) if comparable(item) not in known]
 
 
 def _with_section(text: str, dropped: Document, section: Section) -> str:
     kept = Document(text)
-    blocks = list(_blocks(section))
-    home = _home(kept, dropped, section)
-    # “Raise the timeout” as a fix is not “Raise the timeout” as a failed attempt.
-    places = [each for each in kept.sections if _has_failed(kept, each) == _has_failed(dropped, section)]
-    held = {_comparable(block) for each in places for block in _blocks(each)}
-    is_new = [_comparable(block) not in held for block in blocks]
-    if home is None and (any(is_new) or not roles.role_of(section.heading)):
-        is_new = [True] * len(blocks)  # under “Rollback” or “On macOS” the same words say something else
-    for position, block in enumerate(blocks[:-1]):
-        if block[-1].text.rstrip("*_ ").endswith(":") and not _ITEM.match(blocks[position + 1][0].text):
-            # One makes no sense alone.
-            is_new[position] = is_new[position + 1] = is_new[position] or is_new[position + 1]
+    target = _counterpart(kept, dropped, section)
+    blocks = _new_blocks(kept, dropped, section, is_placed=target is not None)
     added, last = "", None
-    for block in (block for block, new in zip(blocks, is_new, strict=True) if new):
+    for block in blocks:
         follows = last and (last[-1].number + 1 == block[0].number or _in_one_list(last, block))
         added += ("\n" if follows else "\n\n") + "\n".join(line.text for line in block)
         last = block
     if dropped.unclosed and last and not last[-1].prose and section is dropped.sections[-1]:
         added += f"\n{dropped.unclosed}"
-    if home is None:
+    if target is None:
         is_parent = len(dropped.with_subsections(section)) > 1
         heading = f"{'#' * max(section.level, 2)} {section.heading}"
         return _under_parent(kept, dropped, section, heading + added) if added or is_parent else text
     if not added:
         return text
-    ending = list(_blocks(home))[-1:]
-    if ending and _in_one_list(ending[0], blocks[is_new.index(True)]):
+    ending = list(_blocks(target))[-1:]
+    if ending and _in_one_list(ending[0], blocks[0]):
         added = added[1:]
-    return _inserted(kept, home, added)
+    return _inserted(kept, target, added)
+
+
+def _new_blocks(kept: Document, dropped: Document, section: Section, is_placed: bool) -> list[list[Line]]:
+    """What a section of the dropped file says and the kept file does not."""
+    blocks = list(_blocks(section))
+    # “Raise the timeout” as a fix is not “Raise the timeout” as a failed attempt.
+    places = [each for each in kept.sections if _has_failed(kept, each) == _has_failed(dropped, section)]
+    present = {_comparable(block) for each in places for block in _blocks(each)}
+    is_new = [_comparable(block) not in present for block in blocks]
+    if not is_placed and (any(is_new) or not roles.role_of(section.heading)):
+        return blocks  # under “Rollback” or “On macOS” the same words say something else
+    for position, block in enumerate(blocks[:-1]):
+        if block[-1].text.rstrip("*_ ").endswith(":") and not _ITEM.match(blocks[position + 1][0].text):
+            # One makes no sense alone.
+            is_new[position] = is_new[position + 1] = is_new[position] or is_new[position + 1]
+    return [block for block, new in zip(blocks, is_new, strict=True) if new]
 
 
 def _parent(document: Document, section: Section) -> Section | None:
@@ -153,8 +159,8 @@ def _parent(document: Document, section: Section) -> Section | None:
 
 
 def _under_parent(kept: Document, dropped: Document, section: Section, new: str) -> str:
-    home = _home(kept, dropped, parent) if (parent := _parent(dropped, section)) else None
-    return _inserted(kept, kept.with_subsections(home)[-1], f"\n\n{new}") if home else kept.appended(new)
+    target = _counterpart(kept, dropped, parent) if (parent := _parent(dropped, section)) else None
+    return _inserted(kept, kept.with_subsections(target)[-1], f"\n\n{new}") if target else kept.appended(new)
 
 
 def _inserted(kept: Document, section: Section, added: str) -> str:
@@ -168,14 +174,14 @@ def _inserted(kept: Document, section: Section, added: str) -> str:
     return kept.replaced(position, position, added)
 
 
-def _home(kept: Document, dropped: Document, section: Section) -> Section | None:
+def _counterpart(kept: Document, dropped: Document, section: Section) -> Section | None:
     """The kept file's section with the same heading, or else with the same role."""
     if not section.level or section is dropped.title_section:
         return kept.title_section or kept.sections[0]
     role, words = roles.role_of(section.heading), plain_words(section.heading)
     peers = [each for each in kept.sections[1:] if each is not kept.title_section]
     if parent := _parent(dropped, section):
-        peers = kept.with_subsections(above)[1:] if (above := _home(kept, dropped, parent)) else []
+        peers = kept.with_subsections(above)[1:] if (above := _counterpart(kept, dropped, parent)) else []
     named = [each for each in peers if plain_words(each.heading) == words]
     # A longer heading says something of its own, so it is kept.
     alike = [each for each in peers if role and roles.role_of(each.heading) == role and words.count(" ") < 3]
@@ -218,8 +224,8 @@ def _comparable(block: list[Line]) -> str:
 
 
 def _in_one_list(one: list[Line], other: list[Line]) -> bool:
-    markers = [_ITEM.match(block[0].text) for block in (one, other)]
-    return one[-1].prose and bool(markers[0] and markers[1] and markers[0][1] == markers[1][1] in "-*+")
+    mine, theirs = _ITEM.match(one[0].text), _ITEM.match(other[0].text)
+    return one[-1].prose and bool(mine and theirs and mine[1] == theirs[1] and mine[1] in "-*+")
 
 
 def _with_links_from(document: Document, old_file: str, new_file: str) -> str:

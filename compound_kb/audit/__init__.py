@@ -7,9 +7,9 @@ from compound_kb.audit import (
     disagreements,
     drift,
     graduation,
-    holds,
     links,
     memory_size,
+    open_items,
     repeats,
     supersessions,
 )
@@ -25,8 +25,8 @@ FAMILIES: tuple[Family, ...] = (
     memory_size.cut_off,
     drift.drift,
     links.dead_links,
-    links.orphans,
-    holds.lapsed,
+    open_items.orphans,
+    open_items.lapsed,
     repeats.repeats,
     disagreements.disagreements,
     clusters.clusters,
@@ -37,9 +37,10 @@ PERSONAL_FAMILIES: tuple[Family, ...] = (graduation.proven_preferences,)
 
 
 def findings(repo: Repo, personal: bool = False) -> list[Advice]:
-    """Best evidence first. `personal` adds what quotes the user's own files, which no shared page should hold."""
+    """Best evidence first. `personal` adds what quotes the user's own files, which no shared page should show."""
     survey = Survey(repo)
-    found = [advice for family in FAMILIES + PERSONAL_FAMILIES * personal for advice in family(survey)]
+    families = FAMILIES + PERSONAL_FAMILIES if personal else FAMILIES
+    found = [advice for family in families for advice in family(survey)]
     return sorted(found, key=lambda advice: -advice.strength)
 
 

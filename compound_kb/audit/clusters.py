@@ -39,7 +39,9 @@ def clusters(survey: Survey) -> Iterator[Advice]:
     near: dict[int, dict[int, float]] = defaultdict(dict)
     pairs = []
     for one, other, likeness in alike_pairs((Words(*survey.view.index.terms_of(key)) for key, _ in rows), _WEAKEST):
-        likeness = min(likeness + _SAME_ERROR * bool(errors[one].keys() & errors[other].keys()), 1)
+        if errors[one].keys() & errors[other].keys():
+            likeness += _SAME_ERROR
+        likeness = min(likeness, 1)
         near[one][other] = near[other][one] = likeness
         if likeness >= _ALIKE:
             pairs.append((-round(likeness, 4), one, other))
@@ -49,21 +51,27 @@ def clusters(survey: Survey) -> Iterator[Advice]:
     for _, one, other in sorted(pairs):
         if one in taken or other in taken or survey.catalog.told_apart(records[one], records[other]):
             continue
-        likeness, members = near[one][other], [one, other]
+        likeness = near[one][other]
         if likeness < _ALIKE_IF_LINKED and _are_linked(survey, records[one], records[other]):
             continue
-        floor = min(max(likeness * _JOINS_SHARE, _JOINS), _ALIKE)
-        for third in sorted((near[one].keys() | near[other].keys()) - taken - {one, other}):
-            to_pair = (near[one].get(third, 0), near[other].get(third, 0))
-            if (sum(to_pair) / 2 >= floor or max(to_pair) >= _ALIKE) and not any(
-                survey.catalog.told_apart(records[third], records[member]) for member in members
-            ):
+        members = [one, other]
+        for third in _like_the_pair(near, one, other):
+            told_apart = (survey.catalog.told_apart(records[third], records[member]) for member in members)
+            if third not in taken and not any(told_apart):
                 members.append(third)
         taken.update(members)
         error = next((said for shape, said in errors[one].items() if shape in errors[other]), "")
         evidence = "the same cause and fix" if (one, other) in retold else f"{likeness:.0%} alike"
         evidence += f", with the same error: {shorten(error, 70)}" if error else ""
         yield _advice(survey, [records[member] for member in members], likeness, evidence)
+
+
+def _like_the_pair(near: dict[int, dict[int, float]], one: int, other: int) -> Iterator[int]:
+    floor = min(max(near[one][other] * _JOINS_SHARE, _JOINS), _ALIKE)
+    for third in sorted((near[one].keys() | near[other].keys()) - {one, other}):
+        to_pair = (near[one].get(third, 0), near[other].get(third, 0))
+        if sum(to_pair) / 2 >= floor or max(to_pair) >= _ALIKE:
+            yield third
 
 
 def _retold(

@@ -58,7 +58,7 @@ def disagreements(survey: Survey) -> Iterator[Advice]:
         message = (
             f"“{shorten(other.sentence, 120)}” contradicts “{shorten(one.sentence, 120)}” in "
             f"{one.side.place}:{one.line} (on: {as_written(words, f'{one.sentence} {other.sentence}')}). "
-            + (f"Settle it with `kb resolve {known.path}`." if known else "Remove one, or say when each applies.")
+            + (f"Decide it with `kb resolve {known.path}`." if known else "Remove one, or say when each applies.")
         )
         can_record = not known and not survey.repo.layout.why_off("conflict")
         repair = partial(_record, first=one.side, second=other.side) if can_record else None
@@ -90,12 +90,12 @@ def _plain_statements(document: Document) -> Iterator[Statement]:
 
 
 def _sharing_a_term(claims: list[Claim]) -> Iterator[tuple[Claim, Claim]]:
-    holders: dict[str, list[int]] = defaultdict(list)
+    with_term: dict[str, list[int]] = defaultdict(list)
     for position, claim in enumerate(claims):
-        partners = {other for term in claim.terms if len(holders[term]) <= _COMMON for other in holders[term]}
+        partners = {other for term in claim.terms if len(with_term[term]) <= _COMMON for other in with_term[term]}
         yield from ((claims[other], claim) for other in sorted(partners))
         for term in claim.terms:
-            holders[term].append(position)
+            with_term[term].append(position)
 
 
 def _disputed(one: Claim, other: Claim) -> list[str]:

@@ -156,7 +156,7 @@ def _rewritten(survey: Survey, citer: Citer, document: Document, shares: dict[st
 
 
 def _confirming(citer: Citer) -> str:
-    return f" If it holds as it is, set `last_updated: {clock.today()}`." if citer.is_record else ""
+    return f" If it is still true, set `last_updated: {clock.today()}`." if citer.is_record else ""
 
 
 def _names(code: str) -> set[str]:

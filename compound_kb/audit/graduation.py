@@ -1,4 +1,4 @@
-"""Lines that have outgrown their home: a long glossary, and a personal preference that keeps being needed."""
+"""Lines that have outgrown their file: a long glossary, and a personal preference that keeps being needed."""
 
 import shlex
 from collections.abc import Iterator
@@ -49,12 +49,12 @@ def _graduate(workspace: Workspace, path: str) -> None:
 
 
 def _with_terms(text: str, source: Document) -> str:
-    held = {plain_words(each.text) for each in memory.statements(Document(text))}
+    present = {plain_words(each.text) for each in memory.statements(Document(text))}
     passages = []
     for run in _runs_of_terms(source):
         passage = source.text[run[0].first.start : run[-1].last.end]
         for each in reversed(run):
-            if plain_words(each.text) in held:
+            if plain_words(each.text) in present:
                 start, end = (offset - run[0].first.start for offset in (each.first.start, each.last.end))
                 passage = passage[:start] + passage[end:].removeprefix(source.newline)
         passages.append(passage.replace("\r\n", "\n").strip("\n"))

@@ -9,8 +9,6 @@ from urllib.parse import quote, unquote
 
 from compound_kb.audit.advice import Advice, advise, some
 from compound_kb.audit.survey import Survey
-from compound_kb.check import open_items
-from compound_kb.check.scope import Scope
 from compound_kb.records import markup, memory
 from compound_kb.records.common import may_be_record
 from compound_kb.records.document import Document
@@ -44,16 +42,6 @@ def dead_links(survey: Survey) -> Iterator[Advice]:
         if unknown:
             message = f"It links to {some(list(unknown))}, and nothing is there. Correct the link, or remove it."
             yield advise("update", "dead-link", path, min(unknown.values()), message, 0.9)
-
-
-def orphans(survey: Survey) -> Iterator[Advice]:
-    """Those of `kb check`, but for a lesson whose fate git knows, which is reported as a cited file."""
-    for finding in open_items.orphans(Scope(survey.view, changed=set())):
-        record = survey.catalog.find(finding.about)
-        if survey.catalog.lesson_of(record):  # it is retired
-            yield advise("delete", finding.code, finding.path, finding.line, finding.message)
-        elif not survey.history.fate(record.lesson):
-            yield advise("update", finding.code, finding.path, finding.line, finding.message, 0.9)
 
 
 def _links(document: Document) -> Iterator[tuple[int, str]]:

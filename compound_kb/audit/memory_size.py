@@ -27,11 +27,13 @@ def cut_off(survey: Survey) -> Iterator[Advice]:
         lost = [each for each in document.sections if each.heading_line and each.heading_line.number >= line]
         top = min((section.level for section in lost), default=0)
         names = [f"“{markup.prose(section.heading)}”" for section in lost if section.level == top]
-        names += ["the pointer block"] if memory.BEGIN.encode() in content[room:] else []
+        if memory.BEGIN.encode() in content[room:]:
+            names.append("the pointer block")
+        shared_with = f" with {some(above)}" if above else ""
+        unseen = f": {some(names)}" if names else ""
         message = (
-            f"Codex stops reading here, at {memory.CODEX_LIMIT // 1024} KiB"
-            f"{f' with {some(above)}' if above else ''}, and never sees the last {len(content) - room:,} bytes"
-            f"{f': {some(names)}' if names else ''}. Shorten the file, or put what matters most first."
+            f"Codex stops reading here, at {memory.CODEX_LIMIT // 1024} KiB{shared_with}, and never sees the last "
+            f"{len(content) - room:,} bytes{unseen}. Shorten the file, or put what matters most first."
         )
         yield advise("update", "cut-off", survey.repo.relative(path) or path, line, message)
 

@@ -45,7 +45,7 @@ def _repeats(document: Document) -> Iterator[tuple[Instruction, Instruction]]:
 
 
 def _is_spare(first: Instruction, again: Instruction) -> bool:
-    """Under another heading the same words may have another scope, unless the first holds everywhere."""
+    """Under another heading the same words may have another scope, unless the first applies everywhere."""
     is_general = first.statement.kind == "convention" and not first.context[1].rstrip("*_ ").endswith(":")
     is_general = is_general and len(plain_words(first.context[1]).split()) == 1
     same_words = first.statement.text == again.statement.text and first.stands_alone and again.stands_alone

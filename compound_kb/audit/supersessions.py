@@ -31,7 +31,7 @@ def half_pairs(survey: Survey) -> Iterator[Advice]:
         elif len(replaced := catalog.linked(record, [finding.about] if finding.about else [])) == 1:
             strength = 1.0  # agents are still given the old one as advice
             if _is_qualified(survey.text(record.file), replaced[0]):
-                strength, message = 0.6, f"{message} If a part of it still holds, write `Amends` here instead."
+                strength, message = 0.6, f"{message} If a part of it still applies, write `Amends` here instead."
             elif record not in catalog.linked(replaced[0], replaced[0].supersedes):
                 repair = partial(_retire, old=replaced[0], new=record)
         else:

@@ -15,7 +15,7 @@ _SIGNED_WITHIN = 1000  # bytes
 
 
 def write(repo: Repo, output: str | None) -> tuple[Path, dict[str, int]]:
-    """Returns the page's path and what it holds. By default it lies where git does not see it."""
+    """Returns the page's path and its counts. By default it lies where git does not see it."""
     target = Path(repo.worktree_state(FILE)) if output is None else _chosen(output)
     contents = Contents(repo)
     files.replace(target, page.render(contents).encode("utf-8", "replace"))

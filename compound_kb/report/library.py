@@ -85,8 +85,10 @@ def _text(view: WorkingView, record: Record) -> str:
     title = document.title_section
     start = document.body_start
     if title and title.heading_line and not document.sections[0].text and _repeats(title, record):
-        after_underline = not title.heading_line.text.lstrip().startswith("#")
-        start = document.lines[title.heading_line.number - document.lines[0].number + after_underline].end
+        last_line = title.heading_line.number
+        if not title.heading_line.text.lstrip().startswith("#"):
+            last_line += 1  # its underline
+        start = document.lines[last_line - document.lines[0].number].end
     return printable(document.text[start:]).strip("\n")
 
 

@@ -18,7 +18,7 @@ def address(path: str) -> str:
 
 
 def as_html(text: str, file: str, shown: Container[str]) -> str:
-    """`shown` holds the paths of the page's records. A link to any other file is left as its words."""
+    """`shown` has the paths of the page's records. A link to any other file is left as its words."""
     tokens = _MARKDOWN.parse(text)
     for token in tokens:
         token.attrs.pop("style", None)  # a table's alignment; the page's policy allows no inline style

@@ -7,7 +7,7 @@ from compound_kb.findings import Finding
 from compound_kb.records.memory import CODEX_LIMIT
 from compound_kb.repo import changes
 from compound_kb.repo.repository import Repo
-from compound_kb.review import details, edits, guards, lines, loaded, neighbours, touched, versions
+from compound_kb.review import details, edits, lines, loaded, neighbours, touched, versions
 from compound_kb.review.model import Entry, Review, file_name, quoted
 from compound_kb.review.versions import Version, Versions
 from compound_kb.search.views import GitView, WorkingView
@@ -30,7 +30,7 @@ def review(repo: Repo, revision: str | None = None) -> Review:
     found.findings = [
         *(finding for pair in records.kept for finding in _rewritten(*pair)),
         *neighbours.compare(now, found.entries),
-        *guards.disabled(now, changed),
+        *details.disabled_guards(now, changed),
         *_cut_off(found),
         *(finding for version in records.added for finding in details.gaps(version)),
     ]
@@ -68,7 +68,7 @@ def _edited(view: WorkingView, old: Version, new: Version) -> Entry | None:
     if set(record.recurred) - set(old.record.recurred):
         return Entry("fold", record, "; ".join(filter(None, [f"seen {len(record.recurred) + 1} times", said])))
     if record.kind == "guard" and said:
-        return Entry("edited", record, f"{said}; {guards.proof(view.repo, record)}")
+        return Entry("edited", record, f"{said}; {details.guard_proof(view.repo, record)}")
     return Entry("edited", record, said) if said else None
 
 

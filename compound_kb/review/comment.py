@@ -3,7 +3,7 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Sequence
-from itertools import accumulate, zip_longest
+from itertools import accumulate, chain, zip_longest
 
 from compound_kb.findings import Finding
 from compound_kb.records.decisions.names import name_of
@@ -97,7 +97,8 @@ def _warnings(findings: Sequence[Finding]) -> list[str]:
     for code, part in _GAPS.items():
         if len(paths := [finding.path for finding in findings if finding.code == code]) > 2:
             sorts[code] = [f"{len(paths)} new lessons give no {part}, such as {file_name(_ref(paths[0]))}."]
-    return errors + [_item("Warning", said) for turn in zip_longest(*sorts.values()) for said in turn if said]
+    in_turn = chain.from_iterable(zip_longest(*sorts.values()))
+    return errors + [_item("Warning", said) for said in in_turn if said]
 
 
 def _item(label: str, said: str) -> str:
@@ -150,7 +151,7 @@ def _loads(loads: Sequence[Load]) -> str:
     for agent, before, after in loads:
         sizes.setdefault(f"{after - before:+,} bytes, to {after:,}", []).append(agent)
     said = "; ".join(f"{size} ({' and '.join(agents)})" for size, agents in sizes.items())
-    return said and f"Loaded in every session: {said}."
+    return f"Loaded in every session: {said}." if said else ""
 
 
 def _folded(rest: dict[str, list[str]]) -> str:

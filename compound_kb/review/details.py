@@ -1,15 +1,20 @@
-"""What a reviewer needs to know of a new record besides its title, and what it lacks."""
+"""What a reviewer needs to know of a record besides its title: its facts, what it lacks, and a guard's proof."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from compound_kb.findings import Finding
+from compound_kb.guards import protection
+from compound_kb.guards.reader import guard_of
+from compound_kb.guards.types.script import Script
 from compound_kb.records import roles
 from compound_kb.records.record import Record
-from compound_kb.review import guards
+from compound_kb.repo.changes import Change
+from compound_kb.repo.repository import Repo
 from compound_kb.review.model import clipped, file_name, quoted
 from compound_kb.review.versions import Version
 from compound_kb.search.views import WorkingView
+from compound_kb.text import counted
 
 _CAUSE = re.compile(r"(?i)\b(because|caused by|due to|root cause)\b|^#+ why\b", re.M)
 _CHECK = re.compile(r"(?i)\b(verif(y|ied) (it |this )?(by|with)|regression tests?|confirmed (by|with))\b")
@@ -21,8 +26,8 @@ def of(view: WorkingView, record: Record) -> str:
 
 def _facts(view: WorkingView, record: Record) -> Iterator[str]:
     if record.kind == "guard":
-        yield guards.proof(view.repo, record)
-        yield guards.rule(record)
+        yield guard_proof(view.repo, record)
+        yield _guard_rule(record)
     elif record.status not in ("active", "accepted", "open", "pending", "unknown"):
         yield record.status
     if record.kind == "hold":
@@ -53,3 +58,37 @@ def gaps(version: Version) -> Iterator[Finding]:
     if lacking := [part for part, present in has.items() if not present]:
         message = f"{quoted(record.title)} gives no {' and no '.join(lacking)}."
         yield Finding(f"no-{lacking[0]}", "warning", record.path, 1, message)
+
+
+def _guard_rule(guard: Record) -> str:
+    subject = guard.fact("pattern") or guard.fact("script")
+    return f"{clipped(guard.fact('type'), 20)} {file_name(clipped(subject, 50))}" if subject else ""
+
+
+def guard_proof(repo: Repo, guard: Record) -> str:
+    """Patterns are tried on their examples as they are read; a script is never run."""
+    if not protection.protects(repo, guard):
+        return f"no protection: {_weakness(repo, guard)}"
+    bad, good = (len(guard.facts.get(key, ())) for key in ("bad", "good"))
+    by = " by its author" if guard.fact("script") else ""
+    return f"proven{by}: catches {counted(bad, 'bad example')}, passes {good} good"
+
+
+def _weakness(repo: Repo, guard: Record) -> str:
+    if guard.status != "proven" and not guard.fact("fault"):
+        return guard.status
+    why = guard.fact("fault") or protection.why_dead(guard_of(guard, repo.layout), protection.tracked(repo))
+    return clipped(why.partition(". ")[0], 120).rstrip(".") or "its script changed after it was proven"
+
+
+def disabled_guards(view: WorkingView, changes: Sequence[Change]) -> Iterator[Finding]:
+    """Guards that the branch leaves as they are, and yet puts out of action."""
+    changed = {path for change in changes for path in (change.path, change.before)}
+    gone = [change.before for change in changes if change.status in "DR"]
+    for record in view.catalog.of_kind("guard"):
+        if record.status == "proven" and record.path not in changed:
+            guard = guard_of(record, view.repo.layout)
+            affected = (isinstance(guard, Script) and guard.file in changed) or any(map(guard.covers, gone))
+            if affected and not protection.protects(view.repo, record):
+                message = f"The guard {quoted(record.title)} no longer protects: {_weakness(view.repo, record)}."
+                yield Finding("disabled-guard", "warning", record.path, 1, message)

@@ -34,10 +34,14 @@ def entries(catalog: Catalog, versions: Versions) -> Iterator[Entry]:
             continue
         titles = {other: old.title.lower() for other, old in gone.items() if other[0] == key[0]}
         closest = process.extractOne(record.title.lower(), titles, scorer=fuzz.token_sort_ratio, score_cutoff=_RELATED)
-        if closest and contradiction(record.title, gone[closest[2]].title):
-            yield Entry("reversed", record, other=gone.pop(closest[2]))
-        elif closest and closest[1] >= _REWORDED:
-            old = gone.pop(closest[2])
+        if not closest:
+            yield Entry("new", record)
+            continue
+        _, likeness, old_key = closest
+        if contradiction(record.title, gone[old_key].title):
+            yield Entry("reversed", record, other=gone.pop(old_key))
+        elif likeness >= _REWORDED:
+            old = gone.pop(old_key)
             yield Entry("edited", record, f"was {quoted(old.gist if old.title == record.title else old.title, 90)}")
         else:
             yield Entry("new", record)

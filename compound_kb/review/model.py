@@ -1,4 +1,4 @@
-"""What a review holds. All its text is plain: `comment` makes markdown of it."""
+"""What a review contains. All its text is plain: `comment` makes markdown of it."""
 
 from dataclasses import dataclass, field
 from typing import Any, Literal, NamedTuple

@@ -24,8 +24,8 @@ _SAME_SUBJECT = 0.5  # for one sentence, which shares a word or two with many
 
 def compare(view: WorkingView, entries: Sequence[Entry]) -> Iterator[Finding]:
     """Give each new entry its nearest older record, and yield the warnings."""
-    arrivals = {entry.record.path: entry for entry in entries if entry.change in ("new", "reversed")}
-    records = [entry.record for entry in arrivals.values() if entry.record.live]
+    added = {entry.record.path: entry for entry in entries if entry.change in ("new", "reversed")}
+    records = [entry.record for entry in added.values() if entry.record.live]
     judged = (
         *duplicates.verdicts(Scope(view), view.index, [record.path for record in records]),
         *_documents(view, [record for record in records if record.kind == "decision"]),
@@ -34,8 +34,8 @@ def compare(view: WorkingView, entries: Sequence[Entry]) -> Iterator[Finding]:
         *_statements(view, [r for r in records if r.kind in ("convention", "rule") and not r.lesson]),
     )
     for record, verdict in judged:
-        entry, bar = arrivals[record.path], _SAME_SUBJECT if record.kind in INSTRUCTIONS else _WORTH_NAMING
-        older = (each for each in verdict.neighbours if each.score >= bar and each.record.path not in arrivals)
+        entry, bar = added[record.path], _SAME_SUBJECT if record.kind in INSTRUCTIONS else _WORTH_NAMING
+        older = (each for each in verdict.neighbours if each.score >= bar and each.record.path not in added)
         if entry.change == "new" and (nearest := next(older, None)):
             entry.other, entry.likeness = nearest.record, nearest.score
         if code := _fault(view.catalog, record, verdict):

@@ -17,8 +17,8 @@ from compound_kb.tables.kinds import RECALLED_KINDS
 from compound_kb.text import counted
 
 _IDENTIFIER = re.compile(r"\b(?=\w{8,60}\b)\w*(?:[a-z][A-Z]|[A-Za-z]_[A-Za-z])\w*")
-_MAX_NAMERS = 3  # an enclosing name that more of a file's lessons hold is its everyday vocabulary
-_GONE, _NAMED, _HELD = 3, 2, 4  # above any score of `recall.by_path`
+_MAX_NAMERS = 3  # an enclosing name that more of a file's lessons use is its everyday vocabulary
+_GONE, _NAMED, _UNDER_HOLD = 3, 2, 4  # above any score of `recall.by_path`
 
 
 class _Touch(NamedTuple):
@@ -32,7 +32,7 @@ def entries(view: WorkingView, base: str, changes: Sequence[Change], listed: set
     code = [change for change in changes if not layout.kind_at(change.path) and not layout.kind_at(change.before)]
     records: dict[str, Record] = {}
     touches: dict[str, list[_Touch]] = defaultdict(list)
-    for record, touch in (*_by_path(view, code), *_by_name(view, base, code), *_held(view, code)):
+    for record, touch in (*_by_path(view, code), *_by_name(view, base, code), *_under_holds(view, code)):
         if record.path not in listed:
             records[record.path] = record
             touches[record.path].append(touch)
@@ -49,7 +49,8 @@ def _reason(touches: list[_Touch]) -> str:
     others = len({touch.change for touch in touches}) - 1
     fate = {"D": ", deleted", "R": f", now {file_name(change.path)}"}.get(change.status, "")
     more = f"; {counted(others, 'more file')}" if others else ""
-    return f"{name and f'`{name}` in '}{file_name(change.before)}{fate}{more}"
+    place = f"`{name}` in " if name else ""
+    return f"{place}{file_name(change.before)}{fate}{more}"
 
 
 def _by_path(view: WorkingView, code: list[Change]) -> Iterator[tuple[Record, _Touch]]:
@@ -76,10 +77,10 @@ def _by_name(view: WorkingView, base: str, code: list[Change]) -> Iterator[tuple
             for record in records:
                 for name in (on_lines | around) & names_in(record.path):
                     namers[name].append(record)
-            for name, holders in sorted(namers.items()):
-                if name in on_lines or len(holders) <= _MAX_NAMERS:
-                    weight = _NAMED + 0.5 / len(holders) + len(name) / 1000
-                    yield from ((record, _Touch(weight, change, name)) for record in holders)
+            for name, naming in sorted(namers.items()):
+                if name in on_lines or len(naming) <= _MAX_NAMERS:
+                    weight = _NAMED + 0.5 / len(naming) + len(name) / 1000
+                    yield from ((record, _Touch(weight, change, name)) for record in naming)
 
 
 def _changed_names(view: WorkingView, base: str, path: str) -> tuple[set[str], set[str]]:
@@ -90,8 +91,9 @@ def _changed_names(view: WorkingView, base: str, path: str) -> tuple[set[str], s
     return {name for sign, name in names if sign != "@"}, {name for sign, name in names if sign == "@"}
 
 
-def _held(view: WorkingView, code: list[Change]) -> Iterator[tuple[Record, _Touch]]:
+def _under_holds(view: WorkingView, code: list[Change]) -> Iterator[tuple[Record, _Touch]]:
     for hold in (Record(**fields) for fields in holds.active(view.index)):
         if pattern := "|".join(filter(None, map(globs.pattern, hold.paths))):
-            held = (change for change in code if any(globs.matches(pattern, path) for path in change[1:]))
-            yield from ((hold, _Touch(_HELD, change)) for change in held)
+            for change in code:
+                if globs.matches(pattern, change.path) or globs.matches(pattern, change.before):
+                    yield hold, _Touch(_UNDER_HOLD, change)

@@ -35,6 +35,9 @@ def find(repo: Repo, catalog: Catalog) -> list[Clash]:
         order = {record.path: [each.get(record.path, math.inf) for each in added[folder]] for record in records}
         first, *later = records = sorted(records, key=lambda record: (order[record.path], record.date, record.path))
         # With no history from before kb, two that came in one commit are taken for an imported log.
-        imported = order[first.path] if not adoption and math.inf not in order[first.path] and branches else None
-        clashes.append(Clash(records, [r for r in later if r.path not in from_before_kb and order[r.path] != imported]))
+        may_be_imported = bool(branches) and not adoption and math.inf not in order[first.path]
+        newcomers = [record for record in later if record.path not in from_before_kb]
+        if may_be_imported:
+            newcomers = [record for record in newcomers if order[record.path] != order[first.path]]
+        clashes.append(Clash(records, newcomers))
     return clashes

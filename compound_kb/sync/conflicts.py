@@ -55,7 +55,7 @@ def _keep_both(workspace: Workspace, path: str, text: str, theirs_first: bool) -
         workspace.draft.resolve(path, text, whole=False)
         return
     names = ("theirs", "ours") if theirs_first else ("ours", "theirs")
-    kept, added = (joining.like(text, markers.side(pieces, name)) for name in names)
+    kept, added = (joining.with_endings_of(text, markers.side(pieces, name)) for name in names)
     workspace.draft.resolve(path, kept, whole=True)
     if workspace.repo.layout.kind_at(path) == "decision" and number_of(path) is not None:
         other = renumbering.free_path(workspace, path)

@@ -18,12 +18,13 @@ def join(first: list[str], base: list[str], second: list[str], is_entry: IsEntry
     """Both sides' lines, the first's first; None if it takes a person."""
 
     def only_entries(lines: list[str]) -> bool:
-        return all(not line.strip() or _opens_section(line) or is_entry(line) for line in lines)
+        return all(_is_blank(line) or _opens_section(line) or is_entry(line) for line in lines)
 
     sides = [dict(_changes(base, lines)) for lines in (first, second)]
     shared = {span for span, lines in sides[0].items() if sides[1].get(span) == lines}
     # Prose may lie next to the other side's entries, but two people's prose is never put together.
-    if not any(all(only_entries(side[span]) for span in side.keys() - shared) for side in sides):
+    own_changes = ([side[span] for span in side.keys() - shared] for side in sides)
+    if not any(all(map(only_entries, own)) for own in own_changes):
         return None
     changes = sides[1] | sides[0]
     for start, end in (sides[0].keys() & sides[1].keys()) - shared:
@@ -32,11 +33,13 @@ def join(first: list[str], base: list[str], second: list[str], is_entry: IsEntry
             changes[start, end] = both
         elif start == end or not (_flips(base[start], mine) and _flips(base[start], other)):
             return None
+    if any(end > next_start for (_, end), (next_start, _) in pairwise(sorted(changes))):
+        return None
     joined, position = [], 0
     for (start, end), lines in sorted(changes.items()):
         joined += [*base[position:start], *lines]
         position = end
-    return [*joined, *base[position:]] if all(a[1] <= b[0] for a, b in pairwise(sorted(changes))) else None
+    return [*joined, *base[position:]]
 
 
 def _flips(old: str, new: list[str]) -> bool:
@@ -91,16 +94,30 @@ def _both(first: list[str], second: list[str], only_entries: Callable[[list[str]
         return None
     joined: list[str] = []
     for heading in mine | other:
-        held, more = _trimmed(mine.get(heading, [])), _trimmed(other.get(heading, []))
-        if more[: len(held)] == held:
-            held = more
-        elif held[: len(more)] != more:
-            same = next(at for at, pair in enumerate(zip(held, more, strict=False)) if pair[0] != pair[1])
-            if not only_entries(held[same:] + more[same:]):
+        lines, more = _trimmed(mine.get(heading, [])), _trimmed(other.get(heading, []))
+        if more[: len(lines)] == lines:
+            lines = more
+        elif lines[: len(more)] != more:
+            same = next(at for at, pair in enumerate(zip(lines, more, strict=False)) if pair[0] != pair[1])
+            if not only_entries(lines[same:] + more[same:]):
                 return None
-            held += [line for item in _items(more[same:]) if item not in _items(held[same:]) for line in item]
-        joined += [""] * bool(heading and (joined or not first[0].strip())) + [heading] * bool(heading) + held
-    return _trimmed(joined) + [""] * (not first[-1].strip())
+            present = _items(lines[same:])
+            for item in _items(more[same:]):
+                if item not in present:
+                    lines += item
+        if heading:
+            if joined or _is_blank(first[0]):
+                joined.append("")
+            joined.append(heading)
+        joined += lines
+    joined = _trimmed(joined)
+    if _is_blank(first[-1]):
+        joined.append("")
+    return joined
+
+
+def _is_blank(line: str) -> bool:
+    return not line.strip()
 
 
 def _items(lines: list[str]) -> list[list[str]]:

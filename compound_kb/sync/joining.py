@@ -11,7 +11,7 @@ from compound_kb.errors import KbError
 from compound_kb.records import memory
 from compound_kb.records.document import Document
 from compound_kb.repo.git import Git
-from compound_kb.sync import frontmatter, hunks, markers
+from compound_kb.sync import headers, hunks, markers
 from compound_kb.sync.markers import Conflict
 
 _BOM = "\ufeff"
@@ -31,7 +31,6 @@ def join(git: Git, text: str, base: str, is_memory: bool, theirs_first: bool) ->
     if style is None:
         return Joined(text, False)
     versions = Conflict(markers.side(pieces, "ours"), markers.split(plain(base)), markers.side(pieces, "theirs"))
-    order = -1 if theirs_first else 1
     lines: list[str] = []
     is_entry: hunks.IsEntry = _is_record_entry
     if is_memory:
@@ -41,8 +40,8 @@ def join(git: Git, text: str, base: str, is_memory: bool, theirs_first: bool) ->
             return Joined(text, False)
         is_entry = (_memory_entries(versions.ours) | _memory_entries(versions.theirs)).__contains__
     else:
-        headers, bodies = zip(*map(frontmatter.apart, versions), strict=True)
-        if (joined := frontmatter.join(*headers[::order])) is not None:
+        tops, bodies = zip(*map(headers.apart, versions), strict=True)
+        if (joined := headers.join(*_in_order(Conflict(*tops), theirs_first))) is not None:
             lines, versions = joined, Conflict(*bodies)
         else:
             is_entry = _never
@@ -50,11 +49,16 @@ def join(git: Git, text: str, base: str, is_memory: bool, theirs_first: bool) ->
     for piece in markers.merge(git, versions):
         if not isinstance(piece, Conflict):
             lines += piece
-        elif (joined := hunks.join(piece[::order][0], piece.base, piece[::order][2], is_entry)) is not None:
+        elif (joined := hunks.join(*_in_order(piece, theirs_first), is_entry)) is not None:
             lines += joined
         else:
             lines, whole = lines + markers.marked(piece, style), False
-    return Joined(like(text, _with_empty_block(lines)), whole)
+    return Joined(with_endings_of(text, _with_empty_block(lines)), whole)
+
+
+def _in_order(sides: Conflict, theirs_first: bool) -> tuple[list[str], list[str], list[str]]:
+    """The side that came first, the base, and the other side."""
+    return (sides.theirs, sides.base, sides.ours) if theirs_first else (sides.ours, sides.base, sides.theirs)
 
 
 def _is_record_entry(line: str) -> bool:
@@ -90,10 +94,12 @@ def plain(text: str) -> str:
     return re.sub(f"(?m)^{_BOM}", "", text.replace("\r\n", "\n"))
 
 
-def like(original: str, lines: list[str]) -> str:
+def with_endings_of(original: str, lines: list[str]) -> str:
     """The lines with the endings that they had, and new ones with the file's usual ending."""
     had = [line.removeprefix(_BOM) for line in original.split("\n")[:-1]]
     usual = "\r" if sum(line.endswith("\r") for line in had) * 2 > len(had) else ""
-    endings = {line.removesuffix("\r"): "\r" * line.endswith("\r") for line in had if line.strip()}
+    endings = {line.removesuffix("\r"): "\r" if line.endswith("\r") else "" for line in had if line.strip()}
     text = markers.text_of([line + endings.get(line, usual) for line in lines])
-    return _BOM * (_BOM in original) + (text if original.endswith("\n") else text.rstrip("\r\n"))
+    if not original.endswith("\n"):
+        text = text.rstrip("\r\n")
+    return _BOM + text if _BOM in original else text

@@ -77,12 +77,16 @@ def merge(git: Git, versions: Conflict) -> list[Piece]:
 def marked(conflict: Conflict, style: Style) -> list[str]:
     """The conflict for a person to resolve, without the lines at its edges that both sides share."""
     ours, base, theirs = (list(lines) for lines in conflict)
-    shared: dict[int, list[str]] = {0: [], -1: []}
-    for edge, taken in shared.items():
+
+    def taken_from(edge: int) -> list[str]:
+        taken = []
         while ours and theirs and ours[edge] == theirs[edge]:
             if base and base[edge] == ours[edge]:
                 base.pop(edge)
             theirs.pop(edge)
             taken.append(ours.pop(edge))
+        return taken
+
+    above, below = taken_from(0), taken_from(-1)
     old = [style.base, *base] if style.base else []
-    return [*shared[0], style.ours, *ours, *old, style.middle, *theirs, style.theirs, *reversed(shared[-1])]
+    return [*above, style.ours, *ours, *old, style.middle, *theirs, style.theirs, *reversed(below)]

@@ -58,7 +58,7 @@ def renumber(workspace: Workspace) -> tuple[dict[str, str], list[str]]:
     earlier, moves = dict(draft.state), {}
     for record in newcomers:
         moves[record.path] = free_path(workspace, record.path)
-        draft.create(moves[record.path], "")  # holds the number
+        draft.create(moves[record.path], "")  # reserves the number
     mentions = _Mentions(workspace, found, moves)
     for file, text in relinking.mentioning(workspace, [str(number_of(path)) for path in moves]):
         if mentions.renumbered(text, file) != text:
@@ -139,8 +139,8 @@ class _Mentions:
     def _seen_by(self, commit: str, paths: list[str]) -> str:
         """After a rebase a commit sees both, and means the one from its own branch."""
         git = self._workspace.repo.git
-        held = git.entries(paths, commit)
-        seen = [path for path in paths if path in held]
+        present = git.entries(paths, commit)
+        seen = [path for path in paths if path in present]
         if len(seen) > 1 and any(history.contains(git, trunk, commit) for trunk in self._trunks):
             return seen[-1] if git.blobs([f"{commit}^:{seen[-1]}"]) == [None] else ""
         return seen[-1] if seen else ""

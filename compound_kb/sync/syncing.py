@@ -1,4 +1,4 @@
-"""`kb sync`: settle what a merge left, rebuild what is generated, and stage it, all in one write."""
+"""`kb sync`: resolve what a merge left, rebuild what is generated, and stage it, all in one write."""
 
 from typing import NamedTuple
 

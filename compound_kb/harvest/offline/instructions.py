@@ -26,7 +26,7 @@ _FROM_NOW_ON = re.compile(r"(?i),? ?\b(?:from now on|going forward|^in (?:the )?
 _OBLIGES = re.compile(r"(?i)\b(?:should|must|do not|always|never)\b")
 
 # Each frame is a way to open a clause, and the instruction that it amounts to. These last by their own words.
-_STANDING = (
+_LASTING = (
     (rf"(?:(?:you|we) (?:should|must) |remember to |.*\bremind you to )?(always|never) ({_ACTION})", r"\1 \2"),
     (r"(?:[\w`./-]+ ){1,4}(?:should|must) (?:always|never|not .{1,40} ever)\b.*", r"\g<0>"),
     (r"we (use|follow|practi[cs]e) (?!an?\b|the\b)(.*)", r"\1 \2"),
@@ -84,12 +84,12 @@ def instruction_in(sentence: str) -> str:
 
 def _framed(text: str) -> Iterator[str]:
     for before, clause in _clauses(text):
-        for pattern, wording in (*_STANDING, *_IF_GENERAL):
+        for pattern, wording in (*_LASTING, *_IF_GENERAL):
             if not (found := re.match(pattern, clause, re.IGNORECASE)):
                 continue
             order = _with_its_object(found.expand(wording), before)
             advice = _REASON.split(order)[0]
-            lasts = (pattern, wording) in _STANDING or _is_general(advice)
+            lasts = (pattern, wording) in _LASTING or _is_general(advice)
             if lasts and not _ABOUT_THE_PRODUCT.search(advice):
                 yield f"{before}, {order[0].lower()}{order[1:]}" if _CONDITION.match(before) else order
 

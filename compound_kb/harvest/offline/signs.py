@@ -1,4 +1,4 @@
-"""A quick guess at whether a prompt holds something to learn. The agent hook imports this, so it stays light."""
+"""A quick guess at whether a prompt has something to learn. The agent hook imports this, so it stays light."""
 
 import re
 
