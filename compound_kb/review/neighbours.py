@@ -1,6 +1,5 @@
 """The gate's view of each new record: what lies nearest, and whether it repeats or contradicts that."""
 
-import re
 from collections.abc import Iterator, Sequence
 
 from compound_kb.check import duplicates
@@ -17,7 +16,6 @@ from compound_kb.tables.kinds import INSTRUCTIONS
 from compound_kb.writing.gate import statements
 from compound_kb.writing.gate.verdict import Verdict, contradiction, is_copy
 
-_EVIDENCE = re.compile(r" \((?:shared|on): [^()]+\)")  # in the gate's reason
 _WORTH_NAMING = 0.1
 _SAME_SUBJECT = 0.5  # for one sentence, which shares a word or two with many
 
@@ -41,7 +39,7 @@ def compare(view: WorkingView, entries: Sequence[Entry]) -> Iterator[Finding]:
         if code := _fault(view.catalog, record, verdict):
             other = verdict.neighbours[0].record
             verb = {"copy": "is a copy of", "contradiction": "may contradict", "likely-duplicate": "may repeat"}[code]
-            evidence = found[0] if (found := _EVIDENCE.search(verdict.reason)) else ""
+            evidence = f" ({verdict.evidence})" if verdict.evidence else ""
             message = f"{quoted(record.title)} {verb} {quoted(other.title)}{evidence}."
             yield Finding(code, "warning", record.file, record.line, message, other.path)
 

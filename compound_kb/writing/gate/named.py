@@ -43,12 +43,14 @@ def judge_procedure(corpus: Corpus, candidate: Candidate) -> Verdict:
     best = max(neighbours, key=lambda other: max(_likeness(candidate, other) - _LIKE_NAME, 0) + other.score)
     ranked, path = first(best, neighbours), best.record.path
     if flipped := contradiction("\n".join(candidate.steps), corpus.text_of(best.record)):
-        return Verdict("opposite", f"One of its steps contradicts {path} (on: {flipped}).", ranked)
+        evidence = f"on: {flipped}"
+        return Verdict("opposite", f"One of its steps contradicts {path} ({evidence}).", ranked, evidence=evidence)
     if _likeness(candidate, best) >= _SAME_NAME:
         return Verdict("same", f"{path} has the same name.", ranked)
     if _likeness(candidate, best) >= _LIKE_NAME or best.score >= _LIKE_TEXT:
         common = shared_words(corpus, words.everything, best.words.everything, candidate)
-        return Verdict("unsure", f"{path} may be the same procedure (shared: {common}).", ranked)
+        evidence = f"shared: {common}"
+        return Verdict("unsure", f"{path} may be the same procedure ({evidence}).", ranked, evidence=evidence)
     return Verdict("new", NOTHING_LIKE_IT, neighbours)
 
 

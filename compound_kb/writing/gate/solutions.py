@@ -75,9 +75,12 @@ def judge(corpus: Corpus, candidate: Candidate) -> Verdict:
     neighbours = first(best, neighbours)
     record = best.record
     if flipped := contradiction(f"{candidate.title}\n{candidate.fix}", f"{record.title}\n{record.gist}"):
-        return Verdict("opposite", f"It advises the opposite of {record.path} (on: {flipped}).", neighbours)
+        evidence = f"on: {flipped}"
+        reason = f"It advises the opposite of {record.path} ({evidence})."
+        return Verdict("opposite", reason, neighbours, evidence=evidence)
 
     common = shared_words(corpus, words.remedy or words.everything, best.words.everything, candidate)
+    evidence = ""
     if copy:
         same, reason = True, f"{record.path} says the same."
     elif same_error:
@@ -87,14 +90,13 @@ def judge(corpus: Corpus, candidate: Candidate) -> Verdict:
     elif max(chances) >= model.thresholds["ask"] or best.score >= model.thresholds["similar"]:
         same = chances[0] >= model.thresholds["fold"]
         shared = common or shared_words(corpus, words.everything, best.words.everything, candidate)
-        reason = (
-            f"{record.path} {'has the same cause and fix' if same else 'may be the same lesson'} (shared: {shared})."
-        )
+        evidence = f"shared: {shared}"
+        reason = f"{record.path} {'has the same cause and fix' if same else 'may be the same lesson'} ({evidence})."
     else:
         return Verdict("new", NOTHING_LIKE_IT, neighbours)
     if same and (doubt := _doubt(corpus, candidate, best, bool(copy))):
-        return Verdict("unsure", f"{reason.removesuffix('.')}, but {doubt}.", neighbours)
-    return Verdict("same" if same else "unsure", reason, neighbours, certain=bool(copy))
+        return Verdict("unsure", f"{reason.removesuffix('.')}, but {doubt}.", neighbours, evidence=evidence)
+    return Verdict("same" if same else "unsure", reason, neighbours, certain=bool(copy), evidence=evidence)
 
 
 def _shared_error(candidate: Candidate, other: Neighbour) -> str:

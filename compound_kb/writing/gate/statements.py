@@ -50,14 +50,14 @@ def judge(corpus: Corpus, candidate: Candidate) -> Verdict:
         if not flipped and other.score >= _SAME_SUBJECT:
             flipped = as_written(stance.contradictions(Stance.of(other.record.title)), f"{said} {other.record.title}")
         if flipped:
-            reason = f"It contradicts “{shorten(other.record.title, 100)}” in {other.record.file} (on: {flipped})."
-            return Verdict("opposite", reason, first(other, neighbours))
+            evidence = f"on: {flipped}"
+            reason = f"It contradicts “{shorten(other.record.title, 100)}” in {other.record.file} ({evidence})."
+            return Verdict("opposite", reason, first(other, neighbours), evidence=evidence)
     best = next((other for other in rivals if _worth_asking(words, other, len(corpus))), None)
     if best is None:
         return Verdict("new", NOTHING_LIKE_IT, neighbours)
     differing = as_written([term for term in words.title if term not in best.words.everything], said)
     common = shared_words(corpus, words.title, best.words.everything, candidate)
     reason = f"It is close to “{shorten(best.record.title, 100)}” in {best.record.file}"
-    return Verdict(
-        "unsure", f"{reason} (shared: {common}{differing and f'; new: {differing}'}).", first(best, neighbours)
-    )
+    evidence = f"shared: {common}; new: {differing}" if differing else f"shared: {common}"
+    return Verdict("unsure", f"{reason} ({evidence}).", first(best, neighbours), evidence=evidence)

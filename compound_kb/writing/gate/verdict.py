@@ -22,6 +22,7 @@ class Verdict(NamedTuple):
     reason: str
     neighbours: Sequence[Neighbour] = ()  # the one that the answer is about comes first
     certain: bool = False  # a copy, or a reversal that the candidate itself declares
+    evidence: str = ""  # the words that the two share, or disagree on, as the reason gives them
 
 
 def first(chosen: Neighbour, neighbours: Sequence[Neighbour]) -> list[Neighbour]:
