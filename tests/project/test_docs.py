@@ -20,7 +20,7 @@ def blocks(page, language):
     return re.findall(rf"(?ms)^```{language}\n(.*?)^```", page.read_text(encoding="utf-8"))
 
 
-@pytest.mark.parametrize("page", ["daily", "ladder", "loops"])
+@pytest.mark.parametrize("page", ["daily", "ladder", "open-items"])
 def test_a_page_can_be_followed_from_top_to_bottom(repo, page):
     script = "".join(blocks(PROJECT / f"docs/{page}.md", "sh"))
 
