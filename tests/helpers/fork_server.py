@@ -125,6 +125,7 @@ def _be_kb(streams, argv, cwd, env, prelude):
     sys.stdin.reconfigure(errors=sys.__stdin__.errors, newline="\n")
     sys.stdout = open(1, "w", errors=sys.__stdout__.errors, closefd=False)  # noqa: SIM115
     sys.stderr = open(2, "w", 1, errors=sys.__stderr__.errors, closefd=False)  # noqa: SIM115
+    sys.stdin.buffer.raw.name = "<stdin>"
     status = 0
     try:
         os.chdir(cwd)

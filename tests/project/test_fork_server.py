@@ -14,7 +14,7 @@ def watch(owner, name):
     real = getattr(owner, name)
     def watched(*args):
         frame = sys._getframe()
-        while frame.f_code.co_name != "<module>":
+        while frame.f_back and frame.f_code.co_name != "<module>":
             frame = frame.f_back
         if frame.f_globals["__name__"].startswith("compound_kb"):
             print(frame.f_globals["__name__"], name, *args[1:])
@@ -31,7 +31,9 @@ exec("os.environ.get('HOME')", {"os": os, "__name__": "compound_kb.canary"})
 def test_importing_kb_reads_no_variable_folder_or_clock(bare):
     found = bare.run(sys.executable, "-c", IMPORTING, PYTHONPATH=str(PROJECT / "tests/helpers")).stdout
 
-    assert found == "compound_kb.canary __getitem__ HOME\n"
+    # click looks up the language, and a command with another locale is never forked.
+    reads = [line for line in found.splitlines() if " LANG" not in line and " LC_" not in line]
+    assert reads == ["compound_kb.canary __getitem__ HOME"]
 
 
 def test_a_forked_command_answers_as_the_installed_script_does(repo):
