@@ -1,6 +1,7 @@
-"""A new client or backend is one module and one row. These add just that to a copy of the package."""
+"""A new client or backend is one module and one row. These add the manual's to a copy of the package."""
 
 import json
+import re
 import shutil
 import sys
 
@@ -9,56 +10,8 @@ from guarding import guard_file, guarded
 from lessons import LOCKED
 from sandbox import KB, PROJECT
 
-CLIENT_ROW = """\
-    Client(
-        "toy",
-        "Toy",
-        signs=(".toy",),
-        memory_files=("TOY.md",),
-        skills=".toy/skills",
-        home=".toy",
-        settings=".toy/hooks.json",
-        events={"asked": "", "running": ""},
-        sent=lambda payload: "toy_step" in payload,
-        event="clients.toy:ToyEvent",
-        transcripts="clients.toy",
-        extractors=("parrot",),
-    ),
-"""
-CLIENT_MODULE = """\
-from compound_kb.clients.event import Event
-
-
-class ToyEvent(Event):
-    @staticmethod
-    def in_common_form(payload):
-        common = {"session_id": payload["chat"], "cwd": payload["folder"]}
-        if payload["toy_step"] == "asked":
-            return common | {"hook_event_name": "UserPromptSubmit", "prompt": payload["words"]}
-        return common | {"hook_event_name": "PreToolUse", "tool_name": "Bash", "tool_input": {"command": payload["sh"]}}
-
-    def answer(self, answer):
-        return {"stop": answer.refusal} if answer.refusal else {"whisper": answer.context}
-
-
-def find(project):
-    from compound_kb.tables.clients import BY_NAME
-
-    chats = BY_NAME["toy"].personal_folder().glob("chats/*.log")
-    return [path for path in chats if project.contains(path.read_text().splitlines()[0].removeprefix("toy in "))]
-
-
-def recognises(opening):
-    return opening[0].startswith("toy in ")
-
-
-def read(lines, recorder):
-    for line in lines:
-        if line.startswith("you: "):
-            recorder.user("", line.removeprefix("you: "))
-        elif line.startswith("toy: "):
-            recorder.say("agent", "", line.removeprefix("toy: "))
-"""
+MANUAL = (PROJECT / "docs/architecture.md").read_text(encoding="utf-8").partition("### An agent client")[2]
+CLIENT_ROW, CLIENT_MODULE = re.findall(r"(?s)```python\n(.*?)```", MANUAL)[:2]
 BACKEND_ROW = '    "parrot": "model.parrot:Parrot",\n'
 BACKEND_MODULE = """\
 from pathlib import Path
@@ -89,7 +42,8 @@ def extended(tmp_path_factory):
     shutil.copytree(PROJECT / "templates", folder / "templates")
     (package / "clients/toy.py").write_text(CLIENT_MODULE)
     (package / "model/parrot.py").write_text(BACKEND_MODULE)
-    add_last_row(package / "tables/clients.py", "CLIENTS = (", ")", CLIENT_ROW)
+    row = CLIENT_ROW.rstrip().removesuffix(")") + 'extractors=("parrot",)),\n'
+    add_last_row(package / "tables/clients.py", "CLIENTS = (", ")", row)
     add_last_row(package / "tables/extractors.py", "BACKENDS = {", "}", BACKEND_ROW)
     return folder
 
