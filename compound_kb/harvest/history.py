@@ -1,10 +1,8 @@
 """Lessons from a repository's own history: the fixes and reverts whose messages explain a cause."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator
-from typing import TYPE_CHECKING
+from typing import NamedTuple
 
 from compound_kb.errors import KbError
 from compound_kb.harvest import quality
@@ -15,15 +13,20 @@ from compound_kb.records.candidate import Sighting, Submission
 from compound_kb.repo import changes
 from compound_kb.repo.repository import Repo
 
-if TYPE_CHECKING:  # it loads GitPython, which any other harvest does without
-    from compound_kb.repo.history import Commit
-
 MAX_COMMITS = 5000
 SWEEPING_FILES = 30  # a commit that changes more is about none of them
 
 _EXAMPLES = "Give a range such as HEAD, main..HEAD or v1.0..v2.0."
 _UNDOES = re.compile(r"(?i)\breverts\s+commit\s+([0-9a-f]{7})")
 _PROSE_FILE = re.compile(r"(?i)\.(?:md|mdx|rst|adoc)$")
+
+
+class Commit(NamedTuple):
+    id: str
+    parent: str  # empty if it has none here
+    day: str
+    subject: str
+    body: str
 
 
 def mine(repo: Repo, revision_range: str) -> list[Submission]:
@@ -47,19 +50,20 @@ def mine(repo: Repo, revision_range: str) -> list[Submission]:
 
 
 def _commits(repo: Repo, revision_range: str) -> list[Commit]:
-    """Newest first."""
-    from compound_kb.repo import history
-
+    """Newest first, from one `git log`: GitPython's objects read thousands of messages over ten times slower."""
     if not revision_range.strip() or revision_range.startswith("-"):
         raise KbError(f"`{revision_range}` is not a range of commits. {_EXAMPLES}")
+    shape = ("-z", "--format=%H%x00%P%x00%cs%x00%s%x00%b", "--encoding=UTF-8", "--no-merges", "--date-order")
     try:
-        commits = history.commits(repo, revision_range, MAX_COMMITS + 1, by_date=True)
+        output = repo.git.log(*shape, f"--max-count={MAX_COMMITS + 1}", "--end-of-options", revision_range, "--")
     except KbError as error:
         if not repo.git.commit("HEAD"):
             raise KbError("This branch has no commits yet, so --from-git has no history to read.") from None
         raise KbError(f"Cannot read the commits in `{revision_range}`. {_EXAMPLES}\n{error}") from None
-    if not commits and ".." not in revision_range and not repo.git.commit(revision_range):
+    if not output and ".." not in revision_range and not repo.git.commit(revision_range):
         raise KbError(f"`{revision_range}` names no commit. {_EXAMPLES}")
+    fields, width = output.split("\0")[:-1], len(Commit._fields)
+    commits = [Commit(*fields[start : start + width]) for start in range(0, len(fields), width)]
     if len(commits) > MAX_COMMITS:
         raise KbError(
             f"`{revision_range}` has more than {MAX_COMMITS:,} commits, the most that one run reads. "
@@ -87,7 +91,7 @@ def _is_undone(repo: Repo, commit: Commit, paths: list[str]) -> bool:
 
 def _worded_lines(repo: Repo, old: str, new: str, paths: list[str]) -> set[bytes]:
     """A changed line without a word, such as a closing brace, could be any commit's."""
-    from compound_kb.repo import history
+    from compound_kb.repo import history  # loads GitPython, which any other harvest does without
 
     return {b"".join(line.split()) for line in history.changed_lines(repo, old, new, paths) if re.search(rb"\w", line)}
 

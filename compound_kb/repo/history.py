@@ -4,9 +4,6 @@ Lists of changed files come from `changes.py` instead: GitPython starts a proces
 reader of such lists fails on a name that starts with a colon, has a line break or is not UTF-8.
 """
 
-import codecs
-import io
-import re
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any, NamedTuple
@@ -23,24 +20,17 @@ _ID_LENGTH = 40
 class Commit(NamedTuple):
     id: str
     parent: str  # the first; empty if it has none here
-    day: str
-    subject: str
-    body: str
 
 
-def commits(repo: Repo, revisions: str, most: int, paths: Sequence[str] = (), by_date: bool = False) -> list[Commit]:
+def commits(repo: Repo, tip: str, most: int, paths: Sequence[str] = ()) -> list[Commit]:
     """Newest first, without merges."""
     with _opened(repo) as opened:
-        options: dict[str, Any] = {"no_merges": True, "max_count": most, "date_order": by_date}
-        found = list(opened.iter_commits(revisions, list(paths), abbrev_commit=True, abbrev=_ID_LENGTH, **options))
+        found = opened.iter_commits(
+            tip, list(paths), no_merges=True, max_count=most, abbrev_commit=True, abbrev=_ID_LENGTH
+        )
         names = [commit.hexsha for commit in found]
-        opened.odb.contents = dict(zip(names, repo.git.blobs(names), strict=True))
-        # `Commit.parents` knows nothing of grafts or of where a shallow clone ends, so git is asked.
-        ids, parents = repo.git.ids(names), repo.git.ids([f"{name}^" for name in names])
-        return [
-            Commit(id, parent, commit.committed_datetime.date().isoformat(), *_subject_and_body(str(commit.message)))
-            for commit, id, parent in zip(found, ids, parents, strict=True)
-        ]
+    # GitPython's `parents` knows nothing of grafts or of where a shallow clone ends, so git is asked.
+    return list(map(Commit, repo.git.ids(names), repo.git.ids([f"{name}^" for name in names])))
 
 
 def changed_lines(repo: Repo, old: str, new: str, paths: Sequence[str]) -> list[bytes]:
@@ -52,18 +42,6 @@ def changed_lines(repo: Repo, old: str, new: str, paths: Sequence[str]) -> list[
     return [line for patch in patches for line in patch.split(b"\n") if line.startswith((b"+", b"-"))]
 
 
-class _Objects(git.GitCmdObjectDB):
-    """Commits that were fetched in one batch, which is faster than asking git for each."""
-
-    contents: dict[str, bytes | None]
-
-    def stream(self, binsha: bytes) -> Any:
-        headers, gap, message = (self.contents[binsha.hex()] or b"").partition(b"\n\n")
-        headers = re.sub(rb"(?m)^((?:tree|parent) \w{%d})\w+$" % _ID_LENGTH, rb"\1", headers)
-        content = re.sub(rb"\nencoding (.*)", _if_known, headers) + gap + message
-        return binsha, b"commit", len(content), io.BytesIO(content)
-
-
 class _Commit(git.Commit):
     def _process_diff_args(self, args: list[Any]) -> list[Any]:
         """Leave the blobs' ids abbreviated."""
@@ -71,8 +49,6 @@ class _Commit(git.Commit):
 
 
 class _Repository(git.Repo):
-    odb: _Objects
-
     @property
     def submodules(self) -> Any:
         """None are entered. GitPython would list them anew for each file of a diff."""
@@ -82,24 +58,9 @@ class _Repository(git.Repo):
 @contextmanager
 def _opened(repo: Repo) -> Iterator[_Repository]:
     # Not closed: that would run the garbage collector twice, and no process outlives a call here.
-    opened = _Repository(repo.root, odbt=_Objects, expand_vars=False)
+    opened = _Repository(repo.root, expand_vars=False)
     opened.git.update_environment(GIT_LITERAL_PATHSPECS="1", GIT_OPTIONAL_LOCKS="0")
     try:
         yield opened
     except git.GitCommandError as error:
         raise KbError(f"git failed: {error.stderr.strip().removeprefix('stderr: ')[1:-1].strip()}") from None
-
-
-def _if_known(encoding: re.Match[bytes]) -> bytes:
-    """Like git, take a message in an unknown encoding as it is."""
-    try:
-        codecs.lookup(encoding[1].decode(errors="replace"))
-    except LookupError:
-        return b""
-    return encoding[0]
-
-
-def _subject_and_body(message: str) -> tuple[str, str]:
-    """To git the subject is the first paragraph, where `Commit.summary` is only the first line."""
-    subject, *body = re.split(r"\n(?:[ \t\r]*\n)+", message.lstrip("\r\n"), maxsplit=1)
-    return " ".join(line.rstrip() for line in subject.rstrip().split("\n")), "".join(body)

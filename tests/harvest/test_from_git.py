@@ -228,6 +228,7 @@ def test_a_linked_worktree_reads_its_own_branch(repo):
 
 def test_the_daily_commands_do_without_gitpython(repo):
     repo.write("docs/solutions/.gitkeep", "")
+    commit(repo, "Start")
     commit(repo, POOL)
     repo.kb("init")
 
