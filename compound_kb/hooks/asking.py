@@ -52,14 +52,10 @@ def request(event: Event) -> str:
 
 
 def _on_prompt(event: Event) -> str:
-    usage = Usage(event.location)
-    if usage.noted(ASKED, event.conversation):
-        return ""
-    if not usage.noted(CORRECTED, event.conversation):
-        from compound_kb.harvest.offline.signs import sounds_like_correction
+    from compound_kb.harvest.offline.signs import sounds_like_correction
 
-        if sounds_like_correction(event.prompt):
-            usage.note(CORRECTED, [""], event.conversation)
+    if sounds_like_correction(event.prompt):
+        Usage(event.location).note(CORRECTED, [""], event.conversation)
     said = event.prompt[-_PROMPT_CHARACTERS:].lower()
     # Compiling the pattern takes longer than this look.
     hinted = any(word in said for word in ("commit", " pr", " mr", " request", "ship it"))
