@@ -27,7 +27,7 @@ class Job(StrEnum):
     RICH_HARVEST = "harvest: 50 MB, 75 lessons"
 
 
-QUICK = (Job.BARE, Job.SEARCH, Job.PROMPT, Job.EDIT, Job.SHELL, Job.COMMIT_CODE)
+QUICK = (Job.BARE, Job.SEARCH, Job.PROMPT, Job.EDIT, Job.SHELL, Job.COMMIT_CODE, Job.COMMIT_BY_HAND, Job.ADD)
 NEW_WORD = "quokka"  # in no record until an edit adds it
 
 Trials = dict[Job, Callable[[int], Outcome]]  # each takes the number of the round

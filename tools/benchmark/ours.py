@@ -10,7 +10,7 @@ from benchmark.project import Outcome, Project
 
 _PARSE = "import json, sys; print(sum(len(json.loads(line)) > 0 for line in open(sys.argv[1], 'rb')), 'lines')"
 _IMPORT = "import sklearn.feature_extraction.text"
-_HARVEST_IMPORTS = f"{_IMPORT}, compound_kb.cli.harvest"
+_HARVEST_IMPORTS = "import compound_kb.cli.harvest"
 _MOVED = "src/moved.py"
 
 

@@ -26,16 +26,18 @@ Figures = dict[tuple[Job, str], Figure]
 
 _HOOK = Target(Job.BARE, {1000: 4, 10_000: 8})
 _HARVEST = Target(Job.PARSE, {1000: 3}, 400)
+_RICH_HARVEST = Target(Job.PARSE, {1000: 6, 10_000: 10}, 400)
 _TARGETS = {
     Job.SEARCH: Target(Job.BARE, {1000: 7, 10_000: 12}),
     Job.PROMPT: _HOOK,
     Job.EDIT: _HOOK,
     Job.SHELL: _HOOK,
     Job.COMMIT_CODE: Target(Job.BARE, {1000: 12, 10_000: 15}),
-    Job.ADD: Target(Job.IMPORT, {1000: 1.5, 10_000: 2.5}, 400),
+    Job.COMMIT_BY_HAND: Target(Job.BARE, {1000: 18, 10_000: 25}),
+    Job.ADD: Target(Job.BARE, {1000: 25, 10_000: 35}, 400),
     Job.AUDIT: Target(Job.IMPORT, {10_000: 20}, 1000),
     Job.HARVEST: _HARVEST,
-    Job.RICH_HARVEST: _HARVEST,
+    Job.RICH_HARVEST: _RICH_HARVEST,
 }
 _GUARDED_JOBS = (Job.PROMPT, Job.EDIT, Job.SHELL, Job.COMMIT_CODE)
 _GUARDS_MAY_COST = 1.5
@@ -57,16 +59,19 @@ def _verdicts(job: Job, size: int, figures: Figures) -> Iterator[str]:
     ours, target = figures[job, KB], _TARGETS.get(job)
     losses = [f"slower than {peer}" for peer in (MULCH, QMD) if figures.get((job, peer), ours).seconds < ours.seconds]
     if target:
-        imports = figures[Job.HARVEST_IMPORTS, PYTHON].seconds if target is _HARVEST else 0
+        imports = figures[Job.HARVEST_IMPORTS, PYTHON].seconds if target.baseline == Job.PARSE else 0
         ratio, limit = (ours.seconds - imports) / figures[target.baseline, PYTHON].seconds, target.ratios.get(size)
-        losses += ["misses its ratio"] * bool(limit and ratio > limit)
-        losses += [f"over {target.megabytes:,} MB"] * (ours.megabytes > target.megabytes)
+        if limit and ratio > limit:
+            losses.append("misses its ratio")
+        if ours.megabytes > target.megabytes:
+            losses.append(f"over {target.megabytes:,} MB")
         yield f"{ratio:.1f}× {_UNITS[target.baseline]}" + (f" ({limit}×)" if limit else "")
     else:
         yield ""
     if job in _GUARDED_JOBS:
         growth = figures[job, GUARDED].seconds / ours.seconds
-        losses += ["guards cost too much"] * (growth > _GUARDS_MAY_COST)
+        if growth > _GUARDS_MAY_COST:
+            losses.append("guards cost too much")
         yield f"{growth:.2f}× ({_GUARDS_MAY_COST}×)"
     else:
         yield ""

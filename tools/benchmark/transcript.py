@@ -2,13 +2,13 @@
 
 import json
 from collections.abc import Iterator
-from itertools import chain, count, takewhile
+from itertools import chain
 from pathlib import Path
 from random import Random
 
 from benchmark.language import Author
 
-_BYTES = 50_000_000
+_TURNS = 740  # which make 50 MB
 _CONVENTION = "We use uv in this repo, never pip."
 LESSONS = ("never pip", "KeyError")  # words that a harvest must show
 _FOLDER = "/srv/project"
@@ -18,11 +18,10 @@ Line = dict[str, object]
 
 
 def write(path: Path, failure_every: int) -> Path:
-    """It has about 750 turns, and each failure is a lesson."""
+    """Each failure is a lesson."""
     shared = {"sessionId": "long", "timestamp": "2026-06-01T09:00:00.000Z", "cwd": _FOLDER, "gitBranch": "main"}
     with path.open("w", encoding="utf-8") as file:
-        turns = takewhile(lambda _: file.tell() < _BYTES, count())
-        lines = (line for turn in turns for line in _turn(turn, turn % failure_every == 0))
+        lines = (line for turn in range(_TURNS) for line in _turn(turn, turn % failure_every == 0))
         for number, line in enumerate(chain(lines, [_message("user", _CONVENTION)])):
             print(json.dumps(shared | {"isSidechain": False, "uuid": f"line-{number}"} | line), file=file)
     return path
