@@ -6,6 +6,7 @@ import unicodedata
 _ESCAPE_SEQUENCE = r"\x1b(?:\[[0-?]*[ -/]*[@-~]|\][^\x07\x1b]*(?:\x07|\x1b\\))"
 _CONTROL = "[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufeff\ufffe\uffff]"
 _WINDOWS_DEVICE = r"con|prn|aux|nul|com\d|lpt\d"
+_ASCII_WORDS = bytes(ord(chr(code).lower() if code < 128 and chr(code).isalnum() else " ") for code in range(256))
 SLUG_BYTES = 64
 
 
@@ -35,6 +36,8 @@ def short_hash(text: str) -> str:
 
 def plain_words(text: str) -> str:
     """The text without case or punctuation: equal for a sentence that was retyped."""
+    if text.isascii():  # five times as fast, and a harvest puts megabytes through here
+        return b" ".join(text.encode().translate(_ASCII_WORDS, b"'").split()).decode()
     return " ".join(re.findall(r"[^\W_]+", re.sub("['’]", "", text.casefold())))
 
 

@@ -6,9 +6,10 @@ Symptoms, the problem and the cause may quote a tool freely: they stay in the re
 
 import os
 import re
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
-from functools import cached_property
+from functools import cached_property, lru_cache
 from itertools import filterfalse
 from typing import Any
 
@@ -73,7 +74,8 @@ class ToolWords:
 
     def _is_printed(self, words: list[str]) -> bool:
         phrase = f" {' '.join(words)} "
-        if not self._printed_words.issuperset(words) or phrase not in self._printed or phrase in self._typed:
+        outputs = min((self._outputs_by_word.get(word, ()) for word in words), key=len)
+        if not any(phrase in output for output in outputs) or phrase in self._typed:
             return False
         return next(role for role, said in self._said if phrase in said) == "command"
 
@@ -84,13 +86,8 @@ class ToolWords:
         ]
 
     @cached_property
-    def _printed(self) -> str:
-        return "\n".join(f" {plain_words(text)} " for text in {e.text for e in self._events if e.role == "command"})
-
-    @cached_property
-    def _printed_words(self) -> set[str]:
-        """Most phrases fail on one word, which spares a search of all that was printed."""
-        return set(self._printed.split())
+    def _outputs_by_word(self) -> dict[str, list[str]]:
+        return _by_word(frozenset(event.text for event in self._events if event.role == "command"))
 
     @cached_property
     def _typed(self) -> str:
@@ -98,6 +95,17 @@ class ToolWords:
             [each.command, *each.paths, each.text if each.role in ("human", "note") else ""] for each in self._events
         )
         return "\n".join(f" {plain_words(' '.join(parts))} " for parts in typed)
+
+
+@lru_cache(maxsize=1)  # the extractor and then the pipeline ask about the same conversation
+def _by_word(texts: frozenset[str]) -> dict[str, list[str]]:
+    """The plain texts that hold each word, so that a phrase is sought only where its rarest word is."""
+    holders = defaultdict(list)
+    for text in texts:
+        plain = f" {plain_words(text)} "
+        for word in set(plain.split()):
+            holders[word].append(plain)
+    return holders
 
 
 def _is_there(root: str, path: str) -> bool:
