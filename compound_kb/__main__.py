@@ -9,7 +9,7 @@ def main() -> None:
     if sys.getfilesystemencoding() != "utf-8":
         # Arguments, file names and output are UTF-8 whatever the locale says, as they are for git.
         os.execv(sys.executable, [sys.executable, "-X", "utf8", *sys.orig_argv[1:]])
-    gc.set_threshold(50_000)  # modules and records live to the end, so frequent searches for garbage find none
+    gc.set_threshold(500_000)  # modules and records live to the end, so frequent searches for garbage find none
     if sys.argv[1:2] == ["hook"] and sys.argv[2:] not in (["--help"], ["-h"]):
         from compound_kb.hooks import hook
 

@@ -1,6 +1,6 @@
 """Something wrong with the store, with its place and its cure."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, Literal
 
 
@@ -12,9 +12,10 @@ class Finding:
     line: int
     message: str
     about: str = ""  # what tells it from another of its code in the same file, and stays the same when lines move
+    other: str = field(default="", kw_only=True)  # for a clash, the path of the record that is not blamed
 
     def as_json(self) -> dict[str, Any]:
-        return {name: value for name, value in vars(self).items() if name != "about"}
+        return {name: value for name, value in vars(self).items() if name not in ("about", "other")}
 
     def as_text(self) -> str:
         return f"{self.path}:{self.line}: {self.severity}: {self.message} [{self.code}]"

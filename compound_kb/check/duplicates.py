@@ -1,5 +1,6 @@
 """The gate, applied to lessons that were written by hand."""
 
+from collections import Counter
 from collections.abc import Iterator
 
 from compound_kb.check.pairs import copy_finding, cure_for_twins
@@ -9,13 +10,18 @@ from compound_kb.records import readers
 from compound_kb.records.candidate import Candidate
 from compound_kb.records.catalog import Catalog
 from compound_kb.records.record import Parsed, Record
+from compound_kb.search.alike import alike_pairs
 from compound_kb.search.index import Index
-from compound_kb.search.similarity import Corpus
+from compound_kb.search.schema import OWN
+from compound_kb.search.similarity import Corpus, Words
 from compound_kb.text import plain_words
 from compound_kb.writing.gate import solutions
 from compound_kb.writing.gate.verdict import Verdict
 
-MAX_GATED = 200
+MAX_GATED = 200  # of more, the newest are judged; the others are still compared with those, and checked for copies
+_MANY = 50  # new lessons, which take as long to judge as scikit-learn takes to load
+_RECORDS_PER_VERDICT = 25  # it reads about so many while the gate judges one
+_WORTH_JUDGING = 0.2  # likeness
 _COPY = 0.9
 _LIKELY = 0.45
 
@@ -36,14 +42,36 @@ def as_candidate(parsed: Parsed) -> Candidate:
 
 
 def among_new(scope: Scope, index: Index, added: list[str]) -> Iterator[Finding]:
-    found = (finding_for(scope.view.catalog, *judged) for judged in verdicts(scope, index, added))
+    catalog = scope.view.catalog
+    new = [record.path for record in _lessons(catalog, added)]
+    if len(new) > _MANY and len(new) > min(len(catalog.of_kind("solution")) // _RECORDS_PER_VERDICT, MAX_GATED):
+        new = sorted(_like_another(catalog, index).intersection(new))
+    found = (finding_for(catalog, *judged) for judged in verdicts(scope, index, new))
     return filter(None, found)
+
+
+def _lessons(catalog: Catalog, paths: list[str]) -> list[Record]:
+    return [record for path in paths if (record := catalog.get(path)) and record.kind == "solution" and record.live]
+
+
+def _like_another(catalog: Catalog, index: Index) -> set[str]:
+    """The lessons that share their title, an error or many words with another. The gate would pass the rest."""
+    paths = dict(index.rows(f"select id, path from records where kind = 'solution' and live and {OWN}"))
+    keys = list(paths)
+    pairs = alike_pairs((Words(*index.terms_of(key)) for key in keys), _WORTH_JUDGING) if keys else ()
+    alike = {keys[position] for one, other, _ in pairs for position in (one, other)}
+    repeated = "select shape from errors group by shape having count(*) > 1"
+    alike.update(key for (key,) in index.rows(f"select id from errors where shape in ({repeated})"))
+    unlike = {path for key, path in paths.items() if key not in alike}
+    titles = {record.path: plain_words(record.title) for record in catalog.of_kind("solution")}
+    uses = Counter(titles.values())
+    return {path for path, title in titles.items() if path not in unlike or uses[title] > 1}
 
 
 def verdicts(scope: Scope, index: Index, added: list[str]) -> Iterator[tuple[Record, Verdict]]:
     """Judge each added lesson against those that were there before it."""
     catalog, layout = scope.view.catalog, scope.view.repo.layout
-    new = [record for path in added if (record := catalog.get(path)) and record.kind == "solution" and record.live]
+    new = _lessons(catalog, added)
     if not new:
         return
     new = sorted(new, key=lambda record: (record.date, len(record.path), record.path))[-MAX_GATED:]
@@ -69,7 +97,7 @@ def finding_for(catalog: Catalog, record: Record, verdict: Verdict) -> Finding |
         return None
     if verdict.certain and nearest.score >= _COPY:
         return copy_finding(record, nearest.record)
-    if verdict.answer == "unsure" and nearest.score < _LIKELY and "same error" not in verdict.reason:
+    if verdict.answer == "unsure" and nearest.score < _LIKELY and not verdict.same_error:
         return None
     cure = cure_for_twins(record, nearest.record)
     code = "contradiction" if verdict.answer == "opposite" else "likely-duplicate"

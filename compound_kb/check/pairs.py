@@ -96,7 +96,7 @@ def numbers(scope: Scope) -> Iterator[Finding]:
                 else "Give this one the next free number; `kb sync` leaves alone what it did not see arrive."
             )
             message = f"Number {number_of(record.path)} is taken by {first.path} too. {cure}"
-            yield Finding("repeated-number", "error", record.path, 1, message)
+            yield Finding("repeated-number", "error", record.path, 1, message, other=first.path)
 
 
 def copies(scope: Scope) -> Iterator[Finding]:
@@ -105,13 +105,14 @@ def copies(scope: Scope) -> Iterator[Finding]:
         if record.live and record.fingerprint:
             by_text[record.kind, record.fingerprint].append(record)
     for records in by_text.values():
-        for record, other in _blamed(scope, records):
+        for record, other in _blamed(scope, records) if len(records) > 1 else ():
             if not catalog.told_apart(record, other):
                 yield copy_finding(record, other)
 
 
 def copy_finding(record: Record, other: Record) -> Finding:
-    return Finding("copy", "error", record.path, 1, f"It is a copy of {other.path}. {cure_for_twins(record, other)}")
+    message = f"It is a copy of {other.path}. {cure_for_twins(record, other)}"
+    return Finding("copy", "error", record.path, 1, message, other=other.path)
 
 
 def cure_for_twins(record: Record, other: Record) -> str:

@@ -28,8 +28,10 @@ class Scope:
 
     def _opened(self) -> Iterator[tuple[str, Document]]:
         layout = self.view.repo.layout
-        everything = {record.file for record in self.view.catalog} | set(layout.memory_files)
-        for path in sorted(everything if self.changed is None else self.changed):
+        paths = self.changed
+        if paths is None:
+            paths = {record.file for record in self.view.catalog} | set(layout.memory_files)
+        for path in sorted(paths):
             if layout.kind_at(path) and (content := self.view.content(path)) is not None:
                 yield path, _parsed(content)
 

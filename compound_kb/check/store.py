@@ -28,8 +28,6 @@ CHECKS: tuple[Callable[[Scope], Iterable[Finding]], ...] = (
     open_items.orphans,
     lambda scope: soundness.soundness(scope.view, scope.documents),
 )
-# Either of two records may be blamed for a clash, so an old one is known by what clashes.
-_CLASHES = ("repeated-number", "copy")
 _OF_TWO_SIDES = ("copy", "superseded-twice")
 
 
@@ -50,7 +48,7 @@ def staged(repo: Repo, changes: Sequence[Change], parents: Sequence[str]) -> lis
 
 
 def _excused(found: list[Finding], repo: Repo, parents: Sequence[str]) -> list[Finding]:
-    """Whoever merges did not write the records, so what only their meeting spoils is a warning, to settle later.
+    """Whoever merges did not write the records, so what only their meeting spoils is a warning, to mend later.
 
     A repeated number is the exception: `kb sync` cures it, and it must not be published.
     """
@@ -88,11 +86,12 @@ def _inherited(found: list[Finding], earlier: Scope, changes: Sequence[Change]) 
     renamed = {change.path: change.before for change in changes}
     before = _run(earlier)
     known = {(finding.code, finding.path, finding.about) for finding in before}
+    # Either of two records may be blamed for a clash, so an old one is known by the other too.
+    clashed = {(finding.code, finding.other) for finding in before if finding.other}
 
     def is_old(finding: Finding) -> bool:
         path = renamed.get(finding.path, finding.path)
-        clashed = finding.code in _CLASHES and any(o.code == finding.code and path in o.message for o in before)
-        return clashed or (finding.code, path, finding.about) in known
+        return (finding.code, path) in clashed or (finding.code, path, finding.about) in known
 
     return set(filter(is_old, found))
 

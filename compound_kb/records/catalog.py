@@ -4,6 +4,7 @@ import posixpath
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
+from operator import attrgetter
 
 from compound_kb.errors import KbError
 from compound_kb.records.decisions.names import name_of
@@ -20,6 +21,10 @@ class AmbiguousRef(KbError):
 class Catalog:
     def __init__(self, records: Iterable[Record]) -> None:
         self._records = {record.path: record for record in records}
+        self._by_kind: dict[str, dict[str, Record]] = defaultdict(dict)
+        for path, record in self._records.items():
+            self._by_kind[record.kind][path] = record
+        self._lines = {path: record for path, record in self._records.items() if "#" in path and record.is_line}
         self._aliases: dict[str, list[Record]] | None = None
 
     def __iter__(self) -> Iterator[Record]:
@@ -30,18 +35,25 @@ class Catalog:
 
     def of_kind(self, *kinds: str) -> list[Record]:
         """In order of path, and once only where two memory files hold the same line."""
+        records = [record for kind in dict.fromkeys(kinds) for record in self._by_kind[kind].values()]
+        if not any(line.kind in kinds for line in self._lines.values()):
+            return sorted(records, key=attrgetter("path"))
         distinct: dict[str, Record] = {}
-        for record in sorted(
-            (r for r in self if r.kind in kinds), key=lambda r: (r.file != "CLAUDE.md", r.file, r.line)
-        ):
+        for record in sorted(records, key=lambda r: (r.file != "CLAUDE.md", r.file, r.line)):
             distinct.setdefault(plain_words(record.title) if record.is_line else record.path, record)
         return list(distinct.values())
 
     def replace_file(self, file: str, records: Iterable[Record]) -> None:
-        self._records = {
-            path: record for path, record in self._records.items() if not path.startswith(file) or record.file != file
-        }
-        self._records.update((record.path, record) for record in records)
+        added = list(records)
+        lines = [path for path, line in self._lines.items() if line.file == file]
+        for path in [file, *lines, *(record.path for record in added)]:
+            if old := self._records.pop(path, None):
+                del self._by_kind[old.kind][path]
+                self._lines.pop(path, None)
+        for record in added:
+            self._records[record.path] = self._by_kind[record.kind][record.path] = record
+            if record.is_line:
+                self._lines[record.path] = record
         self._aliases = None
 
     def find(self, ref: str) -> Record:
@@ -110,7 +122,7 @@ class Catalog:
             return [exact]
         if self._aliases is None:
             self._aliases = defaultdict(list)
-            for record in self.of_kind(*{record.kind for record in self}):
+            for record in self.of_kind(*self._by_kind):
                 for alias in _aliases(record):
                     self._aliases[alias].append(record)
         number = re.fullmatch(r"(?i)(?:[a-z]++[- _]?){0,3}?#?0*(\d{1,6})", ref)

@@ -93,7 +93,8 @@ class Git:
 
     def stage(self, entries: dict[str, Entry | None]) -> None:
         """Set or remove these index entries in one atomic step."""
-        present = self.entries([path for path, entry in entries.items() if entry is None])
+        removed = [path for path, entry in entries.items() if entry is None]
+        present = self.entries(removed) if removed else {}
         rows = (
             f"{entry.mode} {entry.blob}\t{path}\0" if entry else f"0 {present[path].blob}\t{path}\0"
             for path, entry in entries.items()

@@ -5,6 +5,7 @@ from __future__ import annotations
 import json
 import math
 import os
+from functools import cache
 
 FILE = os.path.join(os.path.dirname(__file__), "weights.json")
 
@@ -18,6 +19,7 @@ class Logistic:
         return (1 + math.tanh(evidence / 2)) / 2
 
 
+@cache
 def load(name: str) -> Logistic:
     with open(FILE, encoding="utf-8") as file:
         return Logistic(**json.load(file)[name])

@@ -68,6 +68,10 @@ class Index:
             self.rows(f"select term, doc from vocabulary where term in ({', '.join('?' * len(terms))})", *terms)
         )
 
+    def has_term(self, term: str) -> bool:
+        """Unlike `holders`, it stops at the first record."""
+        return bool(self.rows("select 1 from words where words match ? limit 1", f'"{term}"'))
+
     def terms_of(self, record_id: int) -> list[list[str]]:
         """A record's terms, facet by facet."""
         return [facet.split() for facet in self.rows("select * from words where rowid = ?", record_id)[0]]
@@ -89,14 +93,15 @@ class Index:
         meta = dict(self.db.execute("select key, value from meta")) if has_tables else {}
         if meta and meta.get("version") != VERSION:
             raise sqlite3.DatabaseError("written by another version")
-        if meta and "\n".join(signatures(self.location, *json.loads(meta["watched"]))) == meta["signatures"]:
+        lines = signatures(self.location, *json.loads(meta["watched"])) if meta else []
+        if meta and "\n".join(lines) == meta["signatures"]:
             return None
 
         from compound_kb.search.refresh import refresh
 
         self.db.executescript(f"pragma synchronous = off; begin immediate; {TABLES}")
         try:
-            refresh(self.db, self.location)
+            refresh(self.db, self.location, meta, lines)
             self.db.execute("commit")
         except BaseException:
             self.db.close()

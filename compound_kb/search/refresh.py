@@ -19,7 +19,8 @@ from compound_kb.tables import clients
 _MIN_WORDS_OF_AN_ERROR = 3
 
 
-def refresh(db: sqlite3.Connection, location: Location) -> None:
+def refresh(db: sqlite3.Connection, location: Location, meta_seen: dict[str, str], lines_seen: list[str]) -> None:
+    """The last two are what the caller found before it took the lock. They spare a second look at every file."""
     repo = Repo(location.root)
     named = ("--no-literal-pathspecs", "ls-files", "-z", "--", *(f"*/{name}" for name in clients.MEMORY_NAMES))
     in_packages = repo.git.output(*named).decode(errors="replace").split("\0")[:-1]
@@ -28,7 +29,8 @@ def refresh(db: sqlite3.Connection, location: Location) -> None:
         # A folder counts as a file here, so that a decision log which appears later is noticed.
         sorted({*layout.CONFIG_FILES, *layout.USUAL_ADR_FOLDERS, *repo.layout.line_files(), *in_packages}),
     )
-    lines = signatures(repo, *watched)
+    is_as_seen = meta_seen == dict(db.execute("select key, value from meta"))
+    lines = lines_seen if is_as_seen and meta_seen.get("watched") == json.dumps(watched) else signatures(repo, *watched)
     current = {
         path: f"{signature} {kind}"
         for path, _, signature in (line.rpartition("\t") for line in lines)

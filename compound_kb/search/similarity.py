@@ -7,6 +7,7 @@ import os
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import islice
 from typing import NamedTuple
 
 from compound_kb.records.record import Facets, Parsed, Record
@@ -17,6 +18,8 @@ from compound_kb.search.terms import terms
 
 _SHORTLIST = 20  # records that full-text search hands over for a closer look
 _SHORTLIST_TERMS = 48
+_FEWEST_TERMS = 12
+_QUERY_BUDGET = 5000  # matches that the terms may bring up; past it, the commonest terms are left out
 _TITLE_REPEATS = 2
 
 
@@ -49,6 +52,13 @@ class Neighbour:
     score: float  # the cosine of the whole texts
 
 
+@dataclass
+class _Known:
+    record: Record
+    words: Words
+    vector: weights.Vector | None = None  # worked out at its first comparison
+
+
 class Corpus:
     """The live records of some kinds, and those that a plan is about to add."""
 
@@ -61,13 +71,16 @@ class Corpus:
                 f"select id from records where live and {among} and kind in ({marks}) order by path", *kinds
             )
         ]
-        self._planned: dict[str, list[tuple[Record, Words]]] = {}
+        self._planned: dict[str, list[_Known]] = {}
+        self._stored: dict[int, _Known] = {}
 
     def __len__(self) -> int:
         return len(self._ids)
 
     def replace_file(self, file: str, parsed: Iterable[Parsed]) -> None:
-        self._planned[file] = [(r, Words.of(facets)) for r, facets in parsed if r.live and r.kind in self._kinds]
+        self._planned[file] = [
+            _Known(record, Words.of(facets)) for record, facets in parsed if record.live and record.kind in self._kinds
+        ]
 
     def has_file(self, path: str) -> bool:
         inside = self._index.location.relative(path)
@@ -82,20 +95,15 @@ class Corpus:
         planned = [entry for entries in self._planned.values() for entry in entries]
         if not self._ids and not planned:
             return []
-        rarity = self.rarity(words.everything)
-        clues = sorted(rarity, key=lambda term: (-rarity[term], term))
-        held = self._index.holders(clues[:400]) if len(clues) > _SHORTLIST_TERMS else clues
         shortlist = self._index.matching(
-            [term for term in clues if term in held][:_SHORTLIST_TERMS],
-            (3, 2, 1.5, 1.5, 1),
-            self._kinds,
-            _SHORTLIST,
-            among=self._among,
+            self._clues(words), (3, 2, 1.5, 1.5, 1), self._kinds, _SHORTLIST, among=self._among
         )
-        stored = [(Record(**self._index.fields(key)), Words(*self._index.terms_of(key))) for key, _ in shortlist]
-        pool = [entry for entry in stored if entry[0].file not in self._planned] + planned
-        scores = self.cosines(words.everything, [other.everything for _, other in pool])
-        found = [Neighbour(record, other, score) for (record, other), score in zip(pool, scores, strict=True) if score]
+        stored = [self._known(key) for key, _ in shortlist]
+        vector, found = self._weights.vector(words.everything), []
+        for other in [each for each in stored if each.record.file not in self._planned] + planned:
+            other.vector = other.vector or self._weights.vector(other.words.everything)
+            if score := weights.cosine(vector, other.vector):
+                found.append(Neighbour(other.record, other.words, score))
         return sorted(
             found,
             key=lambda neighbour: (
@@ -118,6 +126,25 @@ class Corpus:
         """The share of a text, weighted by rarity, that the other holds too."""
         rarity, held = self.rarity(document), set(other)
         return math.fsum(weight for term, weight in rarity.items() if term in held) / (math.fsum(rarity.values()) or 1)
+
+    def _clues(self, words: Words) -> list[str]:
+        """The rarest terms, by which full-text search draws up the shortlist."""
+        rarity = self.rarity(words.everything)
+        rarest = sorted(rarity, key=lambda term: (-rarity[term], term))
+        held = filter(self._index.has_term, rarest[:400])
+        clues: list[str] = []
+        matches = 0.0
+        for term in islice(held, _SHORTLIST_TERMS):
+            matches += len(self) * weights.share_of_records(rarity[term])
+            if matches > _QUERY_BUDGET and len(clues) >= _FEWEST_TERMS:
+                break
+            clues.append(term)
+        return clues
+
+    def _known(self, key: int) -> _Known:
+        if key not in self._stored:
+            self._stored[key] = _Known(Record(**self._index.fields(key)), Words(*self._index.terms_of(key)))
+        return self._stored[key]
 
     @cached_property
     def _weights(self) -> weights.Weights:

@@ -38,6 +38,11 @@ def cosine(one: Vector, other: Vector) -> float:
     return min(math.fsum(one[term] * other[term] for term in one.keys() & other.keys()), 1.0)
 
 
+def share_of_records(idf: float) -> float:
+    """About how many of the records hold a term that is this rare."""
+    return math.exp(1 - idf)
+
+
 def counted(documents: list[list[str]]) -> Weights:
     holders = Counter(term for document in documents for term in set(document))
     unseen = math.log(1 + len(documents)) + 1

@@ -8,15 +8,15 @@ from compound_kb.errors import KbError
 from compound_kb.records.header import SpliceError
 from compound_kb.repo import files
 from compound_kb.repo.git import SYMLINK_MODE
-from compound_kb.repo.repository import Repo
+from compound_kb.search.views import GitView
 from compound_kb.writing.plan import Edit, shown
 
 Change = Callable[[str], str]
 
 
 class Draft:
-    def __init__(self, repo: Repo) -> None:
-        self.repo = repo
+    def __init__(self, staged: GitView) -> None:
+        self.repo, self._staged = staged.repo, staged
         self.state: dict[str, Edit] = {}
 
     @property
@@ -34,7 +34,9 @@ class Draft:
     def is_taken(self, path: str) -> bool:
         if path in self.state or os.path.lexists(self.repo.path(path)):
             return True
-        return not os.path.isabs(path) and bool(self.repo.git.entries([path]))
+        if os.path.isabs(path):
+            return False
+        return bool(self._staged.entry(path)) if path.endswith(".md") else self._staged.exists(path)
 
     def is_untracked(self, path: str) -> bool:
         """Whether this is someone's file that git could track and does not yet."""
@@ -101,7 +103,7 @@ class Draft:
         if os.path.isabs(path):
             return Edit(path, text, text, stage=False)
         git = self.repo.git
-        entry = git.entries([path]).get(path)
+        entry = self._staged.entry(path)
         if entry is None:
             return Edit(path, text, text, stage=text is None and not git.ignores(path))
         if entry.conflicted:

@@ -5,6 +5,8 @@ import re
 import shlex
 from collections import Counter
 from collections.abc import Iterable
+from functools import cache
+from itertools import chain
 
 from compound_kb.records import markup
 from compound_kb.records.record import Record
@@ -16,6 +18,7 @@ _SYMPTOM_LENGTH = 70
 _CUE_LENGTH = 85
 _NUMBER_OR_DATE = re.compile(r"(?:(?:[A-Za-z]+[-_]){0,3}?\d{2,}[-_. ])(?:\d\d[-_]){0,2}(?!mdc?$)|\d[-_]")
 _LIKE_AN_ERROR = re.compile(r"[a-z](Error|Exception)\b|(?i:\b(error|fatal|panic)\b\S{0,80}:)|\bE[A-Z]{4,}\b")
+_KEYWORD = re.compile(r"[^\W\d_][\w-]{2,24}")
 _TOO_GENERAL = frozenset(
     terms("use add fix make new support issue pattern critical best practice via adopt keep adr decision")
 )
@@ -27,9 +30,14 @@ def in_order(records: Iterable[Record]) -> list[Record]:
 
 
 def topic_of(record: Record) -> str:
+    return _plain_topic(record.topic) if record.kind in ("solution", "checklist") else ""
+
+
+@cache
+def _plain_topic(written: str) -> str:
     """Without a remark in brackets. A topic with no letter or digit is none."""
-    topic = (record.topic.partition(" (")[0] or record.topic).lower()
-    return topic if record.kind in ("solution", "checklist") and any(map(str.isalnum, topic)) else ""
+    topic = (written.partition(" (")[0] or written).lower()
+    return topic if any(map(str.isalnum, topic)) else ""
 
 
 def folder_of(record: Record) -> str:
@@ -135,12 +143,13 @@ def grep(arguments: str, *folders: str) -> str:
 
 def _keywords(records: Iterable[Record], count: int) -> list[str]:
     """The words that most titles and tags share, commonest first."""
-    tally: Counter[str] = Counter()
-    for record in records:
-        tally.update(set(re.findall(r"[^\W\d_][\w-]{2,24}", " ".join(record.tags or [record.title]).lower())))
+    texts = (" ".join(record.tags or [record.title]).lower() for record in records)
+    tally = Counter(chain.from_iterable(map(set, map(_KEYWORD.findall, texts))))
     chosen: dict[str, str] = {}
     for word in sorted(tally.keys() - STOP_WORDS, key=lambda word: (-tally[word], -len(word), word)):
-        if len(chosen) < count and not _TOO_GENERAL.issuperset(terms(word)):
+        if len(chosen) == count:
+            break
+        if not _TOO_GENERAL.issuperset(terms(word)):
             chosen.setdefault(" ".join(terms(word)), word)
     return list(chosen.values())
 

@@ -17,7 +17,6 @@ from compound_kb.records.catalog import Catalog
 from compound_kb.records.document import Document
 from compound_kb.records.record import Record
 from compound_kb.repo.layout import Layout
-from compound_kb.search.views import GitView
 from compound_kb.tables.kinds import POINTED_KINDS
 from compound_kb.writing import pointer_forms as forms
 from compound_kb.writing.workspace import Workspace
@@ -41,7 +40,7 @@ Topics = dict[str, list[Record]]
 def update(workspace: Workspace) -> None:
     """Add the refreshed block of each memory file to the draft."""
     repo, draft = workspace.repo, workspace.draft
-    catalog = GitView(workspace.view).catalog
+    catalog = Catalog(workspace.staged.records)
     for edit in draft.edits:
         if edit.stage:
             catalog.replace_file(edit.path, [record for record, _ in workspace.parse(edit.path, edit.text_to_stage)])
@@ -55,7 +54,7 @@ def update(workspace: Workspace) -> None:
 
 
 def listed(catalog: Catalog, layout: Layout, memory_file: str) -> list[Record]:
-    """Rules and skills are listed only for an agent that would not load them by itself."""
+    """In order of path. Rules and skills are listed only for an agent that would not load them by itself."""
     reader = layout.reader_of(memory_file)
     loaded = (f"{reader.skills}/", f"{reader.rules.folder}/") if reader.rules else f"{reader.skills}/"
     records = catalog.of_kind(*POINTED_KINDS)
@@ -65,7 +64,7 @@ def listed(catalog: Catalog, layout: Layout, memory_file: str) -> list[Record]:
 
 def render(catalog: Catalog, layout: Layout, memory_file: str, budget: int) -> str:
     """The most telling list that fits the budget."""
-    records = sorted(listed(catalog, layout, memory_file), key=lambda record: record.path)
+    records = listed(catalog, layout, memory_file)
     room = budget - len(f"{memory.BEGIN}\n{_INTRODUCTION}\n{memory.END}".encode())
     folders = {kind: store.folder for kind, store in layout.stores.items()}
 

@@ -19,7 +19,7 @@ from compound_kb.repo.git import SYMLINK_MODE
 from compound_kb.repo.repository import Repo
 from compound_kb.search.schema import SHARED
 from compound_kb.search.similarity import Corpus
-from compound_kb.search.views import WorkingView
+from compound_kb.search.views import GitView, WorkingView
 from compound_kb.writing.draft import Draft
 from compound_kb.writing.plan import Edit
 
@@ -30,7 +30,8 @@ class Workspace:
     def __init__(self, repo: Repo) -> None:
         self.repo = repo
         self.view = WorkingView(repo)
-        self.draft = Draft(repo)
+        self.staged = GitView(self.view)
+        self.draft = Draft(self.staged)
         self.catalog = Catalog(self.view.records)
         self._planned: dict[str, list[Parsed]] = {}
         self._corpora: dict[tuple[str, ...], Corpus] = {}
@@ -102,7 +103,7 @@ class Workspace:
     def memory_files(self) -> list[str]:
         """The files that get the pointers and the conventions: each that exists, but once for a linked pair."""
         repo = self.repo
-        entries = repo.git.entries(repo.layout.memory_files)
+        entries = self.staged.entries
         present = []
         for name in repo.layout.memory_files:
             if repo.path(name).is_file() and name in entries and entries[name].mode == SYMLINK_MODE:

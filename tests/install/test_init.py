@@ -211,7 +211,11 @@ def test_the_installed_command_delivers_and_spares_a_teammate_without_kb(repo):
 def test_a_terminal_is_asked_about_each_agent_and_the_extractor(repo):
     repo.write("AGENTS.md", "# Agents\n")
     with pexpect.spawn(KB, ["init"], cwd=repo.root, env=repo.env, encoding="utf-8", timeout=120) as terminal:
-        for question, answer in (("Let Claude Code", "n"), ("Let Codex", ""), ("Let your agent write the lessons", "y")):
+        for question, answer in (
+            ("Let Claude Code", "n"),
+            ("Let Codex", ""),
+            ("Let your agent write the lessons", "y"),
+        ):
             terminal.expect(question)
             terminal.sendline(answer)
         terminal.expect("/hooks there")

@@ -1,5 +1,6 @@
 """An error becomes a solution only if the agent stated its cause and cure, and the same command then passed."""
 
+import posixpath
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
@@ -77,9 +78,9 @@ def _until_it_passes(failure: Event, later: Sequence[Event]) -> tuple[list[_Atte
 
 def _is_own_fault(failure: Event, cure: _Attempt, written: set[str]) -> bool:
     """Whether the error names a file that the task had written, or was cured in a file of the same language."""
-    files = [PurePosixPath(path) for path in written]
-    cured_in = {PurePosixPath(path).suffix for path in cure.edited}
-    return any(file.name in failure.text or file.suffix in cured_in for file in files)
+    names = map(posixpath.basename, written)
+    cured_in = {posixpath.splitext(path)[1] for path in cure.edited}
+    return any(name in failure.text or posixpath.splitext(name)[1] in cured_in for name in names)
 
 
 def _written_up(failure: Event, attempts: list[_Attempt], tool_words: ToolWords) -> Iterator[Candidate]:

@@ -13,8 +13,8 @@ def outcome(candidate: Candidate, own: Verdict, shared: Verdict) -> tuple[str, s
     """The action and its reason; None where this repository's own records have the say."""
     # A decision that may replace one of ours is still a question, even if the organisation has made it too.
     clearer = "opposite" if candidate.kind == "decision" else "same"
-    settles_doubt = own.answer == "unsure" and shared.answer == clearer
-    if shared.answer in _NOT_FOUND or not (own.answer in _NOT_FOUND or settles_doubt):
+    ends_doubt = own.answer == "unsure" and shared.answer == clearer
+    if shared.answer in _NOT_FOUND or not (own.answer in _NOT_FOUND or ends_doubt):
         return None
     return action(candidate, shared)
 

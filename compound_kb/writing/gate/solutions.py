@@ -79,6 +79,9 @@ def judge(corpus: Corpus, candidate: Candidate) -> Verdict:
         reason = f"It advises the opposite of {record.path} ({evidence})."
         return Verdict("opposite", reason, neighbours, evidence=evidence)
 
+    is_close = max(chances) >= model.thresholds["ask"] or best.score >= model.thresholds["similar"]
+    if not (copy or same_error or is_close):
+        return Verdict("new", NOTHING_LIKE_IT, neighbours)
     common = shared_words(corpus, words.remedy or words.everything, best.words.everything, candidate)
     evidence = ""
     if copy:
@@ -87,16 +90,15 @@ def judge(corpus: Corpus, candidate: Candidate) -> Verdict:
         same = corpus.coverage(words.remedy, best.words.everything) >= _SAME_REMEDY
         cause = f"and the same cause or fix ({common})" if same else "but describes its cause in other words"
         reason = f"{record.path} has the same error ({shorten(_shared_error(candidate, best), 70)}) {cause}."
-    elif max(chances) >= model.thresholds["ask"] or best.score >= model.thresholds["similar"]:
+    else:
         same = chances[0] >= model.thresholds["fold"]
         shared = common or shared_words(corpus, words.everything, best.words.everything, candidate)
         evidence = f"shared: {shared}"
         reason = f"{record.path} {'has the same cause and fix' if same else 'may be the same lesson'} ({evidence})."
-    else:
-        return Verdict("new", NOTHING_LIKE_IT, neighbours)
+    verdict = Verdict("unsure", reason, neighbours, evidence=evidence, same_error=bool(same_error and not copy))
     if same and (doubt := _doubt(corpus, candidate, best, bool(copy))):
-        return Verdict("unsure", f"{reason.removesuffix('.')}, but {doubt}.", neighbours, evidence=evidence)
-    return Verdict("same" if same else "unsure", reason, neighbours, certain=bool(copy), evidence=evidence)
+        return verdict._replace(reason=f"{reason.removesuffix('.')}, but {doubt}.")
+    return verdict._replace(answer="same", certain=bool(copy)) if same else verdict
 
 
 def _shared_error(candidate: Candidate, other: Neighbour) -> str:

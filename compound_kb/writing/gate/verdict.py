@@ -23,6 +23,7 @@ class Verdict(NamedTuple):
     neighbours: Sequence[Neighbour] = ()  # the one that the answer is about comes first
     certain: bool = False  # a copy, or a reversal that the candidate itself declares
     evidence: str = ""  # the words that the two share, or disagree on, as the reason gives them
+    same_error: bool = False  # it rests on an error that both quote
 
 
 def first(chosen: Neighbour, neighbours: Sequence[Neighbour]) -> list[Neighbour]:

@@ -4,6 +4,7 @@ import posixpath
 import re
 from collections import Counter, defaultdict
 from functools import partial
+from operator import attrgetter
 from typing import Any
 
 from compound_kb import clock
@@ -27,9 +28,9 @@ _OTHER_SENSE = re.compile(r"(?i)tests|why|wrong|correct|guidance|(the )?rule")
 
 def create_solution(workspace: Workspace, assignment: Assignment) -> str:
     candidate = assignment.candidate
-    stored = sorted(workspace.catalog.of_kind("solution"), key=lambda record: (record.date, record.path))
+    stored = sorted(workspace.catalog.of_kind("solution"), key=attrgetter("date"))
     folder = _folder(workspace, assignment, stored)
-    beside = [record for record in stored if posixpath.dirname(record.path) == folder]
+    beside = [record for record in stored if record.path.rpartition("/")[0] == folder]
     recent = workspace.neighbours(beside or stored, _IMITATED)
     neighbours = [document for _, document in recent]
     path = workspace.free_name(folder, _dated(slugify(candidate.title), beside or stored))
@@ -97,7 +98,7 @@ def _same_area(workspace: Workspace, kind: str, area: str) -> list[Record]:
 def _folder(workspace: Workspace, assignment: Assignment, stored: list[Record]) -> str:
     """In a nested store: where the area or related lessons lie, or else a new folder for the area."""
     top, area = workspace.repo.layout.stores["solution"].folder, assignment.candidate.area
-    sizes = Counter(posixpath.dirname(record.path) for record in stored)
+    sizes = Counter(record.path.rpartition("/")[0] for record in stored)
     if sizes[top] * 2 >= len(stored):
         return top
     folders, words = sorted(sizes, key=lambda folder: (-sizes[folder], folder)), set(terms(area))
