@@ -20,6 +20,10 @@ def _alternatives(glob: str) -> list[str]:
 
 def pattern(glob: str) -> str:
     """A regular expression for the paths that a glob names; empty if it names none."""
+    # Most lessons name plain paths, and loading pathspec would be a tenth of their commit.
+    if len(glob) <= MAX_CHARACTERS and re.fullmatch(r"\w[\w.-]*(?:/\w[\w.-]*)+", glob):
+        return f"(?:^{re.escape(glob)}(?:/|$))"
+
     from pathspec.patterns.gitignore.basic import GitIgnoreBasicPattern
 
     if len(glob) > MAX_CHARACTERS or len(re.findall(r"\*+", glob)) > _MAX_WILDCARDS:

@@ -124,3 +124,15 @@ def test_annotations_escape_what_a_record_supplies(repo):
 
     assert lines[0].startswith("::error file=docs/adr/0001-a%2Cb%3Ac.md,line=3,title=kb half-pair::")
     assert [line.partition("=")[0] for line in lines] == ["::error file", "::error file", "::warning file"]
+
+
+def test_a_copy_is_found_among_many_new_lessons(stocked):
+    for number in range(60):
+        words = " ".join(f"{stem}{number}" for stem in ("gear", "pump", "valve", "hose"))
+        stocked.write(f"docs/solutions/{number}.md", f"---\narea: plant\n---\n# Gear{number}\n\n## Fix\n\n{words}\n")
+    stocked.write("docs/solutions/a.md", stocked.read(LOCKED_PATH).replace("three times", "twice"))
+    stocked.git("add", "-A")
+    findings = stocked.json("check", "--staged", code=1)["findings"]
+    assert [(each["code"], each["path"]) for each in findings if each["code"] != "missing-pointer"] == [
+        ("copy", "docs/solutions/a.md")
+    ]
