@@ -47,6 +47,14 @@ def fork_server(pytestconfig, tmp_path_factory):
         Sandbox.fork_server = staticmethod(started)
 
 
+def _started(sandbox):
+    sandbox.write("CLAUDE.md", "# Notes\n")
+    for store in ("solutions", "adr", "strategies"):
+        sandbox.write(f"docs/{store}/.gitkeep", "")
+    sandbox.commit("Start")
+    return sandbox
+
+
 @pytest.fixture
 def bare(tmp_path):
     """A repository with no commit and no files."""
@@ -56,11 +64,13 @@ def bare(tmp_path):
 @pytest.fixture
 def repo(bare):
     """A repository with a memory file and empty stores, and no hooks."""
-    bare.write("CLAUDE.md", "# Notes\n")
-    for store in ("solutions", "adr", "strategies"):
-        bare.write(f"docs/{store}/.gitkeep", "")
-    bare.commit("Start")
-    return bare
+    return _started(bare)
+
+
+@pytest.fixture(scope="module")
+def module_repo(tmp_path_factory):
+    """The same, for a set-up that a file's tests share. Each takes its own `copy_to(tmp_path)`."""
+    return _started(Sandbox.create(tmp_path_factory.mktemp("module")))
 
 
 @pytest.fixture

@@ -4,14 +4,20 @@ from lessons import BROKEN, LOCKED, LOCKED_PATH, POSTGRES_PATH, REDIS_PATH, SOUN
 TOKEN = "ghp_" + "a1B2c3D4e5" * 4
 
 
-@pytest.fixture
-def stocked(repo):
+@pytest.fixture(scope="module")
+def original(module_repo):
+    repo = module_repo
     repo.store(LOCKED)
     repo.write(REDIS_PATH, decision("Queue jobs in Redis"))
     repo.git("add", "-A")
     repo.kb("init", "--yes")
     repo.commit()
     return repo
+
+
+@pytest.fixture
+def stocked(original, tmp_path):
+    return original.copy_to(tmp_path)
 
 
 FAULTS = {

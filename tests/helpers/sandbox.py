@@ -2,6 +2,7 @@
 
 import json
 import os
+import shutil
 import subprocess
 import sys
 import sysconfig
@@ -23,6 +24,7 @@ ENV = {
     "GIT_CONFIG_NOSYSTEM": "1",
 }
 _TIMEOUT = 300
+_PRELOADED = "preloaded"
 _GIT_CONFIG = """\
 [user]
 name = Dev
@@ -52,6 +54,7 @@ class Sandbox:
     root: Path
     home: Path
     env: dict
+    preloaded: str = ""
     fork_server = None  # conftest.py puts here a function that gives the server with certain libraries
 
     @classmethod
@@ -67,6 +70,17 @@ class Sandbox:
     def at(self, folder):
         """The same user in another folder: a subfolder, a worktree or a clone."""
         return replace(self, root=self.root / folder, env=dict(self.env))
+
+    def copy_to(self, folder):
+        """The same repository and home, for a test that starts where an expensive set-up ended."""
+        shutil.copytree(self.home.parent, folder, symlinks=True, dirs_exist_ok=True)
+        root, home = folder.resolve() / self.root.name, folder.resolve() / self.home.name
+        return replace(self, root=root, home=home, env=self.env | {"HOME": str(home)})
+
+    def preload(self, source):
+        """Run this source first in every kb from now on, also in those that git or kb itself starts."""
+        self.preloaded = source
+        self.env["PYTHONPATH"] = str(self.write(self.home.parent / _PRELOADED / "sitecustomize.py", source).parent)
 
     def run(self, *command, stdin="", code=0, **env):
         """Run a command and insist on its exit code, unless that is None."""
@@ -84,14 +98,18 @@ class Sandbox:
     def kb(self, *args, stdin="", code=0, prelude="", **env):
         """Run kb, forked where that is the same as starting it. `prelude` is Python source to run in it first."""
         whole_env = self.env | env
-        is_alone = threading.current_thread() is threading.main_thread()  # the server runs one command at a time
-        if self.fork_server and is_alone and _read_at_start(whole_env) == _read_at_start(ENV):
-            command = [KB, *map(str, args)]
+        if self._can_fork(whole_env):
+            command, first = [KB, *map(str, args)], f"{self.preloaded}\n{prelude}"
             server = self.fork_server(likely_libraries(command, whole_env))
-            done = server.run(command, cwd=self.root, env=whole_env, input=stdin, timeout=_TIMEOUT, prelude=prelude)
+            done = server.run(command, cwd=self.root, env=whole_env, input=stdin, timeout=_TIMEOUT, prelude=first)
             return _checked(done, code)
         with_prelude = (sys.executable, "-BP", "-c", f"from compound_kb.__main__ import main\n{prelude}\nmain()")
         return self.run(*with_prelude if prelude else [KB], *args, stdin=stdin, code=code, **env)
+
+    def _can_fork(self, env):
+        usual = ENV | ({"PYTHONPATH": str(self.home.parent / _PRELOADED)} if self.preloaded else {})
+        is_alone = threading.current_thread() is threading.main_thread()  # a server runs one command at a time
+        return self.fork_server and is_alone and _read_at_start(env) == _read_at_start(usual)
 
     def json(self, command, *args, **options):
         return json.loads(self.kb(command, "--json", *args, **options).stdout)

@@ -119,9 +119,10 @@ def test_what_cannot_merge_is_refused_with_its_cause(repo):
 
 def test_no_line_of_a_real_lesson_is_lost(bare, data):
     lessons = [path.read_text(encoding="utf-8") for path in sorted(data.glob("solutions/corpus/*/docs/**/*.md"))]
+    sound = [text for text in lessons if not Document(text).flaw]
     chance = random.Random(6)
     for _ in range(40):
-        kept, dropped = chance.sample([text for text in lessons if not Document(text).flaw], 2)
+        kept, dropped = chance.sample(sound, 2)
         bare.write(KEEP, kept)
         bare.write("docs/solutions/other.md", dropped)
         workspace = Workspace(Repo(str(bare.root)))

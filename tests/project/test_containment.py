@@ -34,8 +34,8 @@ def outside(repo):
     folder, log = repo.root.parent / "outside", repo.root.parent / "opened.log"
     for name in ("canary.md", "rules/canary.md", "history/canary.md", "0001-canary.md", "canary.sh"):
         repo.write(folder / name, CANARY)
-    watcher = repo.write("../watcher/sitecustomize.py", WATCHER).parent
-    repo.env |= {"PYTHONPATH": str(watcher), "WATCH_LOG": str(log), "WATCHED": str(folder)}
+    repo.preload(WATCHER)
+    repo.env |= {"WATCH_LOG": str(log), "WATCHED": str(folder)}
     before, config = contents(folder), repo.read(".git/config")
     yield folder
     assert log.read_text() == ""
@@ -73,6 +73,15 @@ def imports_in(markdown):
     """Claude Code takes each `@path` that starts a word of plain text."""
     tokens = (child for block in MarkdownIt().parse(markdown) for child in block.children or ())
     return [path for each in tokens if each.type == "text" for path in re.findall(r"(?<!\S)@[\w~/]\S*", each.content)]
+
+
+def test_the_watcher_sees_a_file_being_opened(repo, outside):
+    log = repo.root.parent / "opened.log"
+
+    repo.kb("harvest", "--candidates", outside / "canary.md", code=2)
+
+    assert "canary.md" in log.read_text()
+    log.write_text("")
 
 
 def test_no_link_leads_a_command_out_of_the_repository(repo, outside):

@@ -26,11 +26,17 @@ UNRELATED = {
 }
 
 
-@pytest.fixture
-def stocked(repo):
+@pytest.fixture(scope="module")
+def original(module_repo):
+    repo = module_repo
     repo.store(LOCKED, WEBHOOK, REDIS, PNPM, {"kind": "convention", "title": "Run the linter before each commit."})
     repo.commit()
     return repo
+
+
+@pytest.fixture
+def stocked(original, tmp_path):
+    return original.copy_to(tmp_path)
 
 
 def verdicts(repo, *candidates):
