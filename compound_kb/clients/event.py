@@ -8,7 +8,6 @@ from __future__ import annotations
 import os
 import re
 
-from compound_kb import shell
 from compound_kb.repo.location import Location
 
 TYPE_CHECKING = False
@@ -85,6 +84,11 @@ class Event:
     @property
     def files_in_command(self) -> list[str]:
         """The files in this repository that a shell command names, which is how Codex reads them."""
+        if not self.command:
+            return []
+
+        from compound_kb import shell
+
         programs = shell.programs(self.command[:_MAX_COMMAND_CHARACTERS])
         words = [word for program in programs for word in program.words][:_MAX_ARGUMENTS]
         # A script given inline, as to `python -c`, is one word with the names inside it.

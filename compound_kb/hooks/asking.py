@@ -6,7 +6,6 @@ import re
 import time
 from collections import Counter
 
-from compound_kb import shell
 from compound_kb.clients.event import Event
 from compound_kb.search.usage import ASKED, CORRECTED, FAILED, Usage
 
@@ -39,7 +38,7 @@ def request(event: Event) -> str:
         return _on_prompt(event)
     command = event.command
     if event.name == "PreToolUse":
-        if event.tool.endswith("kb__propose") or any(map(_proposes, shell.kb_calls(command))):
+        if event.tool.endswith("kb__propose") or _proposes(command):
             Usage(event.location).note(ASKED, [""], event.conversation)
         elif _commits(command):
             return _once(event)
@@ -107,6 +106,9 @@ def _essence(command: str) -> str:
     """The same for two runs that differ only in where their output goes."""
     if "<<" in command:  # a here-document is among no program's words, and is what tells such runs apart
         return " ".join(command.split())
+
+    from compound_kb import shell
+
     kept: list[str] = []
     piped = False
     for program in shell.programs(command):
@@ -120,10 +122,22 @@ def _essence(command: str) -> str:
 def _commits(command: str) -> bool:
     if not any(word in command for word in ("add", "commit", "create")):
         return False
+
+    from compound_kb import shell
+
     return any(re.match(_COMMITS, forms[-1]) for forms in shell.spellings(command)[1:])
 
 
-def _proposes(arguments: list[str]) -> bool:
+def _proposes(command: str) -> bool:
+    if "kb" not in command:
+        return False
+
+    from compound_kb import shell
+
+    return any(map(_is_proposal, shell.kb_calls(command)))
+
+
+def _is_proposal(arguments: list[str]) -> bool:
     match arguments:
         case ["add", _, *_]:
             return True
