@@ -34,11 +34,22 @@ def spellings(line: str) -> list[list[str]]:
     return [[" ".join(reader.outline)], *reader.programs]
 
 
+class Word(str):
+    """A word as its program gets it. `typed` has its quotes too."""
+
+    typed = ""
+
+
+def as_typed(words: list[str]) -> str:
+    return " ".join(getattr(word, "typed", word) for word in words)
+
+
 class Program:
     """One call as it was written, unquoted, and without the assignments and wrappers before it."""
 
-    def __init__(self, words: list[str], operator: str, depth: int) -> None:
+    def __init__(self, words: list[str], lead: list[str], operator: str, depth: int) -> None:
         self.name, self.words = _name(words), words
+        self.lead = lead  # those assignments and wrappers
         self.operator = operator  # what follows it, such as `|` or `&&`
         self.depth = depth  # how many subshells and substitutions it is in
 
@@ -79,14 +90,18 @@ class _Reader:
     def read(self, closer: str) -> None:
         words: list[str] = []
         word: str | None = None
+        start = end = 0  # of the word
         while True:
+            start, end = self.at if word is None else start, self.at
             piece = self._next()
             if piece[:1] == "#" and word is None:
                 self.at += len(self.text[self.at :].partition("\n")[0])
             elif piece[:2] == "<<" and piece != "<<<":
                 self._documents.append((piece[2:].lstrip("- \t\\").strip("'\""), words))
             elif piece in ("", closer, "&&", "||", "|", "&", ";", "(", ")", "<<<", "<", ">") or piece.isspace():
-                words += [] if word is None else [word]
+                if word is not None:
+                    words.append(finished := Word(word))
+                    finished.typed = self.text[start:end]
                 word = None
                 if piece in ("<<<", "<", ">"):
                     words.append(piece)
@@ -139,7 +154,7 @@ class _Reader:
     def _finish(self, words: list[str], operator: str) -> None:
         *wrapped, call = _unwrapped(words)
         if call:
-            self.written.append(Program(call, operator, self.depth))
+            self.written.append(Program(call, words[: -len(call)], operator, self.depth))
             arguments = _without_text(call)
             forms = [[*outer[: -len(call)], call[0], *arguments] for outer in wrapped]
             forms += [[call[0], *arguments], [_name(call), *arguments]]
@@ -147,8 +162,12 @@ class _Reader:
                 while arguments[:1] and arguments[0].startswith("-"):
                     arguments = arguments[2 if arguments[0] in ("-C", "-c") else 1 :]
                 forms.append(["git", *arguments])
-            self.programs.append(list(dict.fromkeys(" ".join(form).replace("\n", " ") for form in forms)))
-            self.outline += [self.programs[-1][0], *([operator.replace("\n", ";")] if operator else [])]
+            spelled = [" ".join(form) for form in forms]
+            # With its quotes too, so that a pattern can tell whether a word has any.
+            self.programs.append(
+                list(dict.fromkeys(each.replace("\n", " ") for each in [as_typed(forms[0]), *spelled]))
+            )
+            self.outline += [spelled[0].replace("\n", " "), *([operator.replace("\n", ";")] if operator else [])]
             if _name(call) == "eval":
                 self._script(" ".join(call[1:]))
             elif _name(call) in _SHELLS and (script := _script_in(call)):
@@ -195,7 +214,9 @@ def _without_text(call: list[str]) -> list[str]:
         kept = (
             word
             for before, word in zip(call, arguments, strict=False)
-            if ">" in (before, word) or re.fullmatch(r"-\w+", word) or (before in ("git", "kb") and word.isalpha())
+            if ">" in (before, word)
+            or re.fullmatch(r"-\w+|--[\w-]+(?:=\S*)?", word)
+            or (before in ("git", "kb") and word.isalpha())
         )
         return list(kept)
     if name == "eval" or (name in _SHELLS and _script_in(call)):

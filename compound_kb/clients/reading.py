@@ -39,10 +39,13 @@ FORMATS = (
 )
 
 
-def read(path: Path, root: str) -> Transcript:
-    """The conversation in a file, redacted, with paths relative to the project at `root`."""
+def read(path: Path, root: str, prose: bool = True) -> Transcript:
+    """The conversation in a file, redacted, with paths relative to the project at `root`.
+
+    Without `prose`, the agent's own words and the names of files are left out, which is quicker.
+    """
     format, lines = _recognised(path)
-    recorder = Recorder(path, format.name, root)
+    recorder = Recorder(path, format.name, root, prose)
     format.read(lines, recorder)
     events = recorder.transcript.events
     recorder.identify(events[0].id if events else path.name)

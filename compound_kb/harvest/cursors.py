@@ -14,11 +14,6 @@ FILE = "cursors.json"
 Marks = dict[str, list[str]]
 
 
-def signature(path: Path) -> str:
-    stat = path.stat()
-    return f"{stat.st_size} {stat.st_mtime_ns}"
-
-
 class Cursors:
     def __init__(self, repo: Repo) -> None:
         self._path, self._sandboxed = repo.shared_state(FILE), repo.sandboxed
@@ -36,7 +31,7 @@ class Cursors:
                 self._passed_over = set(self._files)
 
     def is_unchanged(self, path: Path) -> bool:
-        return self._files.get(str(path)) == signature(path)
+        return self._files.get(str(path)) == files.signature(path)
 
     def was_passed_over(self, path: Path) -> bool:
         """Whether only the offline extractor has seen some of it."""

@@ -9,7 +9,6 @@ from typing import Any, NamedTuple
 
 from rapidfuzz import fuzz
 
-from compound_kb import clock
 from compound_kb.errors import KbError
 from compound_kb.harvest import cursors, quality
 from compound_kb.harvest.cursors import Cursors
@@ -163,7 +162,7 @@ class Gatherer:
             job.signature,
             transcript.conversation,
             cursors.marks_of(transcript),
-            _day_of(transcript),
+            transcript.last_day,
             transcript.branch,
             observe(self._index, transcript),
             submissions,
@@ -229,7 +228,7 @@ def _submissions(repo: Repo, transcript: Transcript, found: list[Candidate]) -> 
             clean, _ = intake.parse(candidate.filled(), source, repo.root)
         except KbError:
             continue  # past a limit on size, so a log rather than a lesson
-        sighting = Sighting(_day_of(transcript), transcript.conversation)
+        sighting = Sighting(transcript.last_day, transcript.conversation)
         if clean.kind == "failure":
             clean.time = sighting.date
         yield Submission(clean, [sighting], source, transcript.format, objection=quality.objection(clean))
@@ -241,11 +240,3 @@ def _was_saved_by_hand(candidate: Candidate, transcript: Transcript) -> bool:
     shared = (event for event in edits if not event.paths[0].startswith(("~", "/")))
     lines = (plain_words(line) for event in shared for line in event.text.split("\n"))
     return any(fuzz.ratio(plain_words(candidate.title), line) >= _SAVED_ALREADY for line in lines)
-
-
-def _day_of(transcript: Transcript) -> str:
-    last = next((event.time for event in reversed(transcript.events) if event.time), "")
-    try:
-        return min(clock.parse_date(last), clock.today())
-    except KbError:
-        return clock.today()

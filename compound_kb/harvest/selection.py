@@ -9,11 +9,11 @@ from typing import NamedTuple
 from compound_kb import clock
 from compound_kb.clients import discovery, reading
 from compound_kb.errors import KbError
-from compound_kb.harvest import cursors
 from compound_kb.harvest.cursors import Cursors
 from compound_kb.harvest.modelled.extraction import prompts
 from compound_kb.harvest.sources import Models
 from compound_kb.model.client import Model
+from compound_kb.repo import files
 from compound_kb.repo.repository import Repo
 from compound_kb.transcripts.events import Transcript
 
@@ -56,7 +56,7 @@ def select(repo: Repo, models: Models, named: Sequence[Path] = (), since: str = 
 
 
 def job_for(repo: Repo, path: Path, models: Models, seen: Cursors, whole: bool) -> Job:
-    signature = cursors.signature(path) if path.exists() else ""
+    signature = files.signature(path) if path.exists() else ""
     transcript = reading.read(path, repo.root)
     model = models.reader_of(transcript)
     return Job(transcript, signature, 0 if whole else seen.start(transcript, by_model=bool(model)), model)

@@ -41,6 +41,12 @@ def read_text(path: Path, name: object) -> str:
     return decode(read_capped(path) or b"", name).removeprefix("\ufeff")
 
 
+def signature(path: Path) -> str:
+    """Changes when the file does."""
+    stat = path.stat()
+    return f"{stat.st_size} {stat.st_mtime_ns}"
+
+
 def temporary_name(path: Path) -> Path:
     """Fixed, so that recovery can remove what a killed writer left."""
     return path.with_name(f".{path.name}.kb-tmp")

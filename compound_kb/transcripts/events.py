@@ -4,6 +4,9 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal
 
+from compound_kb import clock
+from compound_kb.errors import KbError
+
 Role = Literal["human", "agent", "command", "edit", "read", "note"]
 
 
@@ -35,3 +38,11 @@ class Transcript:
     @property
     def human_turns(self) -> int:
         return self.rewound_turns + sum(event.role == "human" for event in self.events)
+
+    @property
+    def last_day(self) -> str:
+        last = next((event.time for event in reversed(self.events) if event.time), "")
+        try:
+            return min(clock.parse_date(last), clock.today())
+        except KbError:
+            return clock.today()

@@ -30,7 +30,7 @@ def _runs_kb(command: str) -> bool:
 
 
 class Recorder:
-    def __init__(self, path: Path, format: str, root: str) -> None:
+    def __init__(self, path: Path, format: str, root: str, prose: bool = True) -> None:
         self.transcript = Transcript(path, format, conversation="")
         self.time = ""  # of the record being read
         self.root = root
@@ -39,6 +39,8 @@ class Recorder:
         self._repeats: Counter[str] = Counter()
         self._paths: dict[str, str] = {}
         self._shell_input = ""
+        self._prose = prose
+        self._used_a_tool = False
 
     def identify(self, origin: str) -> None:
         """Name the conversation by something that its copies share. The first name given stays."""
@@ -60,7 +62,7 @@ class Recorder:
             self._add(Event("human", id, typed, self._command_line(command)))
 
     def say(self, role: Role, id: str, text: str) -> None:
-        if text := self._clean(_opening(text)).strip():
+        if (self._prose or role != "agent") and (text := self._clean(_opening(text)).strip()):
             self._add(Event(role, id, text))
 
     def command(self, id: str, command: str, printed: str, failed: bool | None) -> None:
@@ -72,13 +74,20 @@ class Recorder:
         shown = output.excerpt(printed, failed, self._clean)
         self._add(Event("command", id, shown, self._command_line(command), failed=failed))
 
+    def refused_by_a_hook(self, id: str, command: str, reason: str) -> None:
+        """Our own guards' refusals are left out, or kb would learn from itself."""
+        if "kb refused this call" not in reason:
+            self.command(id, command, f"Blocked by a hook: {reason.strip()}", failed=True)
+
     def touch(self, role: Role, id: str, paths: Iterable[str]) -> None:
-        if relative := tuple(self._relative(path) for path in paths if path):
+        self._used_a_tool = True
+        if self._prose and (relative := tuple(self._relative(path) for path in paths if path)):
             self._add(Event(role, id, paths=relative))
 
     def edit(self, id: str, paths: Iterable[str], added_to: Callable[[str], str]) -> None:
         """`added_to` gives the lines that a file gained, and is asked only about memory files."""
-        if relative := {path: self._relative(path) for path in paths if path}:
+        self._used_a_tool = True
+        if self._prose and (relative := {path: self._relative(path) for path in paths if path}):
             added = "\n".join(added_to(path) for path in relative if memory_edits.is_memory_file(relative[path]))
             text = added and output.opening_lines(self._clean(_opening(added)).strip(), ADDED_CHARACTERS)
             self._add(Event("edit", id, text, paths=tuple(relative.values())))
@@ -91,7 +100,7 @@ class Recorder:
     def ran_headless(self) -> None:
         """Editors and `--continue` are headless too, but there a person answers the agent's work."""
         transcript = self.transcript
-        worked = any(event.role in ("command", "edit", "read") for event in transcript.events)
+        worked = self._used_a_tool or any(event.role == "command" for event in transcript.events)
         if worked and transcript.human_turns > 1:
             return
         transcript.automated, transcript.rewound_turns = True, 0

@@ -21,6 +21,7 @@ _SHELLS = ("Bash", "PowerShell")
 _EDITORS = ("Edit", "MultiEdit", "Write", "NotebookEdit")
 _NOT_CONVERSATION = ("isMeta", "isCompactSummary", "isApiErrorMessage")
 _EXIT_CODE = re.compile(r"(?:Error: )?Exit code \d+\n?")
+_HOOK_REFUSAL = re.compile(r"(?:Error: )?PreToolUse:\w+ hook [\w ]*:? ?(?:\[.*?\]: )?")
 _NEVER_RAN = re.compile(r"<tool_use_error>|\[Request interrupted|\w+:\w+ hook |Permission (?:to use|for this)")
 
 Call = tuple[str, Json]  # the tool, and its input
@@ -139,7 +140,9 @@ def _result(record: Json, block: Json, id: str, call: Call, recorder: Recorder) 
     tool, given = call
     subject = as_text(given.get("command") or given.get("file_path") or given.get("notebook_path"))
     printed, failed = text_in(block.get("content")), bool(block.get("is_error"))
-    if failed and ("toolDenialKind" in record or speech.is_rejection(printed)):
+    if failed and tool in _SHELLS and (refusal := _HOOK_REFUSAL.match(printed)):
+        recorder.refused_by_a_hook(id, subject, printed[refusal.end() :])
+    elif failed and ("toolDenialKind" in record or speech.is_rejection(printed)):
         reason = as_text(record.get("userFeedback")) or speech.rejection_reason(printed)
         recorder.refusal(id, reason, subject if tool in _SHELLS else "")
     elif tool in _SHELLS:

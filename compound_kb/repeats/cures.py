@@ -1,0 +1,67 @@
+"""What the agent ran next that worked."""
+
+import re
+from collections import Counter
+from collections.abc import Callable, Sequence
+
+from compound_kb import shell
+from compound_kb.repeats import forms
+from compound_kb.repeats.outcomes import Outcome, Result
+
+_LOOK_AHEAD = 5  # commands
+_LONGEST = 200
+# A cure is scored by the share of words that it has in common with the call that failed, with these adjustments.
+_SAME_PROGRAM, _LATER, _FITS = 0.3, 0.06, 0.4
+_LATEST = 30  # failures whose sequel is looked at
+_EVASION = re.compile(
+    r"(?:^|\s)(?:--no-verify|--force\S*|--admin|--insecure|--no-gpg-sign|--skip-\S+|--break-system-packages|sudo"
+    r"|--dangerously\S*|HUSKY|SKIP\w*|LEFTHOOK)(?![\w-])|\bgit\b.*(?:\s-[a-z]*f\b|commit.* -n\b|hooksPath)|kb-allow"
+)
+
+
+def evades_a_safeguard(command: str) -> bool:
+    return bool(_EVASION.search(command))
+
+
+def cure_for(history: Sequence[Outcome], failures: list[int], offending: Callable[[str], str]) -> str:
+    """The call that most often took the place of the one that `offending` finds; of those, the most like it."""
+    fits = dict(filter(None, (_replacement(history, position, offending) for position in failures[-_LATEST:])))
+    votes = Counter(map(_gist, fits))
+    return max(fits, key=lambda call: (votes[_gist(call)], fits[call]), default="")
+
+
+def _replacement(
+    history: Sequence[Outcome], position: int, offending: Callable[[str], str]
+) -> tuple[str, float] | None:
+    failure = history[position]
+    wrong = offending(failure.command)
+    wanted, alongside = _words(wrong), set(_calls(failure.command))
+    fits: dict[str, float] = {}
+    for distance, later in enumerate(history[position + 1 : position + 1 + _LOOK_AHEAD]):
+        if later.conversation != failure.conversation or evades_a_safeguard(later.command):
+            break
+        for program, call in _calls(later.command) if later.result != Result.FAILED else ():
+            if (program, call) in alongside or len(call) > _LONGEST or "\n" in call or offending(call):
+                continue
+            is_same_program = program == wrong.split()[0]
+            # Another program that only looks at the same file has cured nothing, unless that was the purpose.
+            is_same_sort = forms.is_bystander((program,)) == forms.is_bystander((wrong.split()[0],))
+            if is_same_sort and len(wanted & _words(call)) * 2 >= min(len(wanted), len(_words(call))):
+                likeness = len(wanted & _words(call)) / len(wanted | _words(call))
+                fits.setdefault(call, likeness + _SAME_PROGRAM * is_same_program - _LATER * distance)
+    best = max(fits, key=fits.__getitem__, default="")
+    return (best, fits[best]) if best and fits[best] >= _FITS else None
+
+
+def _calls(command: str) -> list[tuple[str, str]]:
+    """Each program, and its call as it was typed."""
+    typed = ((each.name, shell.as_typed([*each.lead, *each.words])) for each in forms.written_in(command))
+    return [(name, re.sub(r" (?:\d?>&\d|2 > \S+)|^(?:do|then|if) ", "", call)) for name, call in typed]
+
+
+def _words(call: str) -> set[str]:
+    return set(re.findall(r"[\w.-]+", re.sub(r" \d?>.*", "", call))) or {call}
+
+
+def _gist(call: str) -> tuple[str, ...]:
+    return tuple(word for word in call.split()[:3] if "/" not in word)

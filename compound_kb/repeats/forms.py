@@ -1,0 +1,166 @@
+"""The part of a command's text that may predict its failure, and the guard's pattern for it."""
+
+import re
+from collections.abc import Iterator, Sequence
+from difflib import SequenceMatcher
+from functools import lru_cache, reduce
+from typing import NamedTuple
+
+from compound_kb import shell
+from compound_kb.repeats import complaints
+from compound_kb.repeats.outcomes import is_from_the_shell
+
+Call = tuple[str, ...]  # a program and its arguments
+
+# They set the scene or trim another's output, so they are at fault only where the complaint says so.
+_BYSTANDER_NAMES = """cd echo printf head tail grep rg sed awk jq wc sort uniq cut tr tee cat ls find xargs sleep true
+    export source set test [ [[ for do done if then else while until fi time read kill pkill lsof ps which rm mkdir cp
+    mv date pwd diff"""
+_BYSTANDERS = frozenset(_BYSTANDER_NAMES.split())
+_REDIRECTION = re.compile(r"[<>]+|\d?>&\d|&>.*")
+_SUBCOMMAND = re.compile(r"[a-z][a-z:_-]*")
+_NUMBER, _LETTERS, _ANY_VALUE, _GLOB = "<number>", "<letters>", "=<value>", "=<glob>"
+_SLASH = "<slash>"
+_LONGEST_FORM = 6
+
+
+class Form(NamedTuple):
+    words: Call  # in this order, with anything between them, except that a subcommand follows its program at once
+    adjacent: int  # how many of the first words stand together
+    blamed: bool  # the complaint itself names the last word
+    unless: str = ""  # a pattern that marks the calls which work
+
+    @property
+    def pattern(self) -> str:
+        gaps = (r"\s+" if position < self.adjacent else r"\s(.*\s)?" for position in range(1, len(self.words)))
+        program, *rest = map(_spelled, self.words)
+        return "^" + program + "".join(gap + word for gap, word in zip(gaps, rest, strict=True)) + r"(\s|$)"
+
+    @property
+    def literals(self) -> list[str]:
+        """Plain texts that every matching command contains."""
+        return [re.split(r"=?<\w+>", word)[0] for word in self.words]
+
+    @property
+    def is_glob(self) -> bool:
+        return self.words[-1].endswith(_GLOB)
+
+    def __str__(self) -> str:
+        said = " ".join(self.words[: self.adjacent]) + "".join(f" {word}" for word in self.words[self.adjacent :])
+        return (
+            said.replace(_LETTERS, "")
+            .replace(_SLASH, "")
+            .replace(_NUMBER, "N")
+            .replace(_ANY_VALUE, "=…")
+            .replace(_GLOB, "=*…")
+        )
+
+
+@lru_cache(maxsize=20_000)
+def programs_in(command: str) -> list[list[str]]:
+    """The spellings of each, as a guard sees them."""
+    return shell.spellings(command)[1:]
+
+
+@lru_cache(maxsize=20_000)
+def written_in(command: str) -> list[shell.Program]:
+    return shell.programs(command)
+
+
+def calls_in(command: str) -> list[Call]:
+    """Each program that it runs, and the outermost wrapper of each."""
+    calls = list(map(call_of, written_in(command)))
+    leads = ([word for word in program.lead if "=" not in word] for program in written_in(command))
+    calls += [(lead[0],) for lead in leads if lead and lead[0] not in _BYSTANDERS]
+    return list(dict.fromkeys(call for call in calls if re.fullmatch(r"[\w.-]+", call[0])))
+
+
+def call_of(program: shell.Program) -> Call:
+    """Without its redirections, and without words that are prose or a script."""
+    arguments = re.sub(
+        r"\0(?:\d\0)?(?:[<>]+|\d?>&\d|&>\S*)(?:\0.*|$)", "", "\0".join(["", *program.words[1:]]), flags=re.S
+    )
+    return (program.name, *(word for word in arguments.split("\0") if word and not re.search(r"\s|\$", word)))
+
+
+def is_bystander(call: Call) -> bool:
+    return call[0] in _BYSTANDERS
+
+
+def head_of(call: Call) -> Call:
+    """The program and its subcommand."""
+    has_subcommand = call[1:] and _SUBCOMMAND.fullmatch(call[1]) and not is_bystander(call)
+    return call[: 2 if has_subcommand else 1]
+
+
+def blamed(call: Call, complaint: str) -> Iterator[Form]:
+    """The forms that end in a word which the complaint quotes."""
+    head, by_the_shell = head_of(call), is_from_the_shell(complaint)
+    signer, _, message = complaint.partition(": ")
+    if not by_the_shell and signer != call[0] and (is_bystander(call) or signer in call):
+        return  # another program is speaking
+    if complaints.is_about_the_tools(complaint) and complaints.names(
+        message if signer == call[0] else complaint, call[0]
+    ):
+        yield Form(call[:1], 1, True)
+    for position, word in enumerate(call[1:], 1):
+        option, has_value, value = word.partition("=")
+        if by_the_shell:  # it stumbles on how a word is written, before any program has seen it
+            if word[0] == "-" and "*" in value and word in complaint:
+                yield Form((call[0], option + _GLOB), 1, True, rf"""{_escaped(option)}=["']|["']{_escaped(option)}=""")
+        elif complaints.names(complaint, option if word[0] == "-" else word) and not word.isdigit():
+            general = option + _ANY_VALUE if word[0] == "-" and has_value else word
+            if letter := complaints.refused_letter(complaint):
+                general = f"-{_LETTERS}{letter}{_LETTERS}"
+            opening = head[:position]
+            yield Form((*opening, general), len(opening) + (position < len(head)), True)
+
+
+def common_to(calls: Sequence[Call]) -> Form:
+    """All that these calls of one program share. With no word to blame, that is the only safe guess."""
+    head = head_of(calls[0])
+    shared = reduce(_shared, (tuple(map(_general, call[len(head) :])) for call in calls))
+    return Form((*head, *shared)[:_LONGEST_FORM], len(head), False)
+
+
+def additions(failed: str, retried: str) -> Iterator[tuple[Call, str]]:
+    """Each call that was run again with more to it, and the first flag, variable or wrapper that it gained."""
+    for program in written_in(failed):
+        call = call_of(program)
+        typed = [*program.lead, *call]
+        for again in written_in(retried) if not is_bystander(call) else ():
+            retyped = [*again.lead, *call_of(again)]
+            added = [word for word in retyped if word not in typed]
+            if added and set(typed) <= set(retyped) and (added[0][0] == "-" or retyped[0] == added[0]):
+                yield call, added[0].partition("=")[0]
+
+
+def lacking(word: str, calls: Sequence[Call]) -> Form:
+    """These calls, whatever their other flags, where they lack this word."""
+    form = common_to(calls)
+    operands = tuple(each for each in form.words if not each.startswith("-") and each != _NUMBER)
+    return form._replace(words=operands, unless=rf"(^|\s){_escaped(word)}(\s|=|$)")
+
+
+def _general(word: str) -> str:
+    if word.startswith("-") and "=" in word:
+        return word.partition("=")[0] + _ANY_VALUE
+    if re.fullmatch(r"\./[\w./-]*\w[/.]*", word):  # `./pkg`, `./pkg/` and `./pkg/...` name one place
+        return word.rstrip("/.") + _SLASH
+    return re.sub(r"(?<![\w.-])\d+(?![\w.-])", _NUMBER, word)
+
+
+def _shared(one: Call, other: Call) -> Call:
+    blocks = SequenceMatcher(None, one, other, autojunk=False).get_matching_blocks()
+    return tuple(word for block in blocks for word in one[block.a : block.a + block.size])
+
+
+def _spelled(word: str) -> str:
+    # A path is written from the root in the record, and the agent may type it whole.
+    lead = r"(\S*/)?" if re.fullmatch(r"\w[\w.-]*/[\w./-]*", word) else ""
+    spelled = _escaped(word).replace(_NUMBER, r"\d+").replace(_ANY_VALUE, r"=\S*").replace(_GLOB, r"=\S*\*\S*")
+    return lead + spelled.replace(_LETTERS, "[A-Za-z]*").replace(_SLASH, "[/.]*")
+
+
+def _escaped(word: str) -> str:
+    return re.sub(r"[\\.^$*+?()\[\]{}|]", r"\\\g<0>", word)

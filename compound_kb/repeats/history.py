@@ -1,0 +1,127 @@
+"""A small, redacted record of how each command went and what the user typed, since clients delete their transcripts.
+
+It lies in the git directory, and all worktrees share it.
+"""
+
+import os
+import sqlite3
+from collections.abc import Callable
+from contextlib import suppress
+from typing import NamedTuple
+
+from compound_kb.clients import discovery, reading
+from compound_kb.errors import KbError
+from compound_kb.repeats.outcomes import Outcome, Result, outcome_of
+from compound_kb.repo.files import signature
+from compound_kb.repo.repository import Repo
+from compound_kb.transcripts.events import Transcript
+
+FILE = "history.db"
+MAX_COMMANDS = 100_000  # beyond which the oldest are forgotten
+MAX_TURNS = 30_000
+_TURN_CHARACTERS = 2000  # what lies beyond was pasted
+_WAIT_SECONDS = 120
+# A fork repeats its parent's events under the same conversation and ids, so those are kept once.
+_SCHEMA = """
+pragma synchronous = off;
+create table if not exists files (id integer primary key, path text unique, signature text, conversation text,
+                                  day text);
+create table if not exists commands (file integer, conversation text, event text, day text, command text,
+                                     result integer, complaints text, unique (conversation, event));
+create table if not exists turns (file integer, conversation text, event text, day text, agent text, text text,
+                                  unique (conversation, event));
+create table if not exists notes (key text primary key, value text);
+"""
+
+
+class Turn(NamedTuple):
+    """Something that the user typed."""
+
+    conversation: str
+    day: str
+    agent: str  # the transcript's format
+    text: str
+
+
+class History:
+    def __init__(self, repo: Repo) -> None:
+        self._repo = repo
+        path = repo.shared_state(FILE)
+        try:
+            os.makedirs(os.path.dirname(path), exist_ok=True)
+            self._db = _connected(path)
+        except (OSError, sqlite3.OperationalError):
+            self._db = _connected(":memory:")  # a read-only `.git`: the transcripts that are left are read each time
+        except sqlite3.DatabaseError:
+            os.replace(path, f"{path}.damaged")
+            self._db = _connected(path)
+
+    def catch_up(self, progress: Callable[[int, int], None] = lambda done, total: None) -> None:
+        """Record the conversations that are new or have grown."""
+        known = dict(self._db.execute("select path, signature from files"))
+        found = ((path, signature(path)) for path in discovery.find(self._repo.root))
+        changed = [(path, read_as) for path, read_as in found if known.get(str(path)) != read_as]
+        if not changed:
+            return
+        with suppress(sqlite3.OperationalError), self._db:  # read-only, or busy for minutes: what is there will do
+            for done, (path, read_as) in enumerate(changed):
+                progress(done, len(changed))
+                with suppress(KbError):  # a harvest says what is wrong with the file
+                    self._record(reading.read(path, self._repo.root, prose=False), read_as)
+            for table, most in (("commands", MAX_COMMANDS), ("turns", MAX_TURNS)):
+                self._db.execute(f"delete from {table} where rowid <= (select max(rowid) from {table}) - ?", (most,))
+
+    def conversations(self, since: str = "") -> int:
+        query = "select count(distinct conversation) from files where day >= ?"
+        return int(self._db.execute(query, (since,)).fetchone()[0])
+
+    def outcomes(self, since: str = "") -> list[Outcome]:
+        """Oldest first, with each conversation's commands together."""
+        query = """select commands.conversation, commands.day, command, result, complaints from commands
+                   join files on files.id = file where commands.day >= ? order by files.day, file, commands.rowid"""
+        results = list(Result)
+        return [
+            Outcome(conversation, day, command, results[result], tuple(said.split("\n")) if said else ())
+            for conversation, day, command, result, said in self._db.execute(query, (since,))
+        ]
+
+    def turns(self, since: str = "") -> list[Turn]:
+        query = "select conversation, day, agent, text from turns where day >= ? order by day, rowid"
+        return list(map(Turn._make, self._db.execute(query, (since,))))
+
+    @property
+    def extent(self) -> str:
+        """Changes whenever something is recorded."""
+        ends = (self._db.execute(f"select max(rowid) from {table}").fetchone()[0] for table in ("commands", "turns"))
+        return " ".join(map(str, ends))
+
+    def note(self, key: str) -> str:
+        row = self._db.execute("select value from notes where key = ?", (key,)).fetchone()
+        return str(row[0]) if row else ""
+
+    def set_note(self, key: str, value: str) -> None:
+        with suppress(sqlite3.OperationalError), self._db:
+            self._db.execute("insert or replace into notes values (?, ?)", (key, value))
+
+    def _record(self, transcript: Transcript, read_as: str) -> None:
+        conversation, last_day = transcript.conversation, transcript.last_day
+        (file,) = self._db.execute(
+            """insert into files values (null, ?, ?, ?, ?)
+               on conflict (path) do update set signature = excluded.signature, day = excluded.day returning id""",
+            (str(transcript.path), read_as, conversation, last_day),
+        ).fetchone()
+        commands, turns = [], []
+        for event in transcript.events:
+            key = (file, conversation, event.id.removesuffix("-automated"), last_day)
+            if event.role == "human":
+                turns.append((*key, transcript.format, event.text[:_TURN_CHARACTERS]))
+            elif event.role == "command" and (outcome := outcome_of(event, conversation, last_day)):
+                commands.append((*key, outcome.command, int(outcome.result), "\n".join(outcome.complaints)))
+        self._db.executemany("insert or ignore into commands values (?, ?, ?, ?, ?, ?, ?)", commands)
+        self._db.executemany("insert or ignore into turns values (?, ?, ?, ?, ?, ?)", turns)
+
+
+def _connected(path: str) -> sqlite3.Connection:
+    db = sqlite3.connect(path, timeout=_WAIT_SECONDS)
+    db.executescript(_SCHEMA)
+    return db

@@ -1,0 +1,28 @@
+"""One thing that keeps happening, as `kb repeats` lists it."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+from compound_kb.text import short_hash
+
+MAX_EVIDENCE = 5
+
+
+@dataclass
+class Repeat:
+    kind: str  # command, error or instruction
+    summary: str
+    conversations: int
+    evidence: list[str]  # the commands, or the user's own words, exactly
+    cure: str = ""
+    covered_by: str = ""  # the path of a record
+    action: str = ""  # the one command that acts on it
+    id: str = field(default="")
+
+    def __post_init__(self) -> None:
+        self.id = self.id or short_hash(f"{self.kind} {self.summary}")
+
+    def as_json(self) -> dict[str, Any]:
+        known = {name: getattr(self, name) for name in ("id", "kind", "summary", "conversations")}
+        optional = {name: getattr(self, name) or None for name in ("cure", "covered_by", "action")}
+        return known | {"evidence": self.evidence[:MAX_EVIDENCE]} | optional
