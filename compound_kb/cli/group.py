@@ -13,7 +13,7 @@ from compound_kb.errors import KbError
 
 SECTIONS = {
     "Every day": ("harvest", "inbox", "add", "search", "recall", "show", "list", "status", "review"),
-    "Making mistakes stop": ("promote", "prove", "receipts", "report", "resolve"),
+    "Making mistakes stop": ("repeats", "promote", "prove", "receipts", "report", "resolve"),
     "Set-up and upkeep": ("init", "check", "sync", "audit", "merge"),
     "For agents": ("hook", "mcp"),
 }

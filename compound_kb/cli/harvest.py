@@ -100,6 +100,7 @@ def command(
         outcome = _presented(repo, outcome, gathered, dry_run, asking)
     if not dry_run:
         proposals.propose_promotions(repo, outcome, gathered.recurred)
+        proposals.propose_retirements(repo)
     _mention_gaps(gathered)
     _mention_a_model(gathered, models)
     return 2 if gathered.failures else 0

@@ -12,6 +12,8 @@ from compound_kb.cli import output
 from compound_kb.cli.output import styled
 from compound_kb.records.candidate import Candidate
 from compound_kb.repo.repository import Repo
+from compound_kb.search.usage import OUTLIVED, Usage
+from compound_kb.search.views import WorkingView
 from compound_kb.tables.kinds import STATEMENT_KINDS
 from compound_kb.text import counted, one_line, shorten
 from compound_kb.writing.approval import Outcome
@@ -175,6 +177,14 @@ def propose_promotions(repo: Repo, outcome: Outcome, recurred: Sequence[str] = (
 
         for item in due.promotions_for(repo, paths)[:_PROMOTIONS]:
             output.note(f"{item.message} Next rung: {item.command}")
+
+
+def propose_retirements(repo: Repo) -> None:
+    if Usage(repo).all_of(OUTLIVED):
+        from compound_kb.ladder import due
+
+        for item in due.retirements(repo, WorkingView(repo).catalog):
+            output.note(f"{item.message} {item.command}")
 
 
 def _list(labelled: Mapping[str, Proposal]) -> None:

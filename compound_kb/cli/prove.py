@@ -27,6 +27,7 @@ def command(ref: str | None, fix: str | None, trust: bool, as_json: bool) -> int
       kb prove no-naive-timestamps --fix 3f9a2c1
     """
     from compound_kb.guards import proof, trial
+    from compound_kb.repeats import guarding
 
     repo = Repo()
     catalog = WorkingView(repo).catalog
@@ -34,6 +35,7 @@ def command(ref: str | None, fix: str | None, trust: bool, as_json: bool) -> int
     if fix and len(guards) != 1:
         raise click.UsageError("--fix proves one guard. Name it: kb prove GUARD --fix COMMIT")
     trials = trial.run(repo, guards, proof.commit_named(repo, fix) if fix else "", trust)
+    guarding.prove_on_history(repo, trials)
     staged = trial.record_stamps(repo, trials)
     if as_json:
         output.emit({"proofs": [each.as_json() for each in trials], "staged": staged})

@@ -17,7 +17,7 @@ PROVEN, UNPROVEN, BROKEN = "proven", "unproven", "broken"
 # In the order in which they are written.
 KEYS = (
     *("type", "action", "scene", "paths", "pattern", "unless", "requires"),
-    *("tools", "steps", "script", "time_limit", "bad", "good", "proved"),
+    *("tools", "steps", "script", "time_limit", "error", "scope", "bad", "good", "proved"),
 )
 LISTS = ("paths", "requires", "tools", "steps", "bad", "good")
 _ANY_TYPE = ("type", "action", "bad", "good")

@@ -40,6 +40,19 @@ class Reach:
     refused: list[str] = field(default_factory=list)
 
 
+@dataclass
+class CommandProof:
+    """What a command guard would have done to the commands that were really run."""
+
+    refused_failed: int
+    refused_worked: int
+    worked: int
+
+    def __str__(self) -> str:
+        hindered = f"{self.refused_worked or 'none'} of the {self.worked:,} that worked"
+        return f"It would have refused {counted(self.refused_failed, 'command')} that failed, and {hindered}."
+
+
 def commit_named(repo: Repo, name: str) -> str:
     commit = repo.git.commit(name)
     if not commit:

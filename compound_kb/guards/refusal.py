@@ -11,14 +11,17 @@ def worded(guard: Guard, hit: Hit) -> list[str]:
     what = shorten(hit.what, _LONGEST_LINE) if hit.line else hit.what[:_LONGEST_FINDING]
     good = guard.fact("good") if guard.fact("type") in ("forbid", "require", "command") else ""
     cure = guard.cure or (f"Write it like `{shorten(good, _LONGEST_LINE)}`." if good else "Read the file named below.")
+    way_past = f"If this is a real exception, say why in a comment: `{EXEMPTION}: REASON`."
+    is_learned = bool(guard.fact("error"))
+    if is_learned:
+        cure = guard.cure or "Reach the same end with another command."
+        way_past = f"If its cause is gone, end the command with a comment that says so: `# {EXEMPTION}: REASON`."
     lines = [
         guard.title,
         f"{'Note' if hit.once else 'Found'}: {what}",
         f"Why: {guard.reason}" if guard.reason else "",
         f"Fix: {cure}" if guard.cure or not hit.once else "",
         f"Lesson: {guard.lesson} (guard: {guard.path})" if guard.lesson else f"Guard: {guard.path}",
-        f"If this is a real exception, say why in a comment: `{EXEMPTION}: REASON`."
-        if guard.EXEMPTS and not hit.once
-        else "",
+        way_past if is_learned or (guard.EXEMPTS and not hit.once) else "",
     ]
     return [printable(line) for line in lines if line]

@@ -26,16 +26,17 @@ class Trial:
     fix: proof.FixProof | None = None
     tree: proof.Reach | None = None
     history: proof.Reach | None = None
+    commands: proof.CommandProof | None = None
     stamp: str | None = None  # for a script that was run: what `proved` should now say
 
     @property
     def sentences(self) -> list[str]:
         has_passed = self.status in (PROVEN, DEAD) or self.fix or self.history
         account = proof.account(self.guard, self.fix, self.tree, self.history) if has_passed else []
-        return [*filter(None, [self.problem]), *account]
+        return [*filter(None, [self.problem]), *account, *([str(self.commands)] if self.commands else [])]
 
     def as_json(self) -> dict[str, Any]:
-        parts = {"fix": self.fix, "tree": self.tree, "history": self.history}
+        parts = {"fix": self.fix, "tree": self.tree, "history": self.history, "commands": self.commands}
         return {
             "path": self.guard.path,
             "status": self.status,

@@ -33,7 +33,7 @@ def judge(corpus: Corpus, candidate: Candidate) -> Verdict:
         if record.live and alike:
             return Verdict("unsure", f"{record.path} is like it, but for `{changed[0]}`.", first(other, neighbours))
     if definition.status_of(facts) == definition.PROVEN:
-        return Verdict("new", "It fires on its bad examples and passes its good ones.", neighbours)
+        return Verdict("new", candidate.verify or "It fires on its bad examples and passes its good ones.", neighbours)
     step = "run `kb prove --trust`" if "bad" in facts and "good" in facts else "give it a bad and a good example"
     return Verdict("new", f"It is unproven until you {step}.", neighbours)
 
@@ -62,6 +62,7 @@ def create(workspace: Workspace, assignment: Assignment) -> str:
         "title": markup.inline(candidate.title),
         "text": markup.paragraphs(candidate.text or candidate.problem or candidate.root_cause or reason),
         "fix": markup.paragraphs(candidate.fix or candidate.fix_rule or cure),
+        "verify": markup.paragraphs(candidate.verify),
     }
     path = workspace.free_name(repo.layout.folder_of("guard"), slugify(candidate.title))
     workspace.create(path, meta, template.render(repo, "guard", values, {}))

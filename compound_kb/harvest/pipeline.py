@@ -14,6 +14,8 @@ from compound_kb.harvest.modelled import second_opinion
 from compound_kb.harvest.selection import Selection, select
 from compound_kb.harvest.sources import Models
 from compound_kb.records.candidate import Submission
+from compound_kb.repeats import guarding
+from compound_kb.repeats.history import History
 from compound_kb.repo.lock import locked
 from compound_kb.repo.repository import Repo
 from compound_kb.tables.extractors import OFFLINE
@@ -24,6 +26,7 @@ from compound_kb.writing.inbox import Inbox
 from compound_kb.writing.plan import Proposal
 
 _OUT_OF_TOKENS = "Today's tokens are spent. Harvesting goes on tomorrow, or raise `git config kb.dailyTokens`."
+_MINED = "mined for guards"
 
 
 class Goal(Enum):
@@ -71,6 +74,20 @@ class Harvest:
                 self._deposit(unsaved)
                 unsaved = []
         self._deposit(unsaved, self.handed_in)
+        if not self.selection.named and not self.repo.layout.why_off("guard"):
+            self._gather_guards()
+
+    def _gather_guards(self) -> None:
+        """For the mistakes that repeat across conversations, if any conversation is new."""
+        history = History(self.repo)
+        history.catch_up(lambda done, total: self.progress(f"Counting commands in conversation {done + 1} of {total}"))
+        if (extent := history.extent) == history.note(_MINED):
+            return
+        guards = guarding.propose(self.repo, history)
+        self.handed_in = [*self.handed_in, *guards]
+        if self.goal != Goal.PREVIEW:
+            self._deposit([], guards)
+            history.set_note(_MINED, extent)
 
     def _deposit(self, reads: list[gathering.Read], handed_in: Sequence[Submission] = ()) -> None:
         if self.goal != Goal.PREVIEW:

@@ -6,6 +6,7 @@ import os
 import re
 
 from compound_kb.clients.event import Answer, Event
+from compound_kb.guards import learned
 from compound_kb.guards.subjects import Call
 from compound_kb.search.usage import CAUGHT, MENTIONED, Usage
 
@@ -54,6 +55,7 @@ def verdict(event: Event, guards: list[Guard]) -> Answer:
         call.change = edits.planned(event)
     fired = [(guard, hits) for guard in guards if (hits := guard.on_call(call))]
     usage = Usage(event.location)
+    fired = [(guard, hits) for guard, hits in fired if learned.applies(guard, call.command, event.conversation, usage)]
     broken = {f"{guard.path}#{guard.fault}": guard for guard in guards if guard.fault}
     warnings = [
         f"kb: the guard {guard.path}:{guard.fault_line} is broken, so it checks nothing. {guard.fault}"

@@ -11,21 +11,21 @@ from compound_kb.ladder.track import Track, Tracks
 from compound_kb.open_items import holds
 from compound_kb.records.catalog import Catalog
 from compound_kb.repo.repository import Repo
-from compound_kb.search.usage import DECLINED, Usage
+from compound_kb.search.usage import DECLINED, OUTLIVED, Usage
 from compound_kb.search.views import WorkingView
 from compound_kb.text import shorten
 from compound_kb.writing.writers import conflicts
 
 
 class Due(NamedTuple):
-    kind: str  # conflict, prediction, hold or promotion
+    kind: str  # conflict, prediction, hold, retirement or promotion
     path: str
     message: str
     command: str
 
 
 def due(repo: Repo, catalog: Catalog) -> list[Due]:
-    return [*_unresolved(catalog), *promotions(repo, Tracks(repo, catalog).all())]
+    return [*_unresolved(catalog), *retirements(repo, catalog), *promotions(repo, Tracks(repo, catalog).all())]
 
 
 def promotions(repo: Repo, among: Iterable[Track]) -> Iterator[Due]:
@@ -39,6 +39,14 @@ def promotions(repo: Repo, among: Iterable[Track]) -> Iterator[Due]:
         despite = f" despite its {track.level.replace('boot', 'boot line')}" if track.latest else ""
         message = f"“{shorten(lesson.title, 80)}” recurred {times}{despite}."
         yield Due("promotion", lesson.path, message, f"kb promote {_ref(lesson.path)} --to {rung or 'guard'}")
+
+
+def retirements(repo: Repo, catalog: Catalog) -> Iterator[Due]:
+    """A learned guard must not outlive its cause."""
+    for path in Usage(repo).all_of(OUTLIVED):
+        if (guard := catalog.get(path)) and guard.live:
+            message = f"The command that “{shorten(guard.title, 80)}” refuses now works, so retire the guard."
+            yield Due("retirement", path, message, f"kb resolve {_ref(path)}")
 
 
 def promotions_for(repo: Repo, paths: Iterable[str]) -> list[Due]:

@@ -11,7 +11,7 @@ from compound_kb.records.catalog import Catalog
 from compound_kb.records.record import Record
 from compound_kb.repo import changes
 from compound_kb.repo.repository import Repo
-from compound_kb.search.usage import CAUGHT, EXPOSED, Usage
+from compound_kb.search.usage import CAUGHT, EXPOSED, OVERRIDDEN, Usage
 
 MAX_COMMITS = 20_000
 _ORDER = ("recurring", "holding", "no evidence yet")
@@ -70,6 +70,8 @@ def receipts(repo: Repo, catalog: Catalog) -> list[dict[str, Any]]:
         return []
     history, usage = History(repo), Usage(repo)
     exposed, caught = usage.all_of(EXPOSED), usage.all_of(CAUGHT)
+    for guard, conversations in usage.all_of(OVERRIDDEN).items():  # the agent went past it, so nothing was stopped
+        caught[guard] = {key: day for key, day in caught.get(guard, {}).items() if key not in conversations}
     found = [_receipt(track, history, exposed, caught) for track in everything]
     return sorted(found, key=lambda r: (_ORDER.index(r["verdict"]), -r["recurrences"], -r["exposures"], r["path"]))
 

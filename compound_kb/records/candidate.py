@@ -61,6 +61,8 @@ class Candidate:
     tools: list[str] = _items("Guard: a tool that its scene allows.", harvested=False)
     script: str = _text("Guard: the path of the script to run.", harvested=False)
     time_limit: str = _text("Guard: the seconds that its script may take.", harvested=False)
+    error: str = _text("Guard: the error that a command guard was learned from.", harvested=False)
+    scope: str = _text("Guard: `machine` applies it only where its error has been met.", harvested=False)
     bad: list[str] = _items("Guard: an example that it must fire on.", harvested=False)
     good: list[str] = _items("Guard: an example that it must pass.", harvested=False)
     area: str = _text("The topic to file it under.")

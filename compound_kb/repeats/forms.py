@@ -21,6 +21,13 @@ _REDIRECTION = re.compile(r"[<>]+|\d?>&\d|&>.*")
 _SUBCOMMAND = re.compile(r"[a-z][a-z:_-]*")
 _NUMBER, _LETTERS, _ANY_VALUE, _GLOB = "<number>", "<letters>", "=<value>", "=<glob>"
 _SLASH = "<slash>"
+_MARKS = {
+    _NUMBER: {"shown": "N", "pattern": r"\d+", "example": "1"},
+    _LETTERS: {"shown": "", "pattern": "[A-Za-z]*", "example": ""},
+    _ANY_VALUE: {"shown": "=…", "pattern": r"=\S*", "example": "=x"},
+    _GLOB: {"shown": "=*…", "pattern": r"=\S*\*\S*", "example": "=*.txt"},
+    _SLASH: {"shown": "", "pattern": "[/.]*", "example": ""},
+}
 _LONGEST_FORM = 6
 
 
@@ -29,6 +36,7 @@ class Form(NamedTuple):
     adjacent: int  # how many of the first words stand together
     blamed: bool  # the complaint itself names the last word
     unless: str = ""  # a pattern that marks the calls which work
+    lacks: str = ""  # the word that those have
 
     @property
     def pattern(self) -> str:
@@ -45,15 +53,13 @@ class Form(NamedTuple):
     def is_glob(self) -> bool:
         return self.words[-1].endswith(_GLOB)
 
+    @property
+    def example(self) -> str:
+        """A command of this form that quotes no conversation."""
+        return _marked(" ".join(self.words), "example")
+
     def __str__(self) -> str:
-        said = " ".join(self.words[: self.adjacent]) + "".join(f" {word}" for word in self.words[self.adjacent :])
-        return (
-            said.replace(_LETTERS, "")
-            .replace(_SLASH, "")
-            .replace(_NUMBER, "N")
-            .replace(_ANY_VALUE, "=…")
-            .replace(_GLOB, "=*…")
-        )
+        return _marked(" ".join(self.words), "shown")
 
 
 @lru_cache(maxsize=20_000)
@@ -139,7 +145,7 @@ def lacking(word: str, calls: Sequence[Call]) -> Form:
     """These calls, whatever their other flags, where they lack this word."""
     form = common_to(calls)
     operands = tuple(each for each in form.words if not each.startswith("-") and each != _NUMBER)
-    return form._replace(words=operands, unless=rf"(^|\s){_escaped(word)}(\s|=|$)")
+    return form._replace(words=operands, unless=rf"(^|\s){_escaped(word)}(\s|=|$)", lacks=word)
 
 
 def _general(word: str) -> str:
@@ -158,8 +164,11 @@ def _shared(one: Call, other: Call) -> Call:
 def _spelled(word: str) -> str:
     # A path is written from the root in the record, and the agent may type it whole.
     lead = r"(\S*/)?" if re.fullmatch(r"\w[\w.-]*/[\w./-]*", word) else ""
-    spelled = _escaped(word).replace(_NUMBER, r"\d+").replace(_ANY_VALUE, r"=\S*").replace(_GLOB, r"=\S*\*\S*")
-    return lead + spelled.replace(_LETTERS, "[A-Za-z]*").replace(_SLASH, "[/.]*")
+    return lead + _marked(_escaped(word), "pattern")
+
+
+def _marked(text: str, use: str) -> str:
+    return re.sub("|".join(_MARKS), lambda mark: _MARKS[mark[0]][use], text)
 
 
 def _escaped(word: str) -> str:

@@ -115,7 +115,8 @@ class History:
             key = (file, conversation, event.id.removesuffix("-automated"), last_day)
             if event.role == "human":
                 turns.append((*key, transcript.format, event.text[:_TURN_CHARACTERS]))
-            elif event.role == "command" and (outcome := outcome_of(event, conversation, last_day)):
+            elif event.role == "command":
+                outcome = outcome_of(event, conversation, last_day)
                 commands.append((*key, outcome.command, int(outcome.result), "\n".join(outcome.complaints)))
         self._db.executemany("insert or ignore into commands values (?, ?, ?, ?, ?, ?, ?)", commands)
         self._db.executemany("insert or ignore into turns values (?, ?, ?, ?, ?, ?)", turns)

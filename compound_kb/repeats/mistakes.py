@@ -14,6 +14,7 @@ from itertools import combinations, pairwise
 from compound_kb.repeats import complaints, cures, forms
 from compound_kb.repeats.forms import Call, Form
 from compound_kb.repeats.outcomes import Outcome, Result, is_from_the_shell
+from compound_kb.writing.pointer_forms import code
 
 MIN_CONVERSATIONS = 2
 _SUSPECTS = 40  # the latest failures with one complaint, from which forms are drawn
@@ -31,6 +32,11 @@ class Mistake:
     @property
     def conversations(self) -> int:
         return len({each.conversation for each in self.failures})
+
+    @property
+    def name(self) -> str:
+        lacking = f" without {code(self.form.lacks)}" if self.form.lacks else ""
+        return code(str(self.form)) + (" unquoted" if self.form.is_glob else lacking)
 
     @property
     def is_of_this_machine(self) -> bool:

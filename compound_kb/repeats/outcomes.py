@@ -11,7 +11,8 @@ _COMPLAINT_CHARACTERS = 240
 _SHORT_OUTPUT = 6  # lines; in so few, one that opens with a refusal is about the command and not what it lists
 _REFUSAL = (
     r"(?i:err(?:or)?|fatal|fail(?:ed|ure)?|cannot|can't|could not|couldn't|unable|not|none|no|unknown|unrecogni[sz]ed"
-    r"|unexpected|invalid|illegal|undefined|missing|denied|blocked|refused|forbidden|usage|is a directory)(?![\w-]|\.\w)"
+    r"|unexpected|invalid|illegal|undefined|missing|denied|blocked|refused|forbidden|usage|is a directory)"
+    r"(?![\w-]|\.\w)"
 )
 _REFUSES = re.compile(rf"(?<![\w.-]){_REFUSAL}|\bERR_|Error\b|Exception\b")
 _OPENS_WITH_REFUSAL = re.compile(rf"\W*(?:[a-z][\w-]*: (?:\S+ ){{0,4}})?{_REFUSAL} ?\S")
@@ -24,7 +25,6 @@ _SHELL = re.compile(r"\(eval\)|(?:.*/)?(?:ba|z|da)?sh")
 _GOOD_NEWS = re.compile(r"(?i)\b(?:no|0) (?:\w+ )?(?:errors?|issues|problems|fix|changes|fail)|nothing to|not? cached")
 _HIDES_ERRORS = re.compile(r"[2&]> ?/dev/null|/dev/null 2>&1")
 _CUT = "left out …]"
-_OUR_REFUSAL = "kb refused this call"
 
 
 class Result(IntEnum):
@@ -41,10 +41,7 @@ class Outcome(NamedTuple):
     complaints: tuple[str, ...]  # the lines that say what was wrong
 
 
-def outcome_of(event: Event, conversation: str, day: str) -> Outcome | None:
-    """None for a call that one of our own guards refused, since it tells nothing about the command."""
-    if event.failed and _OUR_REFUSAL in event.text:
-        return None
+def outcome_of(event: Event, conversation: str, day: str) -> Outcome:
     lines = [line for line in map(str.strip, event.text.split("\n")) if line and _CUT not in line]
     signed = [line for line in lines if ":" in line[:60] and _is_signed(line, event.command) and _REFUSES.search(line)]
     if event.failed:

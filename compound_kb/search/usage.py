@@ -19,6 +19,8 @@ if TYPE_CHECKING:
 FILE = "usage.db"
 TOLD, READ, EXPOSED, RECURRED, CAUGHT = "told", "read", "exposed", "recurred", "caught"
 MENTIONED = "mentioned"  # of something that waits for an answer, so it is no hit
+# Of a learned guard: the agent went past it, the command then worked, and this machine has met its error.
+OVERRIDDEN, OUTLIVED, MET_HERE = "overridden", "outlived", "met here"
 TAUGHT, DECLINED = "taught", "declined"
 CORRECTED, FAILED, ASKED = "corrected", "failed", "asked"  # of a conversation, not of a record
 _HALF_LIFE_DAYS = 30  # of one hit; each further hit lengthens it

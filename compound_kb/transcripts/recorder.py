@@ -14,6 +14,7 @@ from compound_kb.transcripts.worktrees import Checkouts
 
 COMMAND_CHARACTERS = 600
 ADDED_CHARACTERS = 3_000
+_OUR_REFUSAL = "kb refused this call"  # the command never ran, and kb must not learn from itself
 MESSAGE_CHARACTERS = 1_000_000
 
 
@@ -67,7 +68,7 @@ class Recorder:
 
     def command(self, id: str, command: str, printed: str, failed: bool | None) -> None:
         """`failed` is None where the format keeps no exit code."""
-        if not command or _runs_kb(command):
+        if not command or _runs_kb(command) or _OUR_REFUSAL in printed[:300]:
             return
         if failed is None or (not failed and "2>&1" in command):
             failed = output.reports_failure(printed)
@@ -75,9 +76,7 @@ class Recorder:
         self._add(Event("command", id, shown, self._command_line(command), failed=failed))
 
     def refused_by_a_hook(self, id: str, command: str, reason: str) -> None:
-        """Our own guards' refusals are left out, or kb would learn from itself."""
-        if "kb refused this call" not in reason:
-            self.command(id, command, f"Blocked by a hook: {reason.strip()}", failed=True)
+        self.command(id, command, f"Blocked by a hook: {reason.strip()}", failed=True)
 
     def touch(self, role: Role, id: str, paths: Iterable[str]) -> None:
         self._used_a_tool = True

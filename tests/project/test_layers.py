@@ -26,6 +26,7 @@ LAYERS = [
     "sync merge",
     "install",
     "harvest",
+    "repeats",
     "guards",
     "ladder",
     "open_items",

@@ -1,0 +1,85 @@
+"""`kb repeats`"""
+
+import shutil
+
+import click
+
+from compound_kb import clock
+from compound_kb.cli import output
+from compound_kb.cli.output import styled
+from compound_kb.repeats import listing
+from compound_kb.repeats.history import History
+from compound_kb.repeats.repeat import Repeat
+from compound_kb.repo.repository import Repo
+from compound_kb.text import counted, shorten
+
+# For each kind: its heading, and how many fit on the screen.
+_SECTIONS = {
+    "command": ("Commands that keep failing", 3),
+    "error": ("Errors that keep returning", 2),
+    "instruction": ("What you keep having to say", 3),
+}
+_INDENT = " " * 7
+_WIDEST = 120
+
+
+@click.command("repeats")
+@click.option("--since", metavar="WHEN", help="Only from this date on, or in a period such as 30d.")
+@click.option("--all", "everything", is_flag=True, help="List all, and not only the first few of each kind.")
+@output.json_option
+def command(since: str | None, everything: bool, as_json: bool) -> None:
+    """Show what keeps going wrong across this repository's conversations.
+
+    It needs no `kb init`, and changes no file of yours.
+
+    \b
+    Example:
+      kb repeats --since 30d
+    """
+    repo, first_day = Repo(), clock.parse_since(since) if since else ""
+    history = History(repo)
+    history.catch_up(lambda done, total: output.progress(f"Reading conversation {done + 1} of {total}"))
+    found, conversations = listing.of_commands(repo, history, first_day), history.conversations(first_day)
+    output.progress("")
+    if as_json:
+        output.emit({"conversations": conversations, "repeats": [each.as_json() for each in found]})
+    elif not conversations:
+        output.say("No conversation with a coding agent was found for this repository, or for that period.")
+    elif not found:
+        output.say(f"Nothing repeats in {counted(conversations, 'conversation')}.")
+    else:
+        _show(found, conversations, everything)
+
+
+def _show(found: list[Repeat], conversations: int, everything: bool) -> None:
+    output.say(f"What repeats in {counted(conversations, 'conversation')}, and in how many of them:")
+    hidden = 0
+    for kind, (heading, room) in _SECTIONS.items():
+        repeats = sorted((each for each in found if each.kind == kind), key=lambda each: not each.action)
+        shown = repeats if everything else repeats[:room]
+        hidden += len(repeats) - len(shown)
+        actions = {each.action for each in shown if each.action}
+        shared_action = actions.pop() if kind == "command" and len(actions) == 1 else ""
+        if shown:
+            click.echo(f"\n{styled(heading, bold=True)}")
+        for repeat in shown:
+            _show_one(repeat, with_action=not shared_action)
+        if shared_action:
+            click.echo(f"{_INDENT}{styled(f'To have agents stopped, and told what works: {shared_action}', 'green')}")
+    if hidden:
+        output.say(f"\n{hidden} more: kb repeats --all")
+
+
+def _show_one(repeat: Repeat, with_action: bool) -> None:
+    width = min(shutil.get_terminal_size((_WIDEST, 0)).columns, _WIDEST) - len(_INDENT)
+    click.echo(f"{styled(f'{repeat.conversations:>4}×', 'yellow')}  {styled(shorten(repeat.summary, width))}")
+    quote = next((each for each in repeat.evidence if each != repeat.summary), "")
+    if repeat.cure:
+        output.say(_INDENT + shorten(f"worked instead: {repeat.cure}", width))
+    elif quote:
+        said = f"“{shorten(quote, width - 2)}”" if repeat.kind == "instruction" else shorten(f"$ {quote}", width)
+        click.echo(_INDENT + styled(said, dim=True))
+    if repeat.covered_by:
+        click.echo(_INDENT + styled(f"covered by {repeat.covered_by}", "cyan"))
+    if repeat.action and with_action:
+        click.echo(_INDENT + styled(repeat.action, "green"))  # whole, so that it can be pasted

@@ -1,0 +1,58 @@
+"""Everything that repeats, each with the record that covers it or the command that would."""
+
+import shlex
+from collections.abc import Sequence
+
+from compound_kb.guards.types.guard import Guard
+from compound_kb.repeats import errors, guarding, mistakes
+from compound_kb.repeats.history import History
+from compound_kb.repeats.mistakes import Mistake
+from compound_kb.repeats.outcomes import Outcome
+from compound_kb.repeats.repeat import MAX_EVIDENCE, Repeat
+from compound_kb.repo.repository import Repo
+from compound_kb.search import recall
+from compound_kb.search.index import Index
+from compound_kb.text import short_hash, shorten
+
+
+def of_commands(repo: Repo, history: History, since: str) -> list[Repeat]:
+    """The mistakes, and then the errors."""
+    outcomes, index, guards = history.outcomes(since), Index(repo), guarding.command_guards(repo)
+    found = mistakes.find(outcomes)
+    listed = [_of_mistake(repo, each, guards) for each in found]
+    return listed + [_of_error(index, each) for each in errors.find(outcomes, found)]
+
+
+def _of_mistake(repo: Repo, mistake: Mistake, guards: Sequence[Guard]) -> Repeat:
+    guard = guarding.guard_over(mistake, guards)
+    harvest = "kb init && kb harvest" if repo.layout.why_off("guard") else "kb harvest"
+    return Repeat(
+        "command",
+        f"{mistake.name} fails: {shorten(mistake.complaint, 200)}",
+        mistake.conversations,
+        _commands(mistake.failures),
+        mistake.cure,
+        guard.path if guard else "",
+        "" if guard else harvest,
+        id=short_hash(mistake.form.pattern),  # its guard has the same in the inbox
+    )
+
+
+def _of_error(index: Index, error: errors.RecurringError) -> Repeat:
+    lessons = [index.fields(key)["path"] for key, _ in recall.by_error(index, error.complaint)]
+    return Repeat(
+        "error",
+        error.complaint,
+        error.conversations,
+        _commands(error.failures),
+        covered_by=lessons[0] if lessons else "",
+        action=f"kb promote {shlex.quote(lessons[0])}"
+        if lessons
+        else f"kb add solution --symptom={shlex.quote(error.complaint)}",
+    )
+
+
+def _commands(failures: Sequence[Outcome]) -> list[str]:
+    """Of the latest, the shortest first."""
+    latest = list(dict.fromkeys(each.command for each in reversed(failures)))[:MAX_EVIDENCE]
+    return sorted(latest, key=len)
