@@ -18,9 +18,7 @@ from compound_kb.text import plain_words
 from compound_kb.writing.gate import solutions
 from compound_kb.writing.gate.verdict import Verdict
 
-MAX_GATED = 200  # of more, the newest are judged; the others are still compared with those, and checked for copies
-_MANY = 50  # new lessons, which take as long to judge as scikit-learn takes to load
-_RECORDS_PER_VERDICT = 25  # it reads about so many while the gate judges one
+MAX_GATED = 200  # judging each against those before it is quadratic
 _WORTH_JUDGING = 0.2  # likeness
 _COPY = 0.9
 _LIKELY = 0.45
@@ -44,8 +42,9 @@ def as_candidate(parsed: Parsed) -> Candidate:
 def among_new(scope: Scope, index: Index, added: list[str]) -> Iterator[Finding]:
     catalog = scope.view.catalog
     new = [record.path for record in _lessons(catalog, added)]
-    if len(new) > _MANY and len(new) > min(len(catalog.of_kind("solution")) // _RECORDS_PER_VERDICT, MAX_GATED):
-        new = sorted(_like_another(catalog, index).intersection(new))
+    if len(new) > MAX_GATED:
+        likeness = _likeness_to_nearest(catalog, index)
+        new = sorted(filter(likeness.__contains__, new), key=lambda path: -likeness[path])[:MAX_GATED]
     found = (finding_for(catalog, *judged) for judged in verdicts(scope, index, new))
     return filter(None, found)
 
@@ -54,18 +53,20 @@ def _lessons(catalog: Catalog, paths: list[str]) -> list[Record]:
     return [record for path in paths if (record := catalog.get(path)) and record.kind == "solution" and record.live]
 
 
-def _like_another(catalog: Catalog, index: Index) -> set[str]:
-    """The lessons that share their title, an error or many words with another. The gate would pass the rest."""
+def _likeness_to_nearest(catalog: Catalog, index: Index) -> dict[str, float]:
+    """For each lesson that is like another. A shared title or error counts as 1."""
     paths = dict(index.rows(f"select id, path from records where kind = 'solution' and live and {OWN}"))
     keys = list(paths)
     pairs = alike_pairs((Words(*index.terms_of(key)) for key in keys), _WORTH_JUDGING) if keys else ()
-    alike = {keys[position] for one, other, _ in pairs for position in (one, other)}
+    likeness: dict[str, float] = {}
+    for one, other, score in sorted(pairs, key=lambda pair: pair[2]):
+        likeness[paths[keys[one]]] = likeness[paths[keys[other]]] = score
     repeated = "select shape from errors group by shape having count(*) > 1"
-    alike.update(key for (key,) in index.rows(f"select id from errors where shape in ({repeated})"))
-    unlike = {path for key, path in paths.items() if key not in alike}
+    erring = index.rows(f"select path from errors join records using (id) where shape in ({repeated})")
     titles = {record.path: plain_words(record.title) for record in catalog.of_kind("solution")}
     uses = Counter(titles.values())
-    return {path for path, title in titles.items() if path not in unlike or uses[title] > 1}
+    titled = [path for path, title in titles.items() if uses[title] > 1]
+    return likeness | dict.fromkeys([*titled, *(path for (path,) in erring)], 1.0)
 
 
 def verdicts(scope: Scope, index: Index, added: list[str]) -> Iterator[tuple[Record, Verdict]]:

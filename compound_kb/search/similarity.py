@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 import os
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import islice
 from typing import NamedTuple
@@ -50,6 +50,7 @@ class Neighbour:
     record: Record
     words: Words
     score: float  # the cosine of the whole texts
+    vector: weights.Vector = field(default_factory=dict)  # of its whole text
 
 
 @dataclass
@@ -65,17 +66,13 @@ class Corpus:
     def __init__(self, index: Index, kinds: Sequence[str], among: str = OWN) -> None:
         self._index, self._kinds, self._among = index, kinds, among
         marks = ", ".join("?" * len(kinds))
-        self._ids = [
-            row[0]
-            for row in index.rows(
-                f"select id from records where live and {among} and kind in ({marks}) order by path", *kinds
-            )
-        ]
+        query = f"select id, file from records where live and {among} and kind in ({marks}) order by path"
+        self._files: dict[int, str] = dict(index.rows(query, *kinds))
         self._planned: dict[str, list[_Known]] = {}
         self._stored: dict[int, _Known] = {}
 
     def __len__(self) -> int:
-        return len(self._ids)
+        return len(self._files)
 
     def replace_file(self, file: str, parsed: Iterable[Parsed]) -> None:
         self._planned[file] = [
@@ -93,17 +90,13 @@ class Corpus:
 
     def nearest(self, words: Words) -> list[Neighbour]:
         planned = [entry for entries in self._planned.values() for entry in entries]
-        if not self._ids and not planned:
+        if not self._files and not planned:
             return []
-        shortlist = self._index.matching(
-            self._clues(words), (3, 2, 1.5, 1.5, 1), self._kinds, _SHORTLIST, among=self._among
-        )
-        stored = [self._known(key) for key, _ in shortlist]
-        vector, found = self._weights.vector(words.everything), []
-        for other in [each for each in stored if each.record.file not in self._planned] + planned:
-            other.vector = other.vector or self._weights.vector(other.words.everything)
+        vector, found = self.vector(words.everything), []
+        for other in self._shortlist(words) + planned:
+            other.vector = other.vector or self.vector(other.words.everything)
             if score := weights.cosine(vector, other.vector):
-                found.append(Neighbour(other.record, other.words, score))
+                found.append(Neighbour(other.record, other.words, score, other.vector))
         return sorted(
             found,
             key=lambda neighbour: (
@@ -113,9 +106,8 @@ class Corpus:
             ),
         )
 
-    def cosines(self, document: list[str], others: list[list[str]]) -> list[float]:
-        vector = self._weights.vector(document)
-        return [weights.cosine(vector, self._weights.vector(other)) for other in others]
+    def vector(self, document: list[str]) -> weights.Vector:
+        return self._weights.vector(document)
 
     def rarity(self, document: Iterable[str]) -> dict[str, float]:
         """The inverse document frequency of each distinct term."""
@@ -126,6 +118,16 @@ class Corpus:
         """The share of a text, weighted by rarity, that the other holds too."""
         rarity, held = self.rarity(document), set(other)
         return math.fsum(weight for term, weight in rarity.items() if term in held) / (math.fsum(rarity.values()) or 1)
+
+    def _shortlist(self, words: Words) -> list[_Known]:
+        """Of the stored records that the plan leaves as they are."""
+        if all(file in self._planned for file in self._files.values()):
+            return []
+        found = self._index.matching(
+            self._clues(words), (3, 2, 1.5, 1.5, 1), self._kinds, _SHORTLIST, among=self._among
+        )
+        known = (self._known(key) for key, _ in found)
+        return [each for each in known if each.record.file not in self._planned]
 
     def _clues(self, words: Words) -> list[str]:
         """The rarest terms, by which full-text search draws up the shortlist."""
@@ -150,4 +152,4 @@ class Corpus:
     def _weights(self) -> weights.Weights:
         owner = "own" if self._among == OWN else "shared"
         cache = self._index.location.worktree_state(f"weights-{owner}-{'-'.join(self._kinds)}.json")
-        return weights.of_store(self._ids, lambda key: Words(*self._index.terms_of(key)).everything, cache)
+        return weights.of_store(list(self._files), lambda key: Words(*self._index.terms_of(key)).everything, cache)

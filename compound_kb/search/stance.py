@@ -96,10 +96,15 @@ def _content_of_word(word: str) -> list[str]:
     return [word.lower()] if kept_whole else [term for term in terms(word.lower()) if term not in _FILLER]
 
 
+@cache
+def _terms_spelled(word: str) -> tuple[str, ...]:
+    return (*terms(word), *terms(word.lower()), word.lower())
+
+
 def as_written(wanted: list[str], text: str, limit: int = 4) -> str:
     """Terms as the words that they came from, for a reason that a person can check."""
     spelling: dict[str, str] = {}
     for word in dict.fromkeys(re.findall(r"\w+", text)):
-        for term in (*terms(word), *terms(word.lower()), word.lower()):
+        for term in _terms_spelled(word):
             spelling.setdefault(term, word)
     return ", ".join(list(dict.fromkeys(spelling[term] for term in wanted if term in spelling))[:limit])

@@ -1,6 +1,7 @@
 """Text as search terms. The index, recall and the gate all see words through this one function."""
 
 import re
+from functools import lru_cache
 
 from snowballstemmer import stemmer
 
@@ -67,6 +68,7 @@ def _foreign_terms(word: str) -> list[str]:
     return found
 
 
+@lru_cache(maxsize=4096)  # the gate compares each new error with the same stored ones
 def error_shape(text: str) -> str:
     """An error without what changes between sightings: folders, numbers and ids."""
     without_folders = re.sub(r"(?<![^\s'\"`(])[^\s'\"`(]*[/\\]", " ", text)

@@ -11,6 +11,7 @@ import os
 from collections import Counter
 from collections.abc import Callable, Iterable
 from contextlib import suppress
+from operator import mul
 from typing import NamedTuple
 
 from compound_kb.search.schema import VERSION
@@ -35,7 +36,8 @@ class Weights(NamedTuple):
 
 
 def cosine(one: Vector, other: Vector) -> float:
-    return min(math.fsum(one[term] * other[term] for term in one.keys() & other.keys()), 1.0)
+    shared = one.keys() & other.keys()
+    return min(math.fsum(map(mul, map(one.get, shared), map(other.get, shared))), 1.0)
 
 
 def share_of_records(idf: float) -> float:

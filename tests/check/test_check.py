@@ -133,7 +133,7 @@ def test_annotations_escape_what_a_record_supplies(repo):
 
 
 def test_a_copy_is_found_among_many_new_lessons(stocked):
-    for number in range(60):
+    for number in range(210):
         words = " ".join(f"{stem}{number}" for stem in ("gear", "pump", "valve", "hose"))
         stocked.write(f"docs/solutions/{number}.md", f"---\narea: plant\n---\n# Gear{number}\n\n## Fix\n\n{words}\n")
     stocked.write("docs/solutions/a.md", stocked.read(LOCKED_PATH).replace("three times", "twice"))

@@ -6,7 +6,7 @@ import re
 
 from compound_kb.records import globs
 from compound_kb.records.candidate import Candidate
-from compound_kb.search import fitted
+from compound_kb.search import fitted, weights
 from compound_kb.search.similarity import Corpus, Neighbour, Words
 from compound_kb.search.terms import error_shape, terms
 from compound_kb.text import shorten
@@ -30,11 +30,11 @@ def features(corpus: Corpus, words: Words, neighbours: list[Neighbour]) -> list[
     opening = set(words.opening)
     insight = [term for term in words.remedy if term not in opening] or words.remedy or words.everything
     wholes = [other.words.everything for other in near]
-    remedies = [other.words.remedy or other.words.rest for other in near]
-    problems = [corpus.coverage(words.opening, other.words.everything) for other in neighbours[:10]]
+    remedies = [corpus.vector(other.words.remedy or other.words.rest) for other in near]
+    problems = [corpus.coverage(words.opening, other.vector) for other in neighbours[:10]]
     rows = zip(
-        _pivoted(corpus, insight, wholes, _USUAL_WORDS),
-        _pivoted(corpus, words.remedy, remedies, _USUAL_WORDS // 3),
+        _pivoted(corpus.vector(insight), [other.vector for other in near], _USUAL_WORDS),
+        _pivoted(corpus.vector(words.remedy), remedies, _USUAL_WORDS // 3),
         strict=True,
     )
     return [
@@ -56,10 +56,9 @@ def _best_passage(corpus: Corpus, mine: list[str], other: list[str]) -> float:
     return max(held, default=0) / max(sum(rarity.values()), _FEW_WORDS * max(rarity.values(), default=1))
 
 
-def _pivoted(corpus: Corpus, mine: list[str], others: list[list[str]], usual: int) -> list[float]:
+def _pivoted(mine: weights.Vector, others: list[weights.Vector], usual: int) -> list[float]:
     """Cosines, less the boost that a short record gets from every word that it happens to share."""
-    cosines = corpus.cosines(mine, others)
-    return [cosine * min(math.sqrt(len(set(other)) / usual), 1) for cosine, other in zip(cosines, others, strict=True)]
+    return [weights.cosine(mine, other) * min(math.sqrt(len(other) / usual), 1) for other in others]
 
 
 def judge(corpus: Corpus, candidate: Candidate) -> Verdict:
