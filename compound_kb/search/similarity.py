@@ -133,7 +133,7 @@ class Corpus:
         """The rarest terms, by which full-text search draws up the shortlist."""
         rarity = self.rarity(words.everything)
         rarest = sorted(rarity, key=lambda term: (-rarity[term], term))
-        held = filter(self._index.has_term, rarest[:400])
+        held = (term for term in rarest[:400] if term in self._weights.idf or self._index.has_term(term))
         clues: list[str] = []
         matches = 0.0
         for term in islice(held, _SHORTLIST_TERMS):

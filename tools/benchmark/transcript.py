@@ -42,7 +42,7 @@ def _turn(turn: int, fails: bool) -> Iterator[Line]:
         error = f"Exit code 1\n{author.code(100)}\nE   KeyError: cannot {' '.join(author.subject)}"
         yield from _call(f"{turn}-failure", "Bash", test, error, failed=True)
         # The offline extractor wants a cause that names something in the error, and a cure outside the task's own code.
-        cause, cure = f"the {max(author.subject, key=len)} {author.phrase(14)}", f"make {' '.join(author.subject[:4])}"
+        cause, cure = f"the {max(author.subject, key=len)} {author.phrase(45)}", "./" + " ".join(author.subject)
         yield _agent(f"The root cause is that {cause}. The fix is to {author.phrase(12)}.")
         yield from _call(f"{turn}-cure", "Bash", {"command": cure}, "Done.")
         yield from _call(f"{turn}-retest", "Bash", test, "12 passed")
