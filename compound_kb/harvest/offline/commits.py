@@ -2,10 +2,11 @@
 
 import re
 
-from compound_kb.harvest.offline import explanations, prose
+from compound_kb.harvest.offline import explanations
 from compound_kb.harvest.offline.solutions import MAX_SYMPTOMS
 from compound_kb.records.candidate import Candidate
 from compound_kb.text import one_line, printable, shorten, slugify
+from compound_kb.transcripts import prose
 from compound_kb.transcripts.output import LINE_CHARACTERS, is_error_line
 
 MAX_SENTENCES = 4  # in each part

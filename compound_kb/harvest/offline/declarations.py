@@ -2,8 +2,8 @@
 
 import re
 
-from compound_kb.harvest.offline import prose
 from compound_kb.records.candidate import Candidate
+from compound_kb.transcripts import prose
 
 _NAME = r"(?!(?:the|an?|this|that|it|option|main|master)\b)(?:`[^`]+`|[\w@+#.-]+)"
 _DECISION = re.compile(

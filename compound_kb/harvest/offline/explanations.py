@@ -2,8 +2,8 @@
 
 import re
 
-from compound_kb.harvest.offline import prose
 from compound_kb.text import shorten
+from compound_kb.transcripts import prose
 
 TITLE_CHARACTERS = 120
 

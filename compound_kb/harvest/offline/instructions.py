@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from compound_kb.harvest.offline import prose
+from compound_kb.transcripts import prose
 
 MAX_CHARACTERS = 240
 

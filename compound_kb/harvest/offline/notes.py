@@ -3,12 +3,13 @@
 import re
 from collections.abc import Iterator, Sequence
 
-from compound_kb.harvest.offline import explanations, prose
+from compound_kb.harvest.offline import explanations
 from compound_kb.harvest.offline.declarations import declared_in
 from compound_kb.harvest.offline.instructions import MAX_CHARACTERS, instruction_in, stands_alone
 from compound_kb.harvest.offline.routing import routed
 from compound_kb.records.candidate import Candidate
 from compound_kb.text import one_line, shorten
+from compound_kb.transcripts import prose
 from compound_kb.transcripts.events import Event
 from compound_kb.transcripts.plain_text import PART_LABEL
 

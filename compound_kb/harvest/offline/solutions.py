@@ -7,10 +7,11 @@ from dataclasses import dataclass, field
 from pathlib import PurePosixPath
 
 from compound_kb import shell
-from compound_kb.harvest.offline import explanations, prose
+from compound_kb.harvest.offline import explanations
 from compound_kb.harvest.tool_words import ToolWords
 from compound_kb.records.candidate import Candidate
 from compound_kb.text import slugify
+from compound_kb.transcripts import prose
 from compound_kb.transcripts.events import Event
 from compound_kb.transcripts.output import is_error_line
 

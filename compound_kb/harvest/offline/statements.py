@@ -6,11 +6,11 @@ from dataclasses import replace
 from itertools import takewhile
 
 from compound_kb import shell
-from compound_kb.harvest.offline import prose
 from compound_kb.harvest.offline.declarations import declared_in
 from compound_kb.harvest.offline.instructions import instruction_in
 from compound_kb.harvest.offline.routing import routed
 from compound_kb.records.candidate import Candidate
+from compound_kb.transcripts import prose
 from compound_kb.transcripts.events import Event
 
 MAX_TYPED_CHARACTERS = 1200  # more prose than this is a specification, whose "always" is about the product
