@@ -52,6 +52,15 @@ class Program:
         self.lead = lead  # those assignments and wrappers
         self.operator = operator  # what follows it, such as `|` or `&&`
         self.depth = depth  # how many subshells and substitutions it is in
+        self.spellings: list[str] = []
+
+    @property
+    def arguments(self) -> list[str]:
+        """Those before its first redirection."""
+        ends = (at for at, word in enumerate(self.words) if re.fullmatch(r"[<>]+|\d*[<>]&.*|&>.*", word))
+        end = next(ends, len(self.words))
+        is_descriptor = end < len(self.words) and self.words[end - 1] in ("1", "2")
+        return self.words[1 : end - 1 if is_descriptor else end]
 
 
 def programs(line: str) -> list[Program]:
@@ -167,6 +176,7 @@ class _Reader:
             self.programs.append(
                 list(dict.fromkeys(each.replace("\n", " ") for each in [as_typed(forms[0]), *spelled]))
             )
+            self.written[-1].spellings = self.programs[-1]
             self.outline += [spelled[0].replace("\n", " "), *([operator.replace("\n", ";")] if operator else [])]
             if _name(call) == "eval":
                 self._script(" ".join(call[1:]))

@@ -41,7 +41,7 @@ class Event:
         given = payload.get("tool_input")
         self.input: dict[str, Any] = given if isinstance(given, dict) else {"command": given}
         self._payload = payload
-        self._folder = str(payload.get("cwd") or "")
+        self.folder = str(payload.get("cwd") or "")
 
     @staticmethod
     def in_common_form(payload: dict[str, Any]) -> dict[str, Any]:
@@ -93,7 +93,7 @@ class Event:
         words = [word for program in programs for word in program.words][:_MAX_ARGUMENTS]
         # A script given inline, as to `python -c`, is one word with the names inside it.
         words += re.findall(r"[^\s'\"();]+", " ".join(words))[:_MAX_ARGUMENTS]
-        files = (word for word in dict.fromkeys(words) if os.path.isfile(os.path.join(self._folder, word)))
+        files = (word for word in dict.fromkeys(words) if os.path.isfile(os.path.join(self.folder, word)))
         return list(dict.fromkeys(filter(None, map(self.relative, files))))
 
     @property
@@ -115,7 +115,7 @@ class Event:
         return code[1] != "0" if code else None
 
     def relative(self, path: str) -> str | None:
-        return self.location.relative(os.path.join(self._folder, path))
+        return self.location.relative(os.path.join(self.folder, path))
 
     def _command_text(self) -> str:
         given = (

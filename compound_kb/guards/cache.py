@@ -20,7 +20,7 @@ if TYPE_CHECKING:
     from compound_kb.guards.types.guard import Guard
     from compound_kb.repo.repository import Repo
 
-_VERSION = f"{__version__}/2"
+_VERSION = f"{__version__}/3"
 
 
 def working(location: Location) -> list[Guard]:

@@ -16,11 +16,11 @@ Facts = dict[str, list[str]]
 PROVEN, UNPROVEN, BROKEN = "proven", "unproven", "broken"
 # In the order in which they are written.
 KEYS = (
-    *("type", "action", "scene", "paths", "pattern", "unless", "requires"),
+    *("type", "action", "scene", "branches", "paths", "pattern", "unless", "requires"),
     *("tools", "steps", "script", "time_limit", "error", "scope", "bad", "good", "proved"),
 )
-LISTS = ("paths", "requires", "tools", "steps", "bad", "good")
-_ANY_TYPE = ("type", "action", "bad", "good")
+LISTS = ("branches", "paths", "requires", "tools", "steps", "bad", "good")
+_ANY_TYPE = ("type", "action", "branches", "bad", "good")
 _ACTIONS = {"block": "block", "error": "block", "deny": "block", "warn": "warn", "warning": "warn"}
 
 
@@ -40,7 +40,12 @@ def tidied(written: Facts) -> Facts:
     for key in facts.keys() & {"type", "action"}:
         facts[key] = [_ACTIONS.get(value.lower(), value.lower()) for value in facts[key]]
     # Elsewhere `requires` holds patterns, whose commas are their own.
-    for key in facts.keys() & {"paths", "tools", *(["requires"] if facts.get("type") == ["together"] else [])}:
+    for key in facts.keys() & {
+        "branches",
+        "paths",
+        "tools",
+        *(["requires"] if facts.get("type") == ["together"] else []),
+    }:
         facts[key] = common.comma_separated(facts[key])
     return {key: values for key, values in facts.items() if values and (key, values) != ("action", ["block"])}
 
@@ -95,7 +100,8 @@ def _misspellings(facts: Facts) -> Iterator[Fault]:
             yield Fault("type", f"A {name} guard needs `{key}`. Add it.")
     for key in sorted(facts.keys() - {*_ANY_TYPE, *kind.NEEDS, *kind.TAKES}):
         yield Fault(key, f"A {name} guard takes no `{key}`. Remove it, or change the type.")
-    for keys, complaint in ((kind.PATTERNS, _about_pattern), (kind.GLOBS, _about_glob)):
+    checks = ((kind.PATTERNS, _about_pattern), (kind.GLOBS, _about_glob), (("branches",), _about_branch))
+    for keys, complaint in checks:
         for key in keys:
             said = (complaint(value) for value in facts.get(key, ()))
             yield from (Fault(key, message, item) for item, message in enumerate(said) if message)
@@ -115,6 +121,12 @@ def _about_glob(glob: str) -> str:
     bare = re.sub(r"\\.|\[[^\]]+\]", "", glob[: globs.MAX_CHARACTERS])
     if "[" in bare or bare.count("{") != bare.count("}") or ".." in glob.split("/") or not _place(glob)[2]:
         return f"`{glob}` is not a valid glob. Write it as in .gitignore, from the root, with at most 8 wildcards."
+    return ""
+
+
+def _about_branch(name: str) -> str:
+    if name == "!" or name.startswith("refs/") or re.search(r"[\s~^:\\{}]|\.\.|\$$", name):
+        return f"`{name}` is not a branch's name or a glob for one. Write it like `main` or `release/*`, one an item."
     return ""
 
 

@@ -6,7 +6,7 @@ from dataclasses import replace
 from typing import Literal
 
 from compound_kb.findings import Finding
-from compound_kb.guards import cache, diffs
+from compound_kb.guards import branches, cache, diffs
 from compound_kb.guards.subjects import Change
 from compound_kb.guards.types.guard import Guard, Hit
 from compound_kb.guards.types.script import Script
@@ -41,7 +41,7 @@ def since(repo: Repo, baseline: str, run_scripts: bool) -> list[Finding]:
 
 def whole(repo: Repo, run_scripts: bool) -> list[Finding]:
     """Each guard judges what was written since the commit that last changed it."""
-    guards = [guard for guard in cache.working(repo) if not guard.fault]
+    guards = [guard for guard in _on_this_branch(repo, cache.working(repo)) if not guard.fault]
     scripts = [guard for guard in guards if isinstance(guard, Script)]
     found = [finding for guard in scripts for finding in _script(repo, guard, None, diffs.WORKING, run_scripts)]
     by_start = defaultdict(list)
@@ -57,6 +57,11 @@ def whole(repo: Repo, run_scripts: bool) -> list[Finding]:
         else:
             found += _run(repo, group, _unguarded(repo, start), diffs.WORKING)
     return found
+
+
+def _on_this_branch(repo: Repo, guards: list[Guard]) -> list[Guard]:
+    branch = branches.checked_out(repo)
+    return [guard for guard in guards if guard.applies_on(branch)]
 
 
 def _let_through(
@@ -107,6 +112,7 @@ def _run(
     repo: Repo, guards: list[Guard], parents: list[str], target: str, run_scripts: bool = False, counting: bool = True
 ) -> list[Finding]:
     guards = [guard for guard in guards if not guard.fault and guard.fact("type") not in ("command", "scene")]
+    guards = _on_this_branch(repo, guards)
     if not guards:
         return []
     readers = {str(guard.facts.get("paths")): guard for guard in guards if guard.EXEMPTS}.values()

@@ -121,6 +121,10 @@ def account(guard: Guard, fix: FixProof | None, tree: Reach | None, history: Rea
     """Sentences, for a guard that has passed its examples."""
     bad, good = (counted(len(guard.facts.get(key, ())), f"{key} example") for key in ("bad", "good"))
     sentences = [f"It fires on {bad} and passes {good}."] if guard.fact("bad") and guard.fact("good") else []
+    if guard.fact("branches"):
+        sentences.append(
+            f"It applies only on {', '.join(guard.facts['branches'])}; its proof takes no account of that."
+        )
     sentences += [str(fix)] if fix else []
     for reach, opening, noun in (
         (tree, "Today it matches", "file"),

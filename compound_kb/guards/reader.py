@@ -14,6 +14,9 @@ from compound_kb.records.document import Document, normal_key
 from compound_kb.records.record import Parsed, Record
 from compound_kb.repo.layout import Layout
 
+# A near miss of a later key only warns, since a guard that was written before that key must keep running.
+_FIRST_KEYS = [key for key in KEYS if key not in ("branches", "error", "scope")]
+
 
 def read(kind: str, path: str, name_in_store: str, document: Document) -> list[Parsed]:
     found = readers.read_lesson(kind, path, name_in_store, document)
@@ -56,13 +59,15 @@ def ready(facts: Facts, layout: Layout, path: str = "") -> Guard:
     return guard
 
 
-def line_of(document: Document, key: str, item: int = 0) -> int:
+def line_of(document: Document, key: str, item: int | None = 0) -> int:
+    """Of that item of its list; with None, of the key itself."""
     root = document.header and yaml.compose(document.text[slice(*document.header)], Loader=yaml.BaseLoader)
     if not document.header or not isinstance(root, yaml.MappingNode):
         return 1
     for name, node in reversed(root.value):
         if normal_key(str(name.value)) == key:
-            place = node.value[item] if isinstance(node, yaml.SequenceNode) and item < len(node.value) else name
+            items = node.value if isinstance(node, yaml.SequenceNode) else []
+            place = items[item] if item is not None and item < len(items) else name
             return document.line_at(document.header[0]) + int(place.start_mark.line)
     return 1
 
@@ -78,7 +83,7 @@ def _values(document: Document, key: str) -> list[str]:
 def _misnamed(document: Document) -> Fault | None:
     """A misspelt key or an unquoted value would change what the guard does without a word."""
     for key, said in document.meta.items():
-        if key not in KEYS and (meant := difflib.get_close_matches(key, KEYS, 1, 0.82)):
+        if key not in KEYS and (meant := difflib.get_close_matches(key, _FIRST_KEYS, 1, 0.82)):
             return Fault(key, f"`{key}` is not a key of a guard. Did you mean `{meant[0]}`?")
         nested = isinstance(said, list) and (key in ("pattern", "unless") or any(isinstance(i, list) for i in said))
         if key in KEYS and (nested or isinstance(said, dict)):

@@ -19,6 +19,7 @@ def worded(guard: Guard, hit: Hit) -> list[str]:
     lines = [
         guard.title,
         f"{'Note' if hit.once else 'Found'}: {what}",
+        f"Only on: {', '.join(guard.facts['branches'])}" if guard.fact("branches") else "",
         f"Why: {guard.reason}" if guard.reason else "",
         f"Fix: {cure}" if guard.cure or not hit.once else "",
         f"Lesson: {guard.lesson} (guard: {guard.path})" if guard.lesson else f"Guard: {guard.path}",

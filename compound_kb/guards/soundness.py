@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping
 
 from compound_kb.findings import Finding
-from compound_kb.guards import protection, reader
+from compound_kb.guards import protection, reader, strays
 from compound_kb.guards.types.script import Script
 from compound_kb.records.document import Document
 from compound_kb.search.views import GitView, View
@@ -17,6 +17,9 @@ def soundness(view: View, documents: Mapping[str, Document]) -> Iterator[Finding
         if guard.fault:
             yield Finding("broken-guard", "error", record.path, guard.fault_line, guard.fault, guard.fault)
             continue
+        for key, message, _ in strays.ignored(guard, document):
+            line = reader.line_of(document, key, None)
+            yield Finding("unknown-guard-key", "warning", record.path, line, message, key)
         present = view.paths if isinstance(view, GitView) else protection.tracked(view.repo)
         if isinstance(guard, Script) and not view.exists(guard.file):
             line = reader.line_of(document, "script")

@@ -8,6 +8,9 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Sequence
 
+    from compound_kb.repo.location import Location
+    from compound_kb.shell import Program
+
 
 def as_text(content: bytes | None) -> str:
     """With one kind of line ending and no BOM. A binary file has no text."""
@@ -42,9 +45,20 @@ class Call:
         self.tool, self.command, self.paths = tool, command, paths
         self.scene = scene  # the one that the user has named
         self.change = Change([])  # what the call would write
+        self.location: Location | None = None  # an example has none
+        self.folder = "."  # where the command starts
 
     @cached_property
     def programs(self) -> list[list[str]]:
         from compound_kb import shell
 
         return shell.spellings(self.command)
+
+    @cached_property
+    def on_branches(self) -> list[tuple[Program, str | None]]:
+        """Each program, with the branch on which it would run."""
+        from compound_kb import shell
+        from compound_kb.guards import branches
+
+        programs = shell.programs(self.command)
+        return list(zip(programs, branches.along(programs, self.folder, self.location), strict=True))

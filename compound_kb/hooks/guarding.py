@@ -12,7 +12,7 @@ from compound_kb.search.usage import CAUGHT, MENTIONED, Usage
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from compound_kb.guards.types.guard import Guard
+    from compound_kb.guards.types.guard import Guard, Hit
 
 _BUDGET = 7000  # characters; past 10,000 an agent is shown only a preview
 
@@ -44,8 +44,22 @@ def _redirected_to(event: Event, call: Call) -> list[str]:
     return list(filter(None, map(event.relative, targets)))
 
 
+def _hits(event: Event, guard: Guard, call: Call) -> list[Hit]:
+    """A command guard follows the branch through the command itself; for the others, the file's worktree tells."""
+    hits = guard.on_call(call)
+    if not hits or not guard.fact("branches") or guard.fact("type") == "command":
+        return hits
+
+    from compound_kb.guards import branches
+
+    home = event.location
+    places = ((hit, branches.worktree_at(os.path.join(home.root, hit.path), home)) for hit in hits)
+    return [hit for hit, worktree in places if worktree and guard.applies_on(branches.checked_out(worktree))]
+
+
 def verdict(event: Event, guards: list[Guard]) -> Answer:
     call = Call(event.tool, event.command, event.paths)
+    call.location, call.folder = event.location, event.folder
     if any(guard.fact("type") == "scene" for guard in guards):
         call.scene = _named_scene(event)
         call.paths = event.paths or [*event.files_in_command, *_redirected_to(event, call)]
@@ -53,7 +67,7 @@ def verdict(event: Event, guards: list[Guard]) -> Answer:
         from compound_kb.hooks import edits
 
         call.change = edits.planned(event)
-    fired = [(guard, hits) for guard in guards if (hits := guard.on_call(call))]
+    fired = [(guard, hits) for guard in guards if (hits := _hits(event, guard, call))]
     usage = Usage(event.location)
     fired = [(guard, hits) for guard, hits in fired if learned.applies(guard, call.command, event.conversation, usage)]
     broken = {f"{guard.path}#{guard.fault}": guard for guard in guards if guard.fault}

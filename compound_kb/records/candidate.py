@@ -58,6 +58,7 @@ class Candidate:
     pattern: str = _text("Guard: the RE2 pattern that a line or a command must not match.", harvested=False)
     unless: str = _text("Guard: a pattern that excuses the same line or command.", harvested=False)
     requires: list[str] = _items("Guard: a pattern that the file needs, or a glob that must change.", harvested=False)
+    branches: list[str] = _items("Guard: a branch, or a glob for some, to which it is limited.", harvested=False)
     tools: list[str] = _items("Guard: a tool that its scene allows.", harvested=False)
     script: str = _text("Guard: the path of the script to run.", harvested=False)
     time_limit: str = _text("Guard: the seconds that its script may take.", harvested=False)

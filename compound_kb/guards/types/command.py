@@ -27,8 +27,10 @@ class Command(Guard):
         if not call.command:
             return []
         whole, *programs = call.programs
+        if self.fact("branches"):
+            programs = [program.spellings for program, branch in call.on_branches if self.applies_on(branch)]
         # Otherwise `git push.*--force` would find its end in the next command.
-        if any(operator in self.fact("pattern") for operator in _OPERATORS):
+        if programs and any(operator in self.fact("pattern") for operator in _OPERATORS):
             programs.append(whole)
         for spellings in programs:
             if any(map(self.matches, spellings)) and not any(map(self.excuses, spellings)):

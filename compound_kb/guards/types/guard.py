@@ -73,6 +73,21 @@ class Guard:
                 return includes
         return not any(includes for includes, _, _ in places)
 
+    def applies_on(self, branch: str | None) -> bool:
+        """The last glob that names it decides. An example is on None, which stands for a guarded branch."""
+        globs = self.facts.get("branches")
+        if not globs or branch is None:
+            return True
+        if not branch:
+            return False
+
+        from fnmatch import fnmatchcase
+
+        for glob in reversed(globs):
+            if fnmatchcase(branch, glob.removeprefix("!")):
+                return not glob.startswith("!")
+        return all(glob.startswith("!") for glob in globs)
+
     def matches(self, text: str) -> bool:
         return patterns.may_match(self.clues, text.casefold()) and patterns.found(self.fact("pattern"), text)
 
