@@ -20,12 +20,13 @@ _BYSTANDERS = frozenset(_BYSTANDER_NAMES.split())
 _REDIRECTION = re.compile(r"[<>]+|\d?>&\d|&>.*")
 _SUBCOMMAND = re.compile(r"[a-z][a-z:_-]*")
 _NUMBER, _LETTERS, _ANY_VALUE, _GLOB = "<number>", "<letters>", "=<value>", "=<glob>"
-_SLASH = "<slash>"
+_SLASH, _OPERAND = "<slash>", "<operand>"
 _MARKS = {
     _NUMBER: {"shown": "N", "pattern": r"\d+", "example": "1"},
     _LETTERS: {"shown": "", "pattern": "[A-Za-z]*", "example": ""},
     _ANY_VALUE: {"shown": "=…", "pattern": r"=\S*", "example": "=x"},
     _GLOB: {"shown": "=*…", "pattern": r"=\S*\*\S*", "example": "=*.txt"},
+    _OPERAND: {"shown": " …", "pattern": "", "example": " x"},
     _SLASH: {"shown": "", "pattern": "[/.]*", "example": ""},
 }
 _LONGEST_FORM = 6
@@ -126,7 +127,8 @@ def common_to(calls: Sequence[Call]) -> Form:
     """All that these calls of one program share. With no word to blame, that is the only safe guess."""
     head = head_of(calls[0])
     shared = reduce(_shared, (tuple(map(_general, call[len(head) :])) for call in calls))
-    return Form((*head, *shared)[:_LONGEST_FORM], len(head), False)
+    words = [word + _OPERAND if _takes_a_varying_value(word, shared, calls) else word for word in shared]
+    return Form((*head, *words)[:_LONGEST_FORM], len(head), False)
 
 
 def additions(failed: str, retried: str) -> Iterator[tuple[Call, str]]:
@@ -154,6 +156,13 @@ def _general(word: str) -> str:
     if re.fullmatch(r"\./[\w./-]*\w[/.]*", word):  # `./pkg`, `./pkg/` and `./pkg/...` name one place
         return word.rstrip("/.") + _SLASH
     return re.sub(r"(?<![\w.-])\d+(?![\w.-])", _NUMBER, word)
+
+
+def _takes_a_varying_value(word: str, shared: Call, calls: Sequence[Call]) -> bool:
+    """So that `--filter api test` and `--filter web test` are not shown as `--filter test`."""
+    sequels = [call[call.index(word) + 1 :][:1] if word in call else () for call in calls]
+    is_option = bool(re.fullmatch(r"--\w.*", word))
+    return is_option and all(each and each[0][0] != "-" and _general(each[0]) not in shared for each in sequels)
 
 
 def _shared(one: Call, other: Call) -> Call:

@@ -75,7 +75,7 @@ def _submission_for(repo: Repo, mistake: Mistake, history: Sequence[Outcome]) ->
         "scope": "machine" if mistake.is_of_this_machine else "",
         "bad": form.example,
         "good": mistake.cure or f"echo {form.words[0]}",
-        "text": f"It failed in {counted(mistake.conversations, 'conversation')}, with “{error}”",
+        "text": f"It failed in {counted(mistake.conversations, 'conversation')}, with “{error}”.",
         "fix": f"What worked instead was {code(mistake.cure)}." if mistake.cure else "",
         "evidence": list(dict.fromkeys(shorten(each.command, 300) for each in reversed(mistake.failures)))[:3],
     }

@@ -39,7 +39,7 @@ def _of_mistake(repo: Repo, mistake: Mistake, guards: Sequence[Guard]) -> Repeat
 
 
 def _of_error(index: Index, error: errors.RecurringError) -> Repeat:
-    lessons = [index.fields(key)["path"] for key, _ in recall.by_error(index, error.complaint)]
+    lessons = [index.fields(key)["path"] for key, _ in recall.by_error(index, error.symptom)]
     return Repeat(
         "error",
         error.complaint,
@@ -48,7 +48,7 @@ def _of_error(index: Index, error: errors.RecurringError) -> Repeat:
         covered_by=lessons[0] if lessons else "",
         action=f"kb promote {shlex.quote(lessons[0])}"
         if lessons
-        else f"kb add solution --symptom={shlex.quote(error.complaint)}",
+        else f"kb add solution --symptom={shlex.quote(error.symptom)}",
     )
 
 
