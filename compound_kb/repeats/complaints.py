@@ -43,8 +43,8 @@ def beyond(complaint: str, call: tuple[str, ...]) -> str:
 
 
 def refused_letter(complaint: str) -> str:
-    """The option in getopt's "illegal option -- A"."""
-    found = re.search(r"option -- '?([A-Za-z])\b", complaint)
+    """The option in getopt's "illegal option -- A", or git's "unknown switch `A'"."""
+    found = re.search(r"(?:option -- |switch )[`']?([A-Za-z])\b", complaint)
     return found[1] if found else ""
 
 
@@ -52,4 +52,6 @@ def names(complaint: str, word: str) -> bool:
     """Whether it quotes this word of the command."""
     if letter := refused_letter(complaint):
         return bool(re.fullmatch(f"-[A-Za-z]*{letter}[A-Za-z]*", word))
-    return len(word) > 1 and bool(re.search(rf"(?<![\w.-]){re.escape(word)}(?![\w-]|\.\w)", complaint))
+    # Some programs name a long option with one dash, or in quotation marks with none.
+    spelled = rf"""(?:--?|[`'"]){re.escape(word[2:])}""" if re.match(r"--\w", word) else re.escape(word)
+    return len(word) > 1 and bool(re.search(rf"(?<![\w.-]){spelled}(?![\w-]|\.\w)", complaint))

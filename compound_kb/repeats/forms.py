@@ -20,15 +20,22 @@ _BYSTANDERS = frozenset(_BYSTANDER_NAMES.split())
 _REDIRECTION = re.compile(r"[<>]+|\d?>&\d|&>.*")
 _SUBCOMMAND = re.compile(r"[a-z][a-z:_-]*")
 _NUMBER, _LETTERS, _ANY_VALUE, _GLOB = "<number>", "<letters>", "=<value>", "=<glob>"
-_SLASH, _OPERAND = "<slash>", "<operand>"
+_SLASH, _OPERAND, _BRACKETS, _QUERY = "<slash>", "<operand>", "<brackets>", "<query>"
+_ITEMS_BEFORE, _ITEMS_AFTER = "<items_before>", "<items_after>"
 _MARKS = {
     _NUMBER: {"shown": "N", "pattern": r"\d+", "example": "1"},
     _LETTERS: {"shown": "", "pattern": "[A-Za-z]*", "example": ""},
     _ANY_VALUE: {"shown": "=…", "pattern": r"=\S*", "example": "=x"},
     _GLOB: {"shown": "=*…", "pattern": r"=\S*\*\S*", "example": "=*.txt"},
     _OPERAND: {"shown": " …", "pattern": "", "example": " x"},
+    _BRACKETS: {"shown": "…[…]…", "pattern": r"\S*\[\S+\]\S*", "example": "a/[b]"},
+    _QUERY: {"shown": "…?…=…", "pattern": r"\S*\?\w+=\S*", "example": "a?b=c"},
+    _ITEMS_BEFORE: {"shown": "", "pattern": r"(\S*,)?", "example": ""},
+    _ITEMS_AFTER: {"shown": "", "pattern": r"(,\S*)?", "example": ""},
     _SLASH: {"shown": "", "pattern": "[/.]*", "example": ""},
 }
+# Words that zsh takes for globs, and how each looks once it is quoted.
+_QUOTED = {_BRACKETS: r"""["']\S*\[|\\\[""", _QUERY: r"""["']\S*\?|\\\?"""}
 _LONGEST_FORM = 6
 
 
@@ -48,11 +55,11 @@ class Form(NamedTuple):
     @property
     def literals(self) -> list[str]:
         """Plain texts that every matching command contains."""
-        return [re.split(r"=?<\w+>", word)[0] for word in self.words]
+        return [max(re.split(r"=?<\w+>", word), key=len) for word in self.words]
 
     @property
     def is_glob(self) -> bool:
-        return self.words[-1].endswith(_GLOB)
+        return self.words[-1].endswith((_GLOB, *_QUOTED))
 
     @property
     def example(self) -> str:
@@ -112,15 +119,23 @@ def blamed(call: Call, complaint: str) -> Iterator[Form]:
         yield Form(call[:1], 1, True)
     for position, word in enumerate(call[1:], 1):
         option, has_value, value = word.partition("=")
+        if word.isdigit():
+            continue
         if by_the_shell:  # it stumbles on how a word is written, before any program has seen it
             if word[0] == "-" and "*" in value and word in complaint:
                 yield Form((call[0], option + _GLOB), 1, True, rf"""{_escaped(option)}=["']|["']{_escaped(option)}=""")
-        elif complaints.names(complaint, option if word[0] == "-" else word) and not word.isdigit():
+            for mark, quoted in _QUOTED.items():
+                if word in complaint and re.fullmatch(_MARKS[mark]["pattern"], word):
+                    yield Form((*head[:position], mark), len(head[:position]), True, quoted)
+        elif complaints.names(complaint, option if word[0] == "-" else word):
             general = option + _ANY_VALUE if word[0] == "-" and has_value else word
             if letter := complaints.refused_letter(complaint):
                 general = f"-{_LETTERS}{letter}{_LETTERS}"
             opening = head[:position]
             yield Form((*opening, general), len(opening) + (position < len(head)), True)
+        elif named := [item for item in word.split(",") if complaints.names(complaint, item)]:
+            its_option = [each for each in call[position - 1 : position] if each[0] == "-"]
+            yield Form((*head, *its_option, _ITEMS_BEFORE + named[0] + _ITEMS_AFTER), len(head), True)
 
 
 def common_to(calls: Sequence[Call]) -> Form:

@@ -189,6 +189,22 @@ def test_with_auto_the_agents_own_program_writes_the_lesson(agent):
         assert request["reasoning"]["effort"] == "low"
 
 
+@both
+def test_a_mistake_made_in_two_conversations_is_denied_in_the_third_with_its_cure(agent):
+    mistake, cure, error = "git status --terse", "git status --short", "unknown option"
+    agent.set_up()
+    for prompt in ("What has changed?", "Is the tree clean?"):
+        _, failed, _ = agent.converse(prompt, run(mistake), run(cure), say("Nothing has changed."))
+        assert error in failed and "kb refused" not in failed
+    (guard,) = agent.repo.json("inbox")["proposals"]
+    agent.repo.kb("inbox", "accept", guard["id"])
+
+    before, denied = agent.converse("Anything to commit?", run(mistake), say("I will use the other flag."))
+
+    assert cure not in before and cure in denied[denied.index("kb refused") :]
+    assert "usage: git status" not in denied
+
+
 @pytest.mark.parametrize("agent", ["codex"], indirect=True)
 def test_codex_exec_may_call_the_mcp_tools(agent):
     with (agent.repo.home / ".codex/config.toml").open("a") as config:

@@ -1,0 +1,131 @@
+"""From the second time to a guard, and from its cause's end to its retirement."""
+
+import json
+import shutil
+
+import pytest
+from conversations import bash, edit
+from guarding import guard_file
+from repeating import SHOW, WRONG_FLAG, converse, listed
+
+GUARD = "docs/kb/guards/do-not-run-deployctl-list-wide.md"
+ALLOWED = "deployctl list --wide  # kb-allow: it was upgraded"
+
+
+def refusal(repo, command, session="later"):
+    call = {"tool_name": "Bash", "tool_input": {"command": command}}
+    event = {"hook_event_name": "PreToolUse", "session_id": session, "cwd": str(repo.root)} | call
+    answer = json.loads(repo.kb("hook", stdin=json.dumps(event)).stdout or "{}")
+    return answer.get("hookSpecificOutput", {}).get("permissionDecisionReason", "")
+
+
+def proposed(repo, *flags):
+    return [each for each in repo.json("harvest", *flags)["proposals"] if each["action"] != "discard"]
+
+
+@pytest.fixture
+def met_twice(repo):
+    repo.kb("init", "--yes", "--no-hooks")
+    repo.commit()
+    converse(repo, "one", WRONG_FLAG, SHOW)
+    assert proposed(repo) == []
+    converse(repo, "two", bash("deployctl list web --wide | head", WRONG_FLAG.output), SHOW)
+    return repo
+
+
+@pytest.fixture
+def guarded(met_twice):
+    met_twice.kb("harvest", "--yes")
+    met_twice.commit()
+    return met_twice
+
+
+def test_the_second_time_proposes_a_proven_guard_and_the_third_is_denied(met_twice):
+    repo = met_twice
+    (guard,) = proposed(repo)
+
+    assert (guard["kind"], guard["action"], guard["path"]) == ("guard", "create", GUARD)
+    assert "would have refused 2 commands that failed, and none of the 2 that worked" in guard["diff"]
+    assert refusal(repo, WRONG_FLAG.text) == "" and repo.status() == ""
+
+    repo.kb("inbox", "accept", guard["id"])
+
+    told = refusal(repo, "cd ops && deployctl list api --wide")
+    assert SHOW.text in told and "# kb-allow: REASON" in told
+    assert refusal(repo, SHOW.text) == refusal(repo, "echo deployctl list --wide") == ""
+    assert repo.json("check")["findings"] == [] and listed(repo)[0]["covered_by"] == GUARD
+
+
+def test_a_preview_does_not_use_up_the_proposal(met_twice):
+    assert len(proposed(met_twice, "--dry-run")) == 1
+    assert met_twice.json("inbox")["proposals"] == []
+    assert len(proposed(met_twice)) == 1
+
+
+def test_more_cases_keep_it_one_proposal_and_a_dropped_one_stays_away(met_twice):
+    (first,) = proposed(met_twice)
+    converse(met_twice, "three", WRONG_FLAG)
+    (again,) = proposed(met_twice)
+    assert again["id"] == first["id"] and "3 conversations" in again["diff"]
+
+    met_twice.kb("inbox", "drop", first["id"])
+    converse(met_twice, "four", WRONG_FLAG)
+
+    assert proposed(met_twice) == []
+
+
+def test_the_guards_own_refusal_is_no_new_mistake(guarded):
+    for session in ("three", "four", "five"):
+        converse(guarded, session, bash(WRONG_FLAG.text, refusal(guarded, WRONG_FLAG.text, session), True), SHOW)
+
+    assert proposed(guarded) == []
+    assert [each["conversations"] for each in guarded.json("repeats")["repeats"]] == [2]
+
+
+def test_prove_tries_any_command_guard_on_the_history(met_twice):
+    fields = {"type": "command", "pattern": "^deployctl list", "bad": ["deployctl list"], "good": ["deployctl ps"]}
+    guard_file(met_twice, "too-wide", fields)
+
+    (proof,) = met_twice.json("prove")["proofs"]
+
+    assert proof["commands"] == {"refused_failed": 2, "refused_worked": 2, "worked": 2}
+    assert "2 commands that failed, and 2 of the 2 that worked" in proof["message"]
+
+
+def test_a_mistake_of_one_machine_waits_until_a_teammate_meets_it(guarded):
+    shutil.rmtree(guarded.root / ".git/kb")
+    shutil.rmtree(guarded.home / ".claude")
+    assert refusal(guarded, WRONG_FLAG.text) == ""
+
+    converse(guarded, "theirs", WRONG_FLAG)
+
+    assert proposed(guarded) == [] and refusal(guarded, WRONG_FLAG.text)
+
+
+def test_a_mistake_of_the_repository_is_denied_in_every_clone(repo):
+    repo.kb("init", "--yes", "--no-hooks")
+    for session in ("one", "two"):
+        converse(repo, session, bash("npm run types", 'npm error Missing script: "types"', True))
+    repo.kb("harvest", "--yes")
+    shutil.rmtree(repo.root / ".git/kb")
+
+    assert "Missing script" in refusal(repo, "npm run types")
+
+
+def test_a_guard_whose_command_now_works_gives_way_and_is_due_for_retirement(guarded):
+    assert refusal(guarded, WRONG_FLAG.text) and refusal(guarded, ALLOWED) == ""
+    converse(guarded, "later", edit("ops/versions"), bash(ALLOWED, "web  running"))
+
+    assert f"kb resolve {GUARD}" in guarded.kb("harvest").stderr
+    assert refusal(guarded, WRONG_FLAG.text) == ""
+    assert [each["kind"] for each in guarded.json("status")["due"]] == ["retirement"]
+
+    guarded.kb("resolve", GUARD)
+
+    assert guarded.staged() == [GUARD] and guarded.json("status")["due"] == []
+
+
+def test_a_way_past_that_fails_again_retires_nothing(guarded):
+    converse(guarded, "later", bash(ALLOWED, WRONG_FLAG.output, True))
+
+    assert "kb resolve" not in guarded.kb("harvest").stderr and refusal(guarded, WRONG_FLAG.text)
