@@ -13,7 +13,7 @@ from compound_kb.search import fitted
 from compound_kb.search.alike import alike_pairs
 from compound_kb.search.schema import OWN
 from compound_kb.search.similarity import Corpus, Neighbour, Words
-from compound_kb.search.terms import error_shape, terms
+from compound_kb.search.terms import identifying_shapes
 from compound_kb.text import shorten
 from compound_kb.writing.gate import solutions
 from compound_kb.writing.gate.verdict import contradiction
@@ -35,7 +35,7 @@ def clusters(survey: Survey) -> Iterator[Advice]:
     if len(rows) < 2:
         return
     records = [survey.catalog.find(path) for _, path in rows]
-    errors = [{error_shape(said): said for said in record.symptoms if len(terms(said)) >= 3} for record in records]
+    errors = [identifying_shapes(record.symptoms) for record in records]
     near: dict[int, dict[int, float]] = defaultdict(dict)
     pairs = []
     for one, other, likeness in alike_pairs((Words(*survey.view.index.terms_of(key)) for key, _ in rows), _WEAKEST):

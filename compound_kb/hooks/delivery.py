@@ -74,7 +74,7 @@ def tell(event: Event, index: Index, occasion: str, text: str = "", paths: Seque
     fresh = [record for record in fitting if record["path"] not in known]
     room = MAX_PER_CONVERSATION - len(known)
     fresh = [record for place, record in enumerate(fresh) if place < room or record["why"] == "error"]
-    opening = f"kb: what this repository has learned that {occasion}. Read the file before you rely on it.\n"
+    opening = f"{advice.OPENING} that {occasion}. Read the file before you rely on it.\n"
     while fresh and len(opening + advice.worded(fresh)) > BUDGET:
         fresh.pop()
     # Hooks run in parallel, so only the one that records a lesson may tell it.

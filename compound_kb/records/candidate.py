@@ -5,6 +5,7 @@ from typing import Any
 
 from compound_kb.records.record import Facets
 from compound_kb.text import plain_words, short_hash
+from compound_kb.wrappers import without_wrappers
 
 # What a guard matches and is tested on: one changed character would change its meaning.
 VERBATIM = ("pattern", "unless", "requires", "bad", "good")
@@ -84,7 +85,7 @@ class Candidate:
         return Facets(
             title=self.title,
             head="\n".join([*self.tags, self.area, *self.applies_when, self.error_class, self.error_type, self.scene]),
-            problem="\n".join([*self.symptoms, self.problem, self.context]),
+            problem="\n".join([*map(without_wrappers, self.symptoms), self.problem, self.context]),
             remedy="\n".join([self.root_cause, self.fix, self.fix_rule, self.decision, self.text, *self.steps]),
             rest="\n".join([self.verify, self.consequences, *self.failed_attempts, *self.prevention, self.pattern]),
         )

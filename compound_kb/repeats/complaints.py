@@ -2,6 +2,8 @@
 
 import re
 
+from compound_kb.wrappers import is_denial, is_particular
+
 # These depend on the state of the code, the branch or the network, and not on how the command was written.
 _ORDINARY_WORK = re.compile(
     r"(?i)^\W*(?:FAIL|not ok|warn|hint|traceback|panic)|\b\d+ (?:\w+ )?(?:fail|error|problem|issue|pass)"
@@ -9,11 +11,7 @@ _ORDINARY_WORK = re.compile(
     r"|local changes|already (?:exists|in use)|timed? ?out|deadline|connect|network|resolve host|rate limit"
     r"|\b5\d\d\b|\bpending\b|interrupt|killed|\block\b|\t"
 )
-# A runner's last word, which is the same whatever went wrong below it.
-_WRAPPER = re.compile(
-    r"(?i)exit(?:ed)? (?:with )?(?:code|status)|(?:task|command|script|build|job|hook) failed|lifecycle|\*\*\* \["
-    r"|^usage:|for (?:more|further) |^\W*\w+\W*$"
-)
+_BOILERPLATE = re.compile(r"(?i)^usage:|for (?:more|further) |^\W*\w+\W*$")
 _NEVER_STARTED = re.compile(
     r"(?i)\b(?:unknown|unrecogni[sz]ed|illegal|invalid|unexpected|no such) (?:\w+ )?(?:option|flag|argument|\w*command)"
     r"|command not found|: not found$|not installed"
@@ -22,7 +20,10 @@ _HOOK = re.compile(r"(?i)\bhook\b|\bblocked\b")
 
 
 def is_ordinary(complaint: str) -> bool:
-    return bool(_ORDINARY_WORK.search(complaint) or _WRAPPER.search(complaint))
+    if _ORDINARY_WORK.search(complaint) or _BOILERPLATE.search(complaint):
+        return True
+    # A denial identifies no lesson, but it does follow from the command's own text.
+    return not (is_particular(complaint) or is_denial(complaint))
 
 
 def is_about_the_tools(complaint: str) -> bool:

@@ -10,12 +10,14 @@ from compound_kb.search.index import Index
 from compound_kb.search.usage import Usage
 from compound_kb.tables import kinds, load
 from compound_kb.text import one_line, printable, shorten
+from compound_kb.wrappers import without_wrappers
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Sequence
     from typing import Any
 
+OPENING = "kb: what this repository has learned"
 _TRUST = {"observed": 1.1, "assumed": 0.85}
 _NAMED_PATHS = 5
 _SHARED = 0.9  # of two lessons that fit as well, this repository's own comes first
@@ -25,7 +27,7 @@ def chosen(index: Index, text: str, paths: Sequence[str] = (), limit: int = reca
     """Fit decides whether a record is given at all. Trust and use decide only the order."""
     if any(load(row.mutes_recall)(index) for row in kinds.ROWS if row.mutes_recall):
         return []
-    found = recall.recall(index, text, [*paths, *_files_named(text, index.location.root)])
+    found = recall.recall(index, text, [*paths, *_files_named(without_wrappers(text[:2000]), index.location.root)])
     if len(found) > 1:
         usage = Usage(index.location)
         found.sort(key=lambda each: -each["score"] * priority(each, usage))
@@ -34,7 +36,7 @@ def chosen(index: Index, text: str, paths: Sequence[str] = (), limit: int = reca
 
 def _files_named(text: str, root: str) -> list[str]:
     """A name without a folder must exist, or `Node.js` would pass for a file."""
-    words = (word.removeprefix("./").rstrip(".?!") for word in re.split(r"[\s'\"`,;:()@]+", text[:2000]))
+    words = (word.removeprefix("./").rstrip(".?!") for word in re.split(r"[\s'\"`,;:()@]+", text))
     named = [word for word in words if "." in word[1:] and ("/" in word or os.path.isfile(f"{root}/{word}"))]
     return named[:_NAMED_PATHS]
 

@@ -11,6 +11,7 @@ from compound_kb.search.index import Index
 from compound_kb.search.schema import ANY, OWN
 from compound_kb.search.terms import COMMON_WORDS, error_shape, terms
 from compound_kb.tables.kinds import RECALLED_KINDS
+from compound_kb.wrappers import without_denials, without_wrappers
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -36,7 +37,7 @@ def recall(index: Index, text: str, paths: Sequence[str] = ()) -> list[dict[str,
     sources = (
         ("error", by_error(index, text)),
         ("path", by_path(index, paths, ANY)),
-        ("words", _by_words(index, text)),
+        ("words", _by_words(index, without_wrappers(text))),
     )
     for why, scored in sources:
         for key, score in scored:
@@ -47,7 +48,7 @@ def recall(index: Index, text: str, paths: Sequence[str] = ()) -> list[dict[str,
 
 def by_error(index: Index, text: str) -> list[tuple[int, float]]:
     """The records with a symptom that this text repeats, whatever its paths, line numbers and ids."""
-    shape = error_shape(text)
+    shape = error_shape(without_denials(text))
     if shape.count(" ") < 2:
         return []
     query = "select distinct id from errors join kinds using (id) where live and instr(?, ' ' || shape || ' ')"

@@ -12,11 +12,9 @@ from compound_kb.repo.location import Location
 from compound_kb.repo.repository import Repo
 from compound_kb.repo.signatures import signatures
 from compound_kb.search import schema
-from compound_kb.search.terms import error_shape, terms
+from compound_kb.search.terms import identifying_shapes, terms
 from compound_kb.shared_stores import records
 from compound_kb.tables import clients
-
-_MIN_WORDS_OF_AN_ERROR = 3
 
 
 def refresh(db: sqlite3.Connection, location: Location, meta_seen: dict[str, str], lines_seen: list[str]) -> None:
@@ -91,8 +89,7 @@ def _store(db: sqlite3.Connection, parsed: Parsed) -> None:
         f"insert into words (rowid, {', '.join(schema.FACETS)}) values (?, ?, ?, ?, ?, ?)",
         (key, *(" ".join(terms(facet)) for facet in facets)),
     )
-    shapes = {error_shape(symptom[:1000]) for symptom in record.symptoms}
-    errors = [(key, shape) for shape in shapes if shape.count(" ") + 1 >= _MIN_WORDS_OF_AN_ERROR]
+    errors = [(key, shape) for shape in identifying_shapes(record.symptoms)]
     db.executemany("insert into errors values (?, ?)", errors)
     places = [(key, globs.fixed_start(glob), globs.pattern(glob), True) for glob in record.paths]
     places += [(key, file, f"^{re.escape(file)}$", False) for file in record.cited if file not in record.paths]

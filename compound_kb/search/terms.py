@@ -5,6 +5,8 @@ from functools import lru_cache
 
 from snowballstemmer import stemmer
 
+from compound_kb.wrappers import is_particular
+
 STOP_WORDS = frozenset(
     """a about above after again against all also am an and another any are aren as at be because been before being
     below between both but by can cannot could couldn d did didn do does doesn doing don down during each either else
@@ -21,6 +23,7 @@ COMMON_WORDS = """add app bug build call case cause change check code command co
     find fix give issue keep line make name need new old open pass path problem project put read remove repo
     request result return run set show start step take test thing time try update user value want way work write"""
 MIN_RECORDS = 40
+_MIN_WORDS_OF_AN_ERROR = 3
 
 _stem = stemmer("english").stemWord
 _known: dict[str, list[str]] = {}
@@ -74,3 +77,9 @@ def error_shape(text: str) -> str:
     without_folders = re.sub(r"(?<![^\s'\"`(])[^\s'\"`(]*[/\\]", " ", text)
     words = re.findall(r"\w+", without_folders.lower())
     return " ".join(word for word in words if not word.isdigit() and not _is_an_id(word))
+
+
+def identifying_shapes(symptoms: list[str]) -> dict[str, str]:
+    """The symptoms by which a lesson may be known, under their shapes."""
+    shapes = {error_shape(said[:1000]): said for said in symptoms if is_particular(said[:1000])}
+    return {shape: said for shape, said in shapes.items() if len(shape.split()) >= _MIN_WORDS_OF_AN_ERROR}

@@ -37,7 +37,7 @@ LAYERS = [
     "clients",
     "transcripts model",
     "repo",
-    "tables findings patterns redact shell templates",
+    "tables findings patterns redact shell templates wrappers",
     "clock text",
     "errors",
 ]

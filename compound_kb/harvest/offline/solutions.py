@@ -14,6 +14,7 @@ from compound_kb.text import slugify
 from compound_kb.transcripts import prose
 from compound_kb.transcripts.events import Event
 from compound_kb.transcripts.output import is_error_line
+from compound_kb.wrappers import is_particular
 
 MAX_SYMPTOMS = 2
 MAX_PATHS = 6
@@ -103,7 +104,7 @@ def _written_up(failure: Event, attempts: list[_Attempt], tool_words: ToolWords)
         "solution",
         title,
         problem=f"`{command}` failed.",
-        symptoms=symptoms,
+        symptoms=list(filter(is_particular, symptoms)),
         root_cause=prose.as_sentence(cause),
         fix=fix,
         failed_attempts=[f"{each.remedy} The error remained." for each in in_vain if each.edited and each.remedy],
@@ -131,8 +132,8 @@ def _is_quotable(command: str) -> bool:
 
 def _symptoms(failure: Event) -> list[str]:
     lines = (re.sub(r"^E {2,}", "", line.strip()) for line in failure.text.split("\n") if is_error_line(line))
-    messages = (line for line in lines if _SAYS_WHAT_IS_WRONG.search(line) and not line.startswith("FAILED "))
-    return list(dict.fromkeys(messages))[:MAX_SYMPTOMS]
+    messages = [line for line in lines if _SAYS_WHAT_IS_WRONG.search(line) and not line.startswith("FAILED ")]
+    return list(dict.fromkeys(list(filter(is_particular, messages)) or messages))[:MAX_SYMPTOMS]
 
 
 def _telling_words(text: str) -> set[str]:

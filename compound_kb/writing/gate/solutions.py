@@ -8,7 +8,7 @@ from compound_kb.records import globs
 from compound_kb.records.candidate import Candidate
 from compound_kb.search import fitted, weights
 from compound_kb.search.similarity import Corpus, Neighbour, Words
-from compound_kb.search.terms import error_shape, terms
+from compound_kb.search.terms import identifying_shapes, terms
 from compound_kb.text import shorten
 from compound_kb.writing.gate.verdict import NOTHING_LIKE_IT, Verdict, contradiction, first, is_copy, shared_words
 
@@ -101,8 +101,9 @@ def judge(corpus: Corpus, candidate: Candidate) -> Verdict:
 
 
 def _shared_error(candidate: Candidate, other: Neighbour) -> str:
-    stored = {error_shape(symptom) for symptom in other.record.symptoms}
-    return next((said for said in candidate.symptoms if error_shape(said) in stored and len(terms(said)) >= 3), "")
+    stored = identifying_shapes(other.record.symptoms)
+    own = identifying_shapes(candidate.symptoms) if stored else {}
+    return next((said for shape, said in own.items() if shape in stored and len(terms(said)) >= 3), "")
 
 
 def _doubt(corpus: Corpus, candidate: Candidate, other: Neighbour, copy: bool) -> str:
