@@ -6,6 +6,7 @@ import click
 
 from compound_kb.cli import output
 from compound_kb.cli.output import styled
+from compound_kb.guards import catches
 from compound_kb.ladder.receipts import receipts
 from compound_kb.repo.repository import Repo
 from compound_kb.search.views import WorkingView
@@ -26,7 +27,7 @@ def command(everything: bool, as_json: bool) -> None:
       kb receipts
     """
     repo = Repo()
-    found = receipts(repo, WorkingView(repo).catalog)
+    found = receipts(repo, WorkingView(repo).catalog, catches.overrides(repo))
     if found and repo.git.value("rev-parse", "--is-shallow-repository") == "true":
         output.note("This clone is shallow, so older commits are not counted. Run `git fetch --unshallow`.")
     if as_json:
@@ -58,5 +59,6 @@ def _show(receipt: dict[str, Any]) -> None:
     output.say(f"    {receipt['level']}; stored {receipt['since'] or 'not yet committed'}; {', '.join(counts)}")
     for step in receipt["promotions"]:
         before, after = step["recurrences_before"], step["recurrences_after"]
-        output.say(f"    {step['level']} since {step['date'] or 'today'}: {before} before, {after} after")
+        untested = ", untested" if receipt["verdict"] == "no evidence yet" and step is receipt["promotions"][-1] else ""
+        output.say(f"    {step['level']} since {step['date'] or 'today'}: {before} before, {after} after{untested}")
     click.echo()

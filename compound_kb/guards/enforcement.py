@@ -129,12 +129,11 @@ def _run(
 def _findings(repo: Repo, guard: Guard, hits: list[Hit], counting: bool = True) -> list[Finding]:
     from compound_kb.guards.refusal import worded
     from compound_kb.search.usage import CAUGHT, Usage
-    from compound_kb.text import short_hash
 
-    if counting:
-        # Trying the same change again is the same catch.
-        Usage(repo).note(CAUGHT, [guard.path], short_hash(f"{hits[0].path} {hits[0].what if hits[0].line else ''}"))
     severity: Literal["error", "warning"] = "error" if guard.blocks and not hits[0].advisory else "warning"
+    if counting and severity == "error":
+        # Trying the same change again is the same catch.
+        Usage(repo).note(CAUGHT, [guard.path], hits[0].mark)
     found = [Finding("guard", severity, hit.path, hit.line or 1, "\n  ".join(worded(guard, hit))) for hit in hits]
     if more := len(found[_MOST_HITS:]):
         found[_MOST_HITS:] = [replace(found[_MOST_HITS], message=f"{guard.title}: here and in {more - 1} more places.")]
@@ -171,7 +170,12 @@ def _script(repo: Repo, guard: Script, change: Change | None, target: str, run_s
         return
     if complaint:
         # A script cannot tell whose lines it objects to, and whoever merges did not write them.
-        yield from _findings(repo, guard, [Hit(paths[0], 0, complaint, advisory=bool(change and change.merging))])
+        hit = Hit(paths[0], 0, complaint, advisory=bool(change and change.merging))
+        if target == diffs.INDEX:
+            from compound_kb.guards import catches
+
+            catches.note_refused_content(repo, guard, paths, hit)
+        yield from _findings(repo, guard, [hit])
 
 
 def _orphaned(repo: Repo, guards: list[Guard], removed: list[str]) -> Iterator[Finding]:

@@ -1,7 +1,7 @@
 """From conversations to submissions: read, extract, and apply the quality bar."""
 
 import threading
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from queue import Queue
@@ -18,16 +18,18 @@ from compound_kb.harvest.offline import extraction as offline
 from compound_kb.harvest.selection import Job, Selection, job_for
 from compound_kb.harvest.sources import Models
 from compound_kb.harvest.tool_words import ToolWords
-from compound_kb.ladder.observation import Observation, observe
+from compound_kb.ladder import observation
+from compound_kb.ladder.observation import Failure, Observation
 from compound_kb.records import intake
 from compound_kb.records.candidate import Candidate, Judgment, Sighting, Submission
+from compound_kb.repeats.outcomes import Result, outcome_of
 from compound_kb.repo.lock import locked
 from compound_kb.repo.repository import Repo
 from compound_kb.search.index import Index
 from compound_kb.search.usage import RECURRED, Usage
 from compound_kb.tables.extractors import AUTO, OFFLINE
 from compound_kb.text import plain_words
-from compound_kb.transcripts.events import Transcript
+from compound_kb.transcripts.events import Event, Transcript
 from compound_kb.writing.inbox import Inbox
 
 CALLS_AT_ONCE = 4
@@ -44,8 +46,8 @@ class Read(NamedTuple):
     signature: str
     conversation: str
     marks: list[str]
-    day: str
     branch: str
+    failures: list[Failure]
     observations: set[Observation]
     submissions: list[Submission]
     by_model: bool
@@ -65,7 +67,7 @@ class Gathered:
     @property
     def recurred(self) -> list[str]:
         """The stored lessons whose own error these conversations met."""
-        return sorted({path for read in self.read for event, path in read.observations if event == RECURRED})
+        return sorted({path for read in self.read for event, path, _ in read.observations if event == RECURRED})
 
 
 class Gatherer:
@@ -154,6 +156,7 @@ class Gatherer:
         if self._models.name == AUTO and not by_model:
             for submission in submissions:  # no model may see this conversation, so the judge may not either
                 submission.judgment = Judgment("unsure", "", "")
+        failures = observation.failures_in(transcript, filter(_failed, transcript.events))
         read = Read(
             transcript.path,
             transcript.format,
@@ -162,9 +165,9 @@ class Gatherer:
             job.signature,
             transcript.conversation,
             cursors.marks_of(transcript),
-            transcript.last_day,
             transcript.branch,
-            observe(self._index, transcript),
+            failures,
+            observation.observe(self._index, transcript, failures),
             submissions,
             by_model,
             passed_over=not by_model and is_worth_reading(transcript, job.start),
@@ -172,6 +175,11 @@ class Gatherer:
         self._seen.advance(read.path, read.signature, read.conversation, read.marks, by_model)
         self._gathered.read.append(read)
         return read
+
+
+def _failed(event: Event) -> bool:
+    """A pipe hides the exit code."""
+    return event.failed or (" | " in event.command and outcome_of(event, "", "").result == Result.FAILED)
 
 
 def _spread(paths: list[Path]) -> list[Path]:
@@ -198,10 +206,23 @@ def deposit(
             inbox.save()
         for read in reads:
             seen.advance(read.path, read.signature, read.conversation, read.marks, read.by_model)
-            for event, path in read.observations:
-                usage.note(event, [path], read.conversation, read.day)
+            _note(usage, read, read.observations)
         seen.first_day = seen.first_day or first_day
         seen.save()
+
+
+def note_waiting_errors(repo: Repo, reads: list[Read]) -> None:
+    """Count the conversations that met the error of a lesson which is still in the inbox."""
+    if any(read.failures for read in reads):
+        errors, usage = observation.waiting_errors(Inbox(repo).waiting(everything=True)), Usage(repo)
+        for read in reads:
+            _note(usage, read, observation.observe_waiting(errors, read.failures))
+
+
+def _note(usage: Usage, read: Read, observations: Iterable[Observation]) -> None:
+    """A conversation counts once, so on the first day that it could."""
+    for event, path, day in sorted(observations):
+        usage.note(event, [path], read.conversation, day)
 
 
 def without_outdone(submissions: list[Submission]) -> list[Submission]:

@@ -74,6 +74,8 @@ class Harvest:
                 self._deposit(unsaved)
                 unsaved = []
         self._deposit(unsaved, self.handed_in)
+        if self.goal != Goal.PREVIEW:
+            gathering.note_waiting_errors(self.repo, self.gathered.read)
         if not self.selection.named and not self.repo.layout.why_off("guard"):
             self._gather_guards()
 

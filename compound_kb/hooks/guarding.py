@@ -8,7 +8,7 @@ import re
 from compound_kb.clients.event import Answer, Event
 from compound_kb.guards import learned
 from compound_kb.guards.subjects import Call
-from compound_kb.search.usage import CAUGHT, MENTIONED, Usage
+from compound_kb.search.usage import CAUGHT, MENTIONED, REFUSED, Usage
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -80,8 +80,10 @@ def verdict(event: Event, guards: list[Guard]) -> Answer:
         from compound_kb.guards.refusal import worded
 
         caught = [hit for hit in hits if not hit.once][:1]
-        if caught:
+        if caught and guard.blocks and not caught[0].advisory:
             usage.note(CAUGHT, [guard.path], event.conversation)
+            if guard.EXEMPTS:
+                usage.note(REFUSED, [guard.path], f"{caught[0].mark} {event.conversation}")
         for hit in caught + [hit for hit in hits if hit.once and usage.note(MENTIONED, [guard.path], event.listener)]:
             blocks = guard.blocks and not hit.advisory
             place = f" ({hit.path}:{hit.line})" if hit.line and not hit.once else ""

@@ -1,8 +1,9 @@
 """Did the mistake stop? Only exposure without recurrence says so."""
 
 from collections import defaultdict
+from collections.abc import Iterable
 from functools import cache
-from typing import Any
+from typing import Any, NamedTuple
 
 from compound_kb.ladder import promotion
 from compound_kb.ladder.track import Track, Tracks, added_in
@@ -11,10 +12,17 @@ from compound_kb.records.catalog import Catalog
 from compound_kb.records.record import Record
 from compound_kb.repo import changes
 from compound_kb.repo.repository import Repo
-from compound_kb.search.usage import CAUGHT, EXPOSED, OVERRIDDEN, Usage
+from compound_kb.search.usage import CAUGHT, EXPOSED, HANDED_IN, Usage
 
 MAX_COMMITS = 20_000
 _ORDER = ("recurring", "holding", "no evidence yet")
+
+
+class Overrides(NamedTuple):
+    """What got past one guard."""
+
+    catches: set[str]  # the refusals that came to nothing
+    commits: set[str]
 
 
 class History:
@@ -24,7 +32,7 @@ class History:
         self._repo = repo
         self._ages: dict[str, int] = {}
         self._days: list[str] = []
-        self._added: dict[str, int] = {}
+        self._added: dict[str, int | None] = {}
         self._touches: dict[str, set[int]] = defaultdict(set)
         self._under: dict[str, list[str]] = defaultdict(list)
         self.touching = cache(self._touching)
@@ -38,6 +46,9 @@ class History:
         else:
             age = self._added.get(record.path, len(self._days) - 1 if len(self._days) == MAX_COMMITS else None)
         return (0, "") if age is None else (age, self._days[age])
+
+    def ages_of(self, commits: Iterable[str]) -> set[int]:
+        return {self._ages[commit] for commit in commits if commit in self._ages}
 
     def _touching(self, glob: str) -> set[int]:
         files = self._under.get(globs.fixed_start(glob), ())
@@ -55,6 +66,8 @@ class History:
                     renamed[before] = renamed.get(path, path)
                 elif status == "A":
                     self._added.setdefault(renamed.get(path, path), age)
+                elif status == "D":  # if it is there now, it is back and not yet committed
+                    self._added.setdefault(path, None)
                 self._touches[path].add(age)
         # Work on the store itself gives the mistake no chance to happen.
         for path in (path for path in self._touches if not self._repo.layout.kind_at(path)):
@@ -63,21 +76,25 @@ class History:
                 self._under["/".join(parts[:length])].append(path)
 
 
-def receipts(repo: Repo, catalog: Catalog) -> list[dict[str, Any]]:
+def receipts(repo: Repo, catalog: Catalog, overrides: dict[str, Overrides]) -> list[dict[str, Any]]:
     """Those that recur come first."""
     everything = Tracks(repo, catalog).all()
     if not everything:
         return []
     history, usage = History(repo), Usage(repo)
     exposed, caught = usage.all_of(EXPOSED), usage.all_of(CAUGHT)
-    for guard, conversations in usage.all_of(OVERRIDDEN).items():  # the agent went past it, so nothing was stopped
-        caught[guard] = {key: day for key, day in caught.get(guard, {}).items() if key not in conversations}
-    found = [_receipt(track, history, exposed, caught) for track in everything]
+    for path, conversations in usage.all_of(HANDED_IN).items():  # its mistake was made there
+        exposed[path] = {key: day for key, day in exposed.get(path, {}).items() if key not in conversations}
+    found = [_receipt(track, history, exposed, caught, overrides) for track in everything]
     return sorted(found, key=lambda r: (_ORDER.index(r["verdict"]), -r["recurrences"], -r["exposures"], r["path"]))
 
 
 def _receipt(
-    track: Track, history: History, exposed: dict[str, dict[str, str]], caught: dict[str, dict[str, str]]
+    track: Track,
+    history: History,
+    exposed: dict[str, dict[str, str]],
+    caught: dict[str, dict[str, str]],
+    overrides: dict[str, Overrides],
 ) -> dict[str, Any]:
     lesson, recurrences, latest = track.lesson, track.recurrences, track.latest
     age, committed_on = history.stored(lesson)
@@ -89,14 +106,26 @@ def _receipt(
         for conversation, day in exposed.get(record.path, {}).items()
         if day >= since
     }
-    catches = [key for record in track.promotions for key in caught.get(record.path, ())]
+    catches, overridden_on, got_past = [], set(), set()
+    for record in track.promotions:
+        past = overrides.get(record.path, Overrides(set(), set()))
+        got_past |= history.ages_of(past.commits)
+        for key, day in caught.get(record.path, {}).items():
+            if key in past.catches:
+                overridden_on.add(day)
+            else:
+                catches.append((key, day))
     # A guard catches only work on its paths, so each catch was a chance for the mistake.
-    exposed_here = len({*conversations, *catches})
+    exposed_here = len({*conversations, *(key for key, _ in catches)})
     if latest:
-        newer = history.stored(latest)[0]
+        newer, promoted_on = history.stored(latest)
         known = {each.conversation for each in recurrences}
-        tried = any(each < newer for each in commits) or any(
-            day >= latest.date and conversation not in known for conversation, day in conversations.items()
+        # Dates cannot order one day, so a conversation of the promotion's own day may have come before it.
+        days = {day for conversation, day in conversations.items() if conversation not in known} - overridden_on
+        tried = (
+            any(each < newer for each in commits - got_past)
+            or any(day > (latest.date or promoted_on or "9999") for day in days)
+            or any(day >= latest.date for _, day in catches)
         )
     else:
         tried = bool(commits or conversations)
@@ -109,7 +138,7 @@ def _receipt(
         "exposures": len(commits) + exposed_here,
         "recurrences": len(recurrences),
         "caught": len(catches),
-        "verdict": _verdict(track, tried or bool(catches)),
+        "verdict": _verdict(track, tried),
         "recurred_on": [each.day for each in recurrences],
         "promotions": [_promotion(track, record, history) for record in track.promotions],
         "local": {

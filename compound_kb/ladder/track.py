@@ -1,16 +1,18 @@
 """Where each lesson is on the ladder, and when its mistake came back."""
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from compound_kb.ladder.observation import error_key
 from compound_kb.records import common, lineage
 from compound_kb.records.catalog import Catalog
 from compound_kb.records.lineage import RUNGS, rung_of
 from compound_kb.records.record import Record
 from compound_kb.repo.repository import Repo
-from compound_kb.search.usage import RECURRED, Usage
+from compound_kb.search.terms import identifying_shapes
+from compound_kb.search.usage import HANDED_IN, RECURRED, Usage
 from compound_kb.tables.kinds import is_in_force, names
 from compound_kb.text import slugify
 
@@ -74,6 +76,7 @@ class Tracks:
     def __init__(self, repo: Repo, catalog: Catalog) -> None:
         self._repo, self._catalog = repo, catalog
         self._linked, self._seen_here = lineage.by_lesson(catalog), Usage(repo).all_of(RECURRED)
+        self._handed_in = Usage(repo).all_of(HANDED_IN)
         self._classes = defaultdict(list)
         for record in catalog.of_kind(*LESSON_KINDS):
             if record.live and not catalog.lesson_of(record):
@@ -109,14 +112,32 @@ class Tracks:
 
         sightings = [Recurrence(each.date, each.source if _is_id(each.source) else each.path) for each in failures]
         sightings += [_noted(entry, lesson) for lesson in lessons for entry in lesson.recurred]
-        for record in [*lessons, *failures]:
-            local = self._seen_here.get(record.path, {}).items()
-            sightings += [Recurrence(day, conversation, True) for conversation, day in local if day >= record.date]
+        sightings += self._local([*lessons, *failures], [first.date, *(each.day for each in sightings)])
         once: dict[str, Recurrence] = {}
         for sighting in sightings:
             if sighting.conversation != first.source:
                 once.setdefault(sighting.conversation, sighting)
         return Track(self._repo, lessons, promotions, sorted(once.values(), key=lambda each: each.day))
+
+    def _local(self, records: list[Record], stored_days: list[str]) -> list[Recurrence]:
+        """The conversations that met their errors.
+
+        What `kb add` stores names no conversation, so one that ran it is taken for an entry of that day.
+        """
+        found = []
+        for record in records if self._seen_here else ():
+            shapes = identifying_shapes(record.symptoms)
+            # An earlier release counted a wrapper's line too.
+            for key in [record.path, *map(error_key, shapes)] if shapes else ():
+                met = self._seen_here.get(key, {}).items()
+                found += [Recurrence(day, conversation, True) for conversation, day in met if day >= record.date]
+        handed_in = {name: day for record in records for name, day in self._handed_in.get(record.path, {}).items()}
+        entries, stored = Counter(stored_days), set()
+        for conversation, day in handed_in.items():
+            if entries[day]:
+                entries[day] -= 1
+                stored.add(conversation)
+        return [each for each in found if each.conversation not in stored]
 
 
 def _class_of(record: Record) -> str:

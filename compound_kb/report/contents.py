@@ -5,6 +5,7 @@ from collections import Counter, defaultdict
 from typing import Any, NamedTuple
 
 from compound_kb import audit, clock
+from compound_kb.guards import catches
 from compound_kb.ladder.due import due
 from compound_kb.ladder.receipts import receipts
 from compound_kb.open_items import holds
@@ -40,9 +41,10 @@ class Contents:
         self.today = clock.today()
         self.branch, self.commit = repo.git.branch(), repo.git.commit("HEAD")[:8]
         self.records = catalog.of_kind(*LISTED_KINDS)
-        self.receipts = receipts(repo, catalog)
+        self.receipts = receipts(repo, catalog, catches.overrides(repo))
         self.verdicts = Counter(each["verdict"] for each in self.receipts)
         self.tested = [each for each in self.receipts if each["verdict"] != "no evidence yet" or each["promotions"]]
+        self.just_promoted = sum(each["verdict"] == "no evidence yet" for each in self.tested)
         self.timeline = Timeline(self.tested, self.today)
         self.levels = Counter(each["level"] for each in self.receipts)
         # A count alone: candidates quote conversations, and the page is made to be passed on.

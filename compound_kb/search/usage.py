@@ -21,6 +21,9 @@ TOLD, READ, EXPOSED, RECURRED, CAUGHT = "told", "read", "exposed", "recurred", "
 MENTIONED = "mentioned"  # of something that waits for an answer, so it is no hit
 # Of a learned guard: the agent went past it, the command then worked, and this machine has met its error.
 OVERRIDDEN, OUTLIVED, MET_HERE = "overridden", "outlived", "met here"
+# Of a guard: the mark of a change that it refused, of one that was committed all the same, and a commit searched.
+REFUSED, LANDED, EXAMINED = "refused", "landed", "examined"
+HANDED_IN = "handed in"  # the conversation itself gave kb this record, or a repeat of it
 TAUGHT, DECLINED = "taught", "declined"
 CORRECTED, FAILED, ASKED = "corrected", "failed", "asked"  # of a conversation, not of a record
 _HALF_LIFE_DAYS = 30  # of one hit; each further hit lengthens it

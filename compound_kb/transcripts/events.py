@@ -34,6 +34,7 @@ class Transcript:
     provider: str = ""  # who served the agent's model, where the format says
     automated: bool = False  # a program wrote its prompts, not a person
     rewound_turns: int = 0  # human turns that were taken back, and so are not among the events
+    handed_in: dict[str, str] = field(default_factory=dict)  # the records that its own `kb add` named, and on which day
 
     @property
     def human_turns(self) -> int:
@@ -41,8 +42,14 @@ class Transcript:
 
     @property
     def last_day(self) -> str:
-        last = next((event.time for event in reversed(self.events) if event.time), "")
-        try:
-            return min(clock.parse_date(last), clock.today())
-        except KbError:
-            return clock.today()
+        return day_of(next((event.time for event in reversed(self.events) if event.time), ""))
+
+    def day_of(self, event: Event) -> str:
+        return day_of(event.time) if event.time else self.last_day
+
+
+def day_of(time: str) -> str:
+    try:
+        return min(clock.parse_date(time), clock.today())
+    except KbError:
+        return clock.today()

@@ -1,6 +1,7 @@
 """The one door through which every reader adds events, so that nothing is kept unredacted."""
 
 import posixpath
+import re
 from collections import Counter
 from collections.abc import Callable, Iterable
 from pathlib import Path
@@ -9,12 +10,13 @@ from compound_kb import shell
 from compound_kb.redact import redact
 from compound_kb.text import printable, short_hash
 from compound_kb.transcripts import memory_edits, output, speech
-from compound_kb.transcripts.events import Event, Role, Transcript
+from compound_kb.transcripts.events import Event, Role, Transcript, day_of
 from compound_kb.transcripts.worktrees import Checkouts
 
 COMMAND_CHARACTERS = 600
 ADDED_CHARACTERS = 3_000
 _OUR_REFUSAL = "kb refused this call"  # the command never ran, and kb must not learn from itself
+_PLAN_CHARACTERS = 20_000
 MESSAGE_CHARACTERS = 1_000_000
 
 
@@ -28,6 +30,11 @@ def _opening(message: str) -> str:
 def _runs_kb(command: str) -> bool:
     """With a subcommand: what that prints is stored already."""
     return any(arguments and arguments[0][:1].islower() for arguments in shell.kb_calls(command))
+
+
+def _hands_in_a_lesson(command: str) -> bool:
+    given = shell.kb_calls(command)
+    return any(words[:1] == ["add"] or any(word.startswith("--candidates") for word in words) for words in given)
 
 
 class Recorder:
@@ -68,6 +75,9 @@ class Recorder:
 
     def command(self, id: str, command: str, printed: str, failed: bool | None) -> None:
         """`failed` is None where the format keeps no exit code."""
+        if not failed and _hands_in_a_lesson(command):
+            named = re.findall(r"(?<![\w./-])[\w./-]+\.md\b", self._clean(printed[:_PLAN_CHARACTERS]))
+            self.transcript.handed_in |= dict.fromkeys(named, day_of(self.time))
         if not command or _runs_kb(command) or _OUR_REFUSAL in printed[:300]:
             return
         if failed is None or (not failed and "2>&1" in command):

@@ -51,6 +51,8 @@ def write(repo: Repo, submissions: Sequence[Submission], outside: bool, seen: Se
                     "Nothing was written; run `kb harvest` again."
                 )
         edits = [edit for edit in plan.edits if outside or not edit.is_personal]
+        # First, since a write that dies half way leaves the line stored and its candidate waiting.
+        failures.note_teachers(repo, plan.proposals)
         staged = apply(repo, edits)
         for proposal in plan.proposals:
             proposal.written = proposal.writes and (outside or not proposal.personal)
@@ -59,7 +61,6 @@ def write(repo: Repo, submissions: Sequence[Submission], outside: bool, seen: Se
                     "A personal file lies outside the sandbox, so it waits. "
                     f"Run `kb inbox accept {proposal.submission.id}` outside."
                 )
-        failures.note_teachers(repo, plan.proposals)
         lines.note_preferences(repo, plan.proposals)
         inbox.update(plan.proposals)
         inbox.save()

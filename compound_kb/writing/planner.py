@@ -160,6 +160,9 @@ def _decide(workspace: Workspace, proposal: Proposal, verdict: Verdict) -> None:
     submission = proposal.submission
     if why_off := workspace.repo.layout.why_off(submission.candidate.kind):
         raise KbError(f"{why_off}.")
+    if recorded := failures.recorded_as(workspace, submission):
+        proposal.action, proposal.path, proposal.rationale = "known", recorded, f"{recorded} records it."
+        return
     judgment = judged.holding(submission.judgment, proposal.to_judge)
     answer, proposal.rationale = _answer(submission, verdict, judgment)
     if not answer:

@@ -34,6 +34,13 @@ class Hit:
         self.once = once  # said one time in a conversation, and no catch: nothing has gone wrong yet
         self.advisory = advisory  # it never blocks
 
+    @property
+    def mark(self) -> str:
+        """The same for each try at one change, and safe to keep: the line may be a secret."""
+        from compound_kb.text import short_hash
+
+        return short_hash(f"{self.path} {self.what if self.line else ''}")
+
 
 class Guard:
     """Its attributes are plain JSON, so that a cache can hold it."""

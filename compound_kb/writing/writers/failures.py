@@ -10,10 +10,11 @@ from compound_kb.records.candidate import Candidate, Submission
 from compound_kb.records.record import Record
 from compound_kb.repo.repository import Repo
 from compound_kb.search.similarity import Words
-from compound_kb.search.terms import terms
+from compound_kb.search.terms import identifying_shapes, terms
 from compound_kb.search.usage import TAUGHT, Usage
 from compound_kb.tables.kinds import INSTRUCTIONS
 from compound_kb.text import plain_words, short_hash, shorten, slugify
+from compound_kb.wrappers import is_particular
 from compound_kb.writing.gate import solutions, statements
 from compound_kb.writing.plan import Proposal
 from compound_kb.writing.workspace import Workspace
@@ -23,6 +24,47 @@ _ALIKE = 80
 
 
 def create(workspace: Workspace, assignment: Assignment) -> str:
+    """One file for each conversation. Returns the path of the first."""
+    submission = assignment.submission
+    if not submission.source:
+        return _create_one(workspace, assignment)
+    recorded = _recorded(workspace, submission.candidate)
+    paths = []
+    for sighting in submission.sightings:
+        if sighting.conversation not in recorded:
+            candidate = replace(submission.candidate, time=submission.candidate.time and sighting.date)
+            before = dict(workspace.draft.state)
+            paths.append(_create_one(workspace, Assignment(Submission(candidate, [sighting], submission.source))))
+            workspace.absorb(before)  # so that the next finds this one to link to
+    return next(iter(paths), "")
+
+
+def recorded_as(workspace: Workspace, submission: Submission) -> str:
+    """The failure that tells this already, if one does for each of its conversations."""
+    if submission.candidate.kind != "failure" or not submission.source:
+        return ""
+    recorded = _recorded(workspace, submission.candidate)
+    paths = [recorded.get(sighting.conversation, "") for sighting in submission.sightings]
+    return paths[0] if all(paths) else ""
+
+
+def _recorded(workspace: Workspace, candidate: Candidate) -> dict[str, str]:
+    """By conversation. One that has grown has another last day, and a model words it anew."""
+    errors = identifying_shapes(candidate.symptoms).keys()
+    return {
+        record.source: record.path
+        for record in workspace.catalog.of_kind("failure")
+        if _same_title(candidate, record) or errors & identifying_shapes(record.symptoms).keys()
+    }
+
+
+def _same_title(candidate: Candidate, record: Record) -> bool:
+    from rapidfuzz import fuzz  # slow to load, and most writes need none of it
+
+    return fuzz.token_set_ratio(*(" ".join(terms(each.title)) for each in (candidate, record))) >= _ALIKE
+
+
+def _create_one(workspace: Workspace, assignment: Assignment) -> str:
     candidate, sighting = assignment.candidate, assignment.submission.sightings[-1]
     lesson = workspace.catalog.find(candidate.lesson) if candidate.lesson else _lesson_for(workspace, candidate)
     lesson = lesson and lineage.root_of(workspace.catalog, workspace.catalog.live_successor(lesson) or lesson)
@@ -72,15 +114,10 @@ def _lesson_for(workspace: Workspace, candidate: Candidate) -> Record | None:
         verdicts.append(statements.judge(workspace.corpus(*INSTRUCTIONS), Candidate("convention", candidate.fix_rule)))
     found = [verdict.neighbours[0].record for verdict in verdicts if verdict.answer == "same"]
 
-    from rapidfuzz import fuzz  # slow to load, and most writes need none of it
-
     # An error type as broad as `AssertionError` does not make two failures one mistake.
     for other in workspace.corpus("failure").nearest(Words.of(candidate.facets)):
         same_type = plain_words(other.record.fact("error_type")) == plain_words(candidate.error_type)
-        if (
-            same_type
-            and fuzz.token_set_ratio(*(" ".join(terms(each.title)) for each in (candidate, other.record))) >= _ALIKE
-        ):
+        if same_type and is_particular(candidate.title) and _same_title(candidate, other.record):
             found.append(other.record)
     return next(iter(found), None)
 
@@ -88,6 +125,8 @@ def _lesson_for(workspace: Workspace, candidate: Candidate) -> Record | None:
 def count_repeat(workspace: Workspace, submission: Submission, instruction: Record) -> str:
     """A line has no frontmatter to count in, so a correction that repeats it becomes a failure. Returns its path."""
     candidate, repo = submission.candidate, workspace.repo
+    if instruction.kind == candidate.kind == "failure" and submission.source:
+        return create(workspace, Assignment(submission))  # the same words on the same day, in another conversation
     was_said = submission.source or candidate.evidence
     if instruction.kind not in INSTRUCTIONS or candidate.kind == "personal" or not was_said:
         return ""
@@ -105,7 +144,9 @@ def count_repeat(workspace: Workspace, submission: Submission, instruction: Reco
         lesson=lesson.path,
     )
     fresh = (sighting for sighting in submission.sightings if sighting.conversation not in counted)
-    paths = [create(workspace, Assignment(Submission(failure, [each], submission.source or "-"))) for each in fresh]
+    paths = [
+        _create_one(workspace, Assignment(Submission(failure, [each], submission.source or "-"))) for each in fresh
+    ]
     return next(iter(paths), "")
 
 
@@ -113,7 +154,7 @@ def note_teachers(repo: Repo, proposals: Sequence[Proposal]) -> None:
     """Remember which conversations an instruction came from, so that reading them again is no recurrence."""
     for proposal in proposals:
         candidate = proposal.submission.candidate
-        if candidate.kind in INSTRUCTIONS and proposal.action != "fold" and not proposal.waits:
+        if candidate.kind in INSTRUCTIONS and proposal.action != "fold" and (proposal.writes or not proposal.waits):
             titles = [markup.prose(candidate.statement), candidate.title]
             titles += [match.title for match in proposal.matches[:1] if proposal.action == "known"]
             for sighting in proposal.submission.sightings:
