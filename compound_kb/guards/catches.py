@@ -10,7 +10,7 @@ from compound_kb.guards.types.script import Script
 from compound_kb.ladder.receipts import Overrides
 from compound_kb.repo import changes
 from compound_kb.repo.repository import Repo
-from compound_kb.search.usage import CAUGHT, EXAMINED, LANDED, OVERRIDDEN, REFUSED, Usage
+from compound_kb.search.usage import BEFORE_MERGE, CAUGHT, EXAMINED, LANDED, OVERRIDDEN, REFUSED, Usage
 from compound_kb.text import short_hash
 
 _MOST_COMMITS = 200  # examined for one guard in one run
@@ -31,6 +31,8 @@ def overrides(repo: Repo) -> dict[str, Overrides]:
         written, excused = _uncommitted(repo, guard)
         # A change that the commit hook refused still lies in the working tree. One that the agent's did should not.
         catches = committed | excused
+        if on_branch := committed.intersection(usage.events(guard.path, BEFORE_MERGE)):
+            catches -= on_branch - _merged(repo, guard)
         for entry in refused.get(guard.path, ()):
             mark, _, catch = entry.partition(" ")
             if mark in committed or mark in written:
@@ -49,12 +51,22 @@ def _content_mark(repo: Repo, paths: list[str], commit: str = "") -> str:
     return short_hash(" ".join(sorted(entry.blob for entry in entries.values())))
 
 
+def _first_commit(repo: Repo, guard: Guard) -> str:
+    return "".join(repo.git.log("--format=%H", "--diff-filter=A", "--", guard.path).split()[-1:])
+
+
+def _merged(repo: Repo, guard: Guard) -> set[str]:
+    """The marks of what the default branch has gained since the guard."""
+    trunk = changes.default_branch(repo.git) or "HEAD"
+    change = diffs.of_commit(repo, trunk, guard.covers, parent=_first_commit(repo, guard))
+    return set(_marks(guard, _unexcused(change)))
+
+
 def _examine_new_commits(repo: Repo, guard: Guard, usage: Usage) -> None:
-    born = repo.git.log("--format=%H", "--diff-filter=A", "--", guard.path).split()
-    if not born:
+    if not (born := _first_commit(repo, guard)):
         return
     examined = usage.events(guard.path, EXAMINED)
-    steps = changes.by_commit(repo.git, "--no-merges", "HEAD", "--not", f"{born[-1]}^@")
+    steps = changes.by_commit(repo.git, "--no-merges", "HEAD", "--not", f"{born}^@")
     covered = ((step.commit, [each.path for each in step.changes if guard.covers(each.path)]) for step in steps)
     fresh = [(commit, paths) for commit, paths in covered if paths and commit not in examined]
     for commit, paths in fresh[:_MOST_COMMITS]:

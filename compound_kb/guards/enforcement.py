@@ -122,18 +122,20 @@ def _run(
         if isinstance(guard, Script):
             found += _script(repo, guard, change, target, run_scripts)
         elif hits := guard.on_change(change):
-            found += _findings(repo, guard, hits, counting)
+            found += _findings(repo, guard, hits, target, counting)
     return found
 
 
-def _findings(repo: Repo, guard: Guard, hits: list[Hit], counting: bool = True) -> list[Finding]:
+def _findings(repo: Repo, guard: Guard, hits: list[Hit], target: str, counting: bool = True) -> list[Finding]:
     from compound_kb.guards.refusal import worded
-    from compound_kb.search.usage import CAUGHT, Usage
+    from compound_kb.search.usage import BEFORE_MERGE, CAUGHT, Usage
 
     severity: Literal["error", "warning"] = "error" if guard.blocks and not hits[0].advisory else "warning"
     if counting and severity == "error":
         # Trying the same change again is the same catch.
-        Usage(repo).note(CAUGHT, [guard.path], hits[0].mark)
+        usage = Usage(repo)
+        if usage.note(CAUGHT, [guard.path], hits[0].mark) and target == diffs.WORKING:
+            usage.note(BEFORE_MERGE, [guard.path], hits[0].mark)
     found = [Finding("guard", severity, hit.path, hit.line or 1, "\n  ".join(worded(guard, hit))) for hit in hits]
     if more := len(found[_MOST_HITS:]):
         found[_MOST_HITS:] = [replace(found[_MOST_HITS], message=f"{guard.title}: here and in {more - 1} more places.")]
@@ -175,7 +177,7 @@ def _script(repo: Repo, guard: Script, change: Change | None, target: str, run_s
             from compound_kb.guards import catches
 
             catches.note_refused_content(repo, guard, paths, hit)
-        yield from _findings(repo, guard, [hit])
+        yield from _findings(repo, guard, [hit], target)
 
 
 def _orphaned(repo: Repo, guards: list[Guard], removed: list[str]) -> Iterator[Finding]:

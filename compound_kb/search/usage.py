@@ -23,6 +23,7 @@ MENTIONED = "mentioned"  # of something that waits for an answer, so it is no hi
 OVERRIDDEN, OUTLIVED, MET_HERE = "overridden", "outlived", "met here"
 # Of a guard: the mark of a change that it refused, of one that was committed all the same, and a commit searched.
 REFUSED, LANDED, EXAMINED = "refused", "landed", "examined"
+BEFORE_MERGE = "before merge"  # first refused by a check of the branch, so it may be committed and still stay out
 HANDED_IN = "handed in"  # the conversation itself gave kb this record, or a repeat of it
 TAUGHT, DECLINED = "taught", "declined"
 CORRECTED, FAILED, ASKED = "corrected", "failed", "asked"  # of a conversation, not of a record

@@ -256,6 +256,21 @@ def test_what_a_script_refused_is_no_catch_once_it_is_committed(taught):
     assert (receipt(taught)["caught"], receipt(taught)["verdict"]) == (0, "no evidence yet")
 
 
+def test_what_ci_refused_is_a_catch_until_it_is_merged(taught):
+    taught.store(FORBID)
+    taught.commit()
+    taught.git("checkout", "-qb", "work")
+    taught.write("src/billing/refunds.py", f"{MISTAKE}\n")
+    taught.commit()
+    taught.kb("check", "--since", "main", code=1)
+    assert receipt(taught)["caught"] == 1
+
+    taught.git("checkout", "-q", "main")
+    taught.git("merge", "-q", "work")
+
+    assert (receipt(taught)["caught"], receipt(taught)["verdict"]) == (0, "no evidence yet")
+
+
 def write_call(repo):
     given = {"file_path": str(repo.root / "src/billing/refunds.py"), "content": f"{MISTAKE}\n"}
     event = {"hook_event_name": "PreToolUse", "session_id": "one", "cwd": str(repo.root), "tool_name": "Write"}
