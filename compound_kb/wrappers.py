@@ -14,16 +14,17 @@ _ENDINGS = ("exit", "fail", "err", "lifecycle", "***", "zero")
 _TASK = r"(?:script|command|task|job|step|target|recipe|goal|hook|process|container)"
 _QUOTED = r"""(?:"[^"]*"|'[^']*'|`[^`]*`)"""
 _NAMES = (
-    r"^\W*(?:[a-z][a-z\d.-]*(?:\[\d+\])? ?(?::| - |(?= ERR| error\b))|ERR_\w+_FAIL\b.*)",  # the runner, where it signs
+    r"^[^\w[]*(?:[a-z][a-z\d.-]*(?:\[\d+\])? ?(?::| - |(?= ERR| error\b))|ERR_\w+_FAIL\b)",  # the runner's signature
+    r"(?<!\S)\S+@\S+ \S+: `.*",  # a package, its task and that task's command
     r"\[(?:[^][]|\[[^][]*\])*\]",  # a tag, or a list of arguments
     rf"(?i)\b{_TASK}(?: id)?:? (?:{_QUOTED}|\S+(?= (?:fail|exit)))",
-    rf"(?i)(?:{_QUOTED}|\S+) (?={_TASK} (?:fail|exit)|exited|returned\b.{{0,12}}(?:zero|exit)|failed.{{0,8}}exit)",
+    rf"(?i)(?:{_QUOTED}|(?<!\S)\S+) (?={_TASK} (?:fail|exit)|exited|returned\b.{{0,12}}(?:zero|exit)|failed.{{0,8}}exit)",
     rf"(?i){_QUOTED} (?=fail)",
     # The command line comes last, unless what stands there says what was wrong.
     rf"(?i)\b(?:{_TASK} failed(?: with exit \w+ \d+)?:|error command )(?!.*\b(?:no|not|cannot|error|E[A-Z]+:)\b).*",
     r"(?<!\S)\S*[/\\@]\S*",  # a path or a package
     r"(?i)found \d+|with an exception|for more details",
-    r"\S*(?:Process|Exec|Command|Exit)\w*(?:Error|Exception)\b|(?<!\S)\W*\d\S*",
+    r"(?<!\S)\S*(?:Process|Exec|Command|Exit)\w*(?:Error|Exception)\b|(?<!\S)\W*\d\S*",
 )
 _SAYS_NOTHING = frozenset(
     """exit exits exited exiting code status signal non zero nonzero returned return completed finished ended terminated

@@ -30,6 +30,8 @@ Execution failed for task ':app:compileKotlin'.
 FAILURE: Build failed with an exception.
 error: Recipe `deploy` failed on line 4 with exit code 1
 task: Failed to run task "lint": exit status 1
+[docs:site] ERROR task failed
+ERR_PNPM_RECURSIVE_RUN_FIRST_FAIL  @shop/web@1.0.0 bundle: `vite build`
 ERROR: Job failed: exit code 1
 error: subprocess-exited-with-error
 error: command 'gcc' failed with exit status 1
@@ -59,6 +61,7 @@ Permission denied (publickey).
 error: could not compile `shop` because the linker is missing
 [ERROR] disk quota exceeded [worker]
 error: pathspec 'main' did not match any files
+ERR_PNPM_RECURSIVE_EXEC_FIRST_FAIL  Command "vite" not found
 Error: ENOSPC
 Request failed with status code 429
 ERR_PNPM_OUTDATED_LOCKFILE Cannot install with a frozen lockfile
