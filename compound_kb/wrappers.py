@@ -12,16 +12,17 @@ _DENIAL = (
 )
 _ENDINGS = ("exit", "fail", "err", "lifecycle", "***", "zero")
 _TASK = r"(?:script|command|task|job|step|target|recipe|goal|hook|process|container)"
+_ENDED = rf"{_TASK} (?:fail|exit)|exited|returned\b.{{0,12}}(?:zero|exit)|failed.{{0,8}}exit"
 _QUOTED = r"""(?:"[^"]*"|'[^']*'|`[^`]*`)"""
 _NAMES = (
     r"^[^\w[]*(?:[a-z][a-z\d.-]*(?:\[\d+\])? ?(?::| - |(?= ERR| error\b))|ERR_\w+_FAIL\b)",  # the runner's signature
     r"(?<!\S)\S+@\S+ \S+: `.*",  # a package, its task and that task's command
     r"\[(?:[^][]|\[[^][]*\])*\]",  # a tag, or a list of arguments
-    rf"(?i)\b{_TASK}(?: id)?:? (?:{_QUOTED}|\S+(?= (?:fail|exit)))",
-    rf"(?i)(?:{_QUOTED}|(?<!\S)\S+) (?={_TASK} (?:fail|exit)|exited|returned\b.{{0,12}}(?:zero|exit)|failed.{{0,8}}exit)",
-    rf"(?i){_QUOTED} (?=fail)",
     # The command line comes last, unless what stands there says what was wrong.
     rf"(?i)\b(?:{_TASK} failed(?: with exit \w+ \d+)?:|error command )(?!.*\b(?:no|not|cannot|error|E[A-Z]+:)\b).*",
+    rf"(?i)\b{_TASK}(?: id)?:? (?:{_QUOTED}|\S+(?= (?:fail|exit)))",
+    rf"(?i)(?:{_QUOTED}|(?<!\S)\S+) (?={_ENDED})",
+    rf"(?i){_QUOTED} (?=fail)",
     r"(?<!\S)\S*[/\\@]\S*",  # a path or a package
     r"(?i)found \d+|with an exception|for more details",
     r"(?<!\S)\S*(?:Process|Exec|Command|Exit)\w*(?:Error|Exception)\b|(?<!\S)\W*\d\S*",

@@ -33,6 +33,7 @@ task: Failed to run task "lint": exit status 1
 [docs:site] ERROR task failed
 ERR_PNPM_RECURSIVE_RUN_FIRST_FAIL  @shop/web@1.0.0 bundle: `vite build`
 ERROR: Job failed: exit code 1
+Command failed with exit code 2: vite build --watch
 error: subprocess-exited-with-error
 error: command 'gcc' failed with exit status 1
 collect2: error: ld returned 1 exit status
