@@ -85,7 +85,7 @@ class Harvest:
         history.catch_up(lambda done, total: self.progress(f"Counting commands in conversation {done + 1} of {total}"))
         if (extent := history.extent) == history.note(_MINED):
             return
-        guards = guarding.propose(self.repo, history)
+        guards = guarding.propose(self.repo, history, history.with_commands_after(history.note(_MINED)))
         self.handed_in = [*self.handed_in, *guards]
         if self.goal != Goal.PREVIEW:
             self._deposit([], guards)

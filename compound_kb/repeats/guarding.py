@@ -23,11 +23,13 @@ SOURCE = "kb repeats"
 _ERROR_CHARACTERS = 200
 
 
-def propose(repo: Repo, history: History) -> list[Submission]:
-    """A guard for each repeated mistake that has none."""
+def propose(repo: Repo, history: History, made_in: set[str]) -> list[Submission]:
+    """A guard for each repeated mistake of these conversations that has none."""
+    if not made_in:
+        return []
     outcomes, guards = history.outcomes(), command_guards(repo)
     _follow_up(repo, guards, outcomes)
-    unguarded = (each for each in mistakes.find(outcomes) if not guard_over(each, guards))
+    unguarded = (each for each in mistakes.find(outcomes, made_in) if not guard_over(each, guards))
     return [submission for each in unguarded if (submission := _submission_for(repo, each, outcomes))]
 
 

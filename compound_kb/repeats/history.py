@@ -4,9 +4,13 @@ It lies in the git directory, and all worktrees share it.
 """
 
 import os
+import signal
 import sqlite3
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from contextlib import suppress
+from functools import partial
+from itertools import repeat
+from pathlib import Path
 from typing import NamedTuple
 
 from compound_kb.clients import discovery, reading
@@ -14,13 +18,13 @@ from compound_kb.errors import KbError
 from compound_kb.repeats.outcomes import Outcome, Result, outcome_of
 from compound_kb.repo.files import signature
 from compound_kb.repo.repository import Repo
-from compound_kb.transcripts.events import Transcript
 
 FILE = "history.db"
 MAX_COMMANDS = 100_000  # beyond which the oldest are forgotten
 MAX_TURNS = 30_000
 _TURN_CHARACTERS = 2000  # what lies beyond was pasted
 _WAIT_SECONDS = 120
+_WORTH_SHARING, _MOST_PROCESSES = 300, 3  # transcripts to read, and processes to read them
 # A fork repeats its parent's events under the same conversation and ids, so those are kept once.
 _SCHEMA = """
 pragma synchronous = off;
@@ -64,10 +68,10 @@ class History:
         if not changed:
             return
         with suppress(sqlite3.OperationalError), self._db:  # read-only, or busy for minutes: what is there will do
-            for done, (path, read_as) in enumerate(changed):
+            for done, read in enumerate(_read_all([path for path, _ in changed], self._repo.root)):
                 progress(done, len(changed))
-                with suppress(KbError):  # a harvest says what is wrong with the file
-                    self._record(reading.read(path, self._repo.root, prose=False), read_as)
+                if read:
+                    self._record(*changed[done], read)
             for table, most in (("commands", MAX_COMMANDS), ("turns", MAX_TURNS)):
                 self._db.execute(f"delete from {table} where rowid <= (select max(rowid) from {table}) - ?", (most,))
 
@@ -95,6 +99,12 @@ class History:
         ends = (self._db.execute(f"select max(rowid) from {table}").fetchone()[0] for table in ("commands", "turns"))
         return " ".join(map(str, ends))
 
+    def with_commands_after(self, extent: str) -> set[str]:
+        """The conversations that have run a command since the record had this extent."""
+        last = extent.partition(" ")[0]
+        query = "select distinct conversation from commands where rowid > ?"
+        return {row[0] for row in self._db.execute(query, (int(last) if last.isdigit() else 0,))}
+
     def note(self, key: str) -> str:
         row = self._db.execute("select value from notes where key = ?", (key,)).fetchone()
         return str(row[0]) if row else ""
@@ -103,23 +113,49 @@ class History:
         with suppress(sqlite3.OperationalError), self._db:
             self._db.execute("insert or replace into notes values (?, ?)", (key, value))
 
-    def _record(self, transcript: Transcript, read_as: str) -> None:
-        conversation, last_day = transcript.conversation, transcript.last_day
+    def _record(self, path: Path, read_as: str, read: "_Read") -> None:
         (file,) = self._db.execute(
             """insert into files values (null, ?, ?, ?, ?)
                on conflict (path) do update set signature = excluded.signature, day = excluded.day returning id""",
-            (str(transcript.path), read_as, conversation, last_day),
+            (str(path), read_as, read.conversation, read.day),
         ).fetchone()
-        commands, turns = [], []
-        for event in transcript.events:
-            key = (file, conversation, event.id.removesuffix("-automated"), last_day)
-            if event.role == "human":
-                turns.append((*key, transcript.format, event.text[:_TURN_CHARACTERS]))
-            elif event.role == "command":
-                outcome = outcome_of(event, conversation, last_day)
-                commands.append((*key, outcome.command, int(outcome.result), "\n".join(outcome.complaints)))
+        commands, turns = ([(file, *row) for row in rows] for rows in (read.commands, read.turns))
         self._db.executemany("insert or ignore into commands values (?, ?, ?, ?, ?, ?, ?)", commands)
         self._db.executemany("insert or ignore into turns values (?, ?, ?, ?, ?, ?)", turns)
+
+
+class _Read(NamedTuple):
+    conversation: str
+    day: str
+    commands: list[tuple[str | int, ...]]
+    turns: list[tuple[str, ...]]
+
+
+def _read_all(paths: list[Path], root: str) -> Iterator[_Read | None]:
+    if len(paths) < _WORTH_SHARING:
+        yield from map(_read, paths, repeat(root))
+        return
+    from multiprocessing import Pool
+
+    # Ctrl-C is for the parent, which ends the pool.
+    with Pool(min(_MOST_PROCESSES, os.cpu_count() or 1), signal.signal, (signal.SIGINT, signal.SIG_IGN)) as pool:
+        yield from pool.imap(partial(_read, root=root), paths, chunksize=20)
+
+
+def _read(path: Path, root: str) -> _Read | None:
+    try:
+        transcript = reading.read(path, root, prose=False)
+    except KbError:  # a harvest says what is wrong with the file
+        return None
+    read = _Read(transcript.conversation, transcript.last_day, [], [])
+    for event in transcript.events:
+        key = (read.conversation, event.id.removesuffix("-automated"), read.day)
+        if event.role == "human":
+            read.turns.append((*key, transcript.format, event.text[:_TURN_CHARACTERS]))
+        elif event.role == "command":
+            outcome = outcome_of(event, read.conversation, read.day)
+            read.commands.append((*key, outcome.command, int(outcome.result), "\n".join(outcome.complaints)))
+    return read
 
 
 def _connected(path: str) -> sqlite3.Connection:

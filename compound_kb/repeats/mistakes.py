@@ -6,7 +6,7 @@ only suggests which words to suspect.
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Container, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from itertools import combinations, pairwise
@@ -43,13 +43,21 @@ class Mistake:
         return is_from_the_shell(self.complaint) or complaints.is_about_the_tools(self.complaint)
 
 
-def find(history: Sequence[Outcome]) -> list[Mistake]:
-    """`history` is in order of time. Those made in most conversations come first."""
+def find(history: Sequence[Outcome], made_in: Container[str] | None = None) -> list[Mistake]:
+    """`history` is in order of time. Those made in most conversations come first.
+
+    With `made_in`, only complaints that one of those conversations met are looked into.
+    """
+
+    def is_wanted(met: dict[int, str]) -> bool:
+        return made_in is None or any(history[position].conversation in made_in for position in met)
+
     miner = _Miner(history)
-    for met in sorted(by_complaint(history).values(), key=len, reverse=True):
+    for met in sorted(filter(is_wanted, by_complaint(history).values()), key=len, reverse=True):
         miner.try_each(_suspects(history, met), met)
     for form, met in _omissions(history):
-        miner.try_each([form], met)
+        if is_wanted(met):
+            miner.try_each([form], met)
     return sorted(miner.found, key=lambda mistake: -mistake.conversations)
 
 
@@ -65,21 +73,28 @@ def by_complaint(history: Sequence[Outcome]) -> dict[str, dict[int, str]]:
 
 def offending_call(form: Form, command: str) -> str:
     """The call in it that has this form, as a guard would find it; empty if none has."""
-    if not all(literal in command for literal in form.literals):
+    literals, pattern = _compiled(form)
+    if not all(literal in command for literal in literals):
         return ""
     for spellings in forms.programs_in(command):
-        matching = next((each for each in reversed(spellings) if re.search(form.pattern, each)), "")
+        matching = next((each for each in reversed(spellings) if pattern.search(each)), "")
         if matching and not (form.unless and any(re.search(form.unless, each) for each in spellings)):
             return matching
     return ""
 
 
+@lru_cache(maxsize=1000)
+def _compiled(form: Form) -> tuple[list[str], re.Pattern[str]]:
+    return form.literals, re.compile(form.pattern)
+
+
 class _Miner:
-    """Holds each suspected form against every outcome."""
+    """Tries each suspected form on every outcome."""
 
     def __init__(self, history: Sequence[Outcome]) -> None:
         self.found: list[Mistake] = []
         self._history = history
+        self._commands = [each.command for each in history]
         self._explained: set[int] = set()
         self._mentions: dict[str, list[int]] = {}
 
@@ -103,7 +118,7 @@ class _Miner:
         matching.reverse()
         worked = [position for position in matching if history[position].result == Result.WORKED]
         if worked and form.blamed and complaints.is_about_the_tools(complaint):  # a tool or a hook has changed
-            alike, matching = ([each for each in held if each > worked[-1]] for held in (alike, matching))
+            alike, matching = ([each for each in group if each > worked[-1]] for group in (alike, matching))
         elif worked and len(worked) * _FAILURES_PER_FLUKE > len(alike):
             return
         # Where most of its failures are of other kinds, it fails for what it works on and not for how it is written.
@@ -115,10 +130,10 @@ class _Miner:
         self.found.append(Mistake(form, complaint, [history[position] for position in failed], cure))
 
     def _matching(self, form: Form) -> Iterator[int]:
-        """The latest first, since one late success settles the matter."""
+        """The latest first, since one late success ends the search."""
         clue = max(form.literals, key=len)
         if clue not in self._mentions:
-            self._mentions[clue] = [position for position, each in enumerate(self._history) if clue in each.command]
+            self._mentions[clue] = [position for position, command in enumerate(self._commands) if clue in command]
         return (each for each in reversed(self._mentions[clue]) if offending_call(form, self._history[each].command))
 
 
