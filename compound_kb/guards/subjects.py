@@ -9,7 +9,7 @@ if TYPE_CHECKING:
     from collections.abc import Sequence
 
     from compound_kb.repo.location import Location
-    from compound_kb.shell import Program
+    from compound_kb.shell.views import View
 
 
 def as_text(content: bytes | None) -> str:
@@ -55,10 +55,16 @@ class Call:
         return shell.spellings(self.command)
 
     @cached_property
-    def on_branches(self) -> list[tuple[Program, str | None]]:
-        """Each program, with the branch on which it would run."""
-        from compound_kb import shell
+    def views(self) -> list[list[View]]:
+        """Of each program."""
+        from compound_kb.shell.splitter import split
+        from compound_kb.shell.views import views
+
+        return list(map(views, split(self.command)))
+
+    @cached_property
+    def branches(self) -> list[str | None]:
+        """The one on which each program would run."""
         from compound_kb.guards import branches
 
-        programs = shell.programs(self.command)
-        return list(zip(programs, branches.along(programs, self.folder, self.location), strict=True))
+        return list(branches.along([each[0].program for each in self.views], self.folder, self.location))

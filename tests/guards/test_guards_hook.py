@@ -115,6 +115,20 @@ RUNS = [
     "cat <<EOF\nit's text\nEOF\nnpm i",
     "make 2>&1 | xargs -n 1 npm i",
     "eval 'npm i'",
+    *("2>/dev/null npm i", ">log 2>&1 npm i", "< list xargs npm i", "&>log npm i", "CI=1 >>log npm i"),
+    *("sudo --user me npm i", "sudo -Eu me npm i", "xargs -a list npm i", "timeout --signal KILL 5 npm i"),
+    *("env --chdir web npm i", "env -S 'npm i'", "flock /tmp/lock npm i", "watch -n 5 'npm i'", "su me -c 'npm i'"),
+    *("npx -y npm@10 i", "pnpm --filter web exec npm i", "bundle exec npm i", "mise x node@22 -- npm i"),
+    *("uv run --with x --frozen npm i", "conda run -n web npm i", "direnv exec . npm i", "poetry run sh -c 'npm i'"),
+    r"find . -name package.json -execdir npm i \;",
+    r"find . -exec ls {} + -exec sh -c 'npm i' \;",
+    *("echo 'npm i' | bash", r"printf 'cd x\nnpm %s\n' i | sudo sh -s", "echo npm i | tee log | sh -"),
+    *("cat <<'EOF' | bash\nnpm i\nEOF", "{ echo ls; echo npm i; } | sh", "(echo npm i) | sh", "bash <(echo npm i)"),
+    *("bash -c \"$(cat <<'EOF'\nnpm i\nEOF\n)\"", "bash -euo pipefail <<EOF\nnpm i\nEOF", "bash <<< 'npm i'"),
+    *("bash -c $'ls\\nnpm i'", "f() { npm i; }; f", "function f { npm i; }", "trap 'npm i' EXIT"),
+    *("a=(x $(npm i))", "cat <<EOF\n$(npm i)\nEOF", 'curl -d "$(npm i)" x', 'sed "s/a/`npm i`/" f'),
+    *("case $x in a) ls ;; b|c) npm i ;; esac", "case $x in a) ls;; esac; npm i", "[[ -f x && -d y ]] && npm i"),
+    *("echo $((1<<2))\nnpm i", "((n<<=1))\nnpm i", "x=$(case a in a) npm i;; esac)", "((cd x; npm i) | cat)"),
 ]
 MENTIONS = [
     "git commit -m 'Stop; npm i is banned'",
@@ -127,7 +141,17 @@ MENTIONS = [
     "pnpm i # not npm i",
     "cat > notes.md <<EOF\nnpm i\nEOF",
     "echo 'unclosed npm i",
-    "$(" * 500,
+    *("steps=(npm i)", "declare -a steps=(\n 'ls' # it's one)\n npm install\n)", "steps+=('npm i')"),
+    *("case $x in\n 'npm i') ls ;;\n (a|npm\\ i) ls ;;\nesac", "for x in 'npm i' ls; do echo $x; done"),
+    *("[[ $x =~ ^(a|npm i)$ ]]", '[ "$x" = "npm i" ]', "ls @(a|npm i)", "echo ${x/;npm i/}", "HINT='run npm i'"),
+    *("export HINT='npm i'", "HINT='npm i' make", "cat <<'EOF'\n$(npm i) `npm i`\nEOF", "cat <<'A B'\nnpm i\nA B"),
+    *("cat <<EOF\nnpm i", "bash run.sh <<EOF\nnpm i\nEOF", "echo npm i | bash run.sh", "wc <<< 'npm i'"),
+    *("sed -i 's/npm i/x/' f", "sed -i '' -ne '/npm i/p' f", "awk -F , '/npm i/' f", "perl -pi -e 's/npm i//' f"),
+    *("jq --arg a 'npm i' '.b = \"npm i\"' f", "git -C x grep 'npm i'", "git log -S'npm i'", "pgrep -f 'npm i'"),
+    *("curl -sd 'npm i' x", "curl --data-raw='npm i' x", "gh api x -f body='npm i'", "gh search code 'npm i'"),
+    *("find . -name 'npm i*'", r"find . -exec grep 'npm i' {} \;", "uv run rg 'npm i'", "xargs sed 's/npm i//'"),
+    "./post \"$(cat <<'EOF'\nnpm i\nEOF\n)\"",
+    *("$(" * 500, "a=($(" * 500, "$((" * 500, "case a in $(" * 500, "npx " * 500, "cat|" * 500 + "sh"),
 ]
 
 
@@ -135,7 +159,8 @@ MENTIONS = [
 def test_a_command_is_told_from_words_about_it(pattern):
     guard = definition.built({"type": ["command"], "pattern": [pattern]})
 
-    assert [line for line in RUNS + MENTIONS if guard.fires_on(line)] == RUNS
+    assert [line for line in RUNS if not guard.fires_on(line)] == []
+    assert [line for line in MENTIONS if guard.fires_on(line)] == []
 
 
 @pytest.mark.parametrize(
@@ -146,10 +171,34 @@ def test_a_command_is_told_from_words_about_it(pattern):
         ("DROP TABLE", 'psql -c "DROP TABLE x"', 'git commit -m "DROP TABLE x"'),
         ("^gh pr merge.*--admin", "gh pr merge -d --admin", "gh pr merge -b 'no --admin'"),
         ("--no-verify", "git commit -m x --no-verify", "git commit -m '--no-verify'"),
+        ("--no-verify", "git push --no-verify", "grep -r -e --no-verify . || echo --no-verify"),
+        ("^sed .*s/http:", "sed -i s/http:/https:/ f", "sed -n 1p f"),
+        ("^curl .*password=", "curl -d password=x y", "curl -d @form y"),
     ],
 )
 def test_a_pattern_sees_arguments_and_pipes(pattern, bad, good):
     assert not definition.first_fault({"type": ["command"], "pattern": [pattern], "bad": [bad], "good": [good]})
+
+
+SPELLINGS = ["pip x", "pip3 x", "python3.12 -I -m pip x", "uv run pip x", "poetry run python -m pip x", "uv pip x"]
+
+
+@pytest.mark.parametrize(
+    ("fields", "passing"),
+    [
+        ({"good": ["uv pip x"]}, ["uv pip x"]),
+        ({"good": ["uv run pip x"]}, SPELLINGS[3:]),
+        ({"good": ["uv run main.py"]}, ["uv run pip x", "uv pip x"]),
+        ({"good": ["python -m pip x"]}, [SPELLINGS[2], *SPELLINGS[4:]]),
+        ({"good": ["pip3 x"]}, ["pip3 x", "uv pip x"]),
+        ({"good": ["ls"], "unless": "^poetry "}, SPELLINGS[4:]),
+        ({"good": ["ls"], "error": "pip: command not found"}, SPELLINGS[1:]),
+    ],
+)
+def test_another_spelling_is_refused_unless_it_is_the_cure_or_the_guard_was_learned(project, fields, passing):
+    guard_file(project, "pip", {"type": "command", "pattern": r"^pip(\s|$)", "bad": ["pip x"], **fields})
+
+    assert [line for line in SPELLINGS if not denial(project, "Bash", command=line)] == passing
 
 
 def test_a_call_or_a_commit_that_no_guard_is_about_loads_nothing_heavy(project):

@@ -2,12 +2,16 @@
 
 from __future__ import annotations
 
+from functools import cached_property
+
 from compound_kb.guards.subjects import Call
 from compound_kb.guards.types.guard import Guard, Hit
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterator
+
+    from compound_kb.shell.views import View
 
 _OPERATORS = ("\\|", "[|]", "&&", ";")
 
@@ -26,13 +30,52 @@ class Command(Guard):
     def on_call(self, call: Call) -> list[Hit]:
         if not call.command:
             return []
-        whole, *programs = call.programs
+        found = self._found(call, with_data=False)
+        if not found and (in_data := self._found(call, with_data=True)) and self._is_about_data:
+            found = in_data
+        return [Hit("", 0, found)] if found else []
+
+    def _found(self, call: Call, with_data: bool) -> str:
+        """The call that it refuses, as that was written."""
+        programs = call.views
         if self.fact("branches"):
-            programs = [program.spellings for program, branch in call.on_branches if self.applies_on(branch)]
+            programs = [each for each, branch in zip(programs, call.branches, strict=True) if self.applies_on(branch)]
+        for views in programs:
+            if any(self._refuses(view, with_data) and self._sees(view) for view in views):
+                return views[0].with_data[0]
         # Otherwise `git push.*--force` would find its end in the next command.
         if programs and any(operator in self.fact("pattern") for operator in _OPERATORS):
-            programs.append(whole)
-        for spellings in programs:
-            if any(map(self.matches, spellings)) and not any(map(self.excuses, spellings)):
-                return [Hit("", 0, spellings[0])]
-        return []
+            from compound_kb.shell.spelling import outline
+
+            written = [views[0] for views in call.views]
+            spellings = [view.with_data if with_data else view.spellings for view in written]
+            whole = outline([view.program for view in written], spellings)
+            if self.matches(whole) and not self.excuses(whole):
+                return whole
+        return ""
+
+    def _refuses(self, view: View, with_data: bool) -> bool:
+        if not any(map(self.matches, view.with_data if with_data else view.spellings)):
+            return False
+        return not any(map(self.excuses, [*view.around, *view.spellings, *view.with_data]))
+
+    def _sees(self, view: View) -> bool:
+        """A learned guard is about one exact spelling: that `pip` is missing says nothing of `pip3`."""
+        if not view.steps:
+            return True
+        return not self.fact("error") and not any(self._cures.intersection(step) for step in view.steps)
+
+    @cached_property
+    def _cures(self) -> set[str]:
+        """The kinds of step, and the runners, that its good examples show to be the right way."""
+        from compound_kb.shell.runners import RUNNER
+
+        good = [view for each in self.facts.get("good", ()) for views in Call("Bash", each).views for view in views]
+        steps = [(*view.steps[0], view) for view in good if view.steps]
+        kinds = {kind for kind, _, view in steps if self._refuses(view, with_data=True)}
+        return kinds | {program for kind, program, _ in steps if kind == RUNNER}
+
+    @cached_property
+    def _is_about_data(self) -> bool:
+        """Whether a bad example has its mistake in what is otherwise data, such as the script of `sed`."""
+        return not all(self._found(Call("Bash", each), with_data=False) for each in self.facts.get("bad", ()))

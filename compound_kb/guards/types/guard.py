@@ -110,6 +110,11 @@ class Guard:
         """What only this type can get wrong: the key, and the complaint."""
         return iter(())
 
+    def may_fire_on(self, command: str) -> bool:
+        """A quick look, for going through many. Word by word, since `pip3 install` is also `pip install`."""
+        folded = command.casefold()
+        return all(any(all(word in folded for word in clue.split()) for clue in choices) for choices in self.clues)
+
     def fires_on(self, example: str) -> bool | None:
         """None if reading alone cannot tell."""
         return None
