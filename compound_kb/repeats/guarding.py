@@ -7,7 +7,6 @@ from compound_kb.guards import cache, definition, learned
 from compound_kb.guards.proof import CommandProof
 from compound_kb.guards.trial import Trial
 from compound_kb.guards.types.guard import Guard
-from compound_kb.patterns import may_match
 from compound_kb.records import intake
 from compound_kb.records.candidate import Sighting, Submission
 from compound_kb.repeats import mistakes
@@ -108,7 +107,7 @@ def _follow_up(repo: Repo, guards: Sequence[Guard], history: Sequence[Outcome]) 
 
 
 def _refused(guard: Guard, history: Sequence[Outcome]) -> Iterator[Outcome]:
-    suspects = (each for each in history if may_match(guard.clues, each.command.casefold()))
+    suspects = (each for each in history if guard.may_fire_on(each.command))
     return (each for each in suspects if guard.fires_on(each.command))
 
 
