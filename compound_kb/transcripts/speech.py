@@ -39,6 +39,8 @@ def typed_words(text: str) -> str:
         tag = wrapper[1]
         if tag in _TYPED_WRAPPERS:
             return between(text, tag).strip()
+        if tag == "task-notification":
+            return ""  # the line below it, which says where the output is, is the client's too
         if tag.startswith("command-"):
             arguments = between(text, "command-args").strip()
             return arguments if len(arguments.split()) >= MIN_ARGUMENT_WORDS else ""
