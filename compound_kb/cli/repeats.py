@@ -7,11 +7,13 @@ import click
 from compound_kb import clock
 from compound_kb.cli import output
 from compound_kb.cli.output import styled
+from compound_kb.harvest import ledger
+from compound_kb.harvest.sources import Models
 from compound_kb.repeats import listing
 from compound_kb.repeats.history import History
 from compound_kb.repeats.repeat import Repeat
 from compound_kb.repo.repository import Repo
-from compound_kb.text import counted, shorten
+from compound_kb.text import counted, plain_words, shorten
 
 # For each kind: its heading, and how many fit on the screen.
 _SECTIONS = {
@@ -40,6 +42,7 @@ def command(since: str | None, everything: bool, as_json: bool) -> None:
     history = History(repo)
     history.catch_up(lambda done, total: output.progress(f"Reading conversation {done + 1} of {total}"))
     found, conversations = listing.of_commands(repo, history, first_day), history.conversations(first_day)
+    found += _instructions(repo, history, first_day)
     output.progress("")
     if as_json:
         output.emit({"conversations": conversations, "repeats": [each.as_json() for each in found]})
@@ -49,6 +52,18 @@ def command(since: str | None, everything: bool, as_json: bool) -> None:
         output.say(f"Nothing repeats in {counted(conversations, 'conversation')}.")
     else:
         _show(found, conversations, everything)
+
+
+def _instructions(repo: Repo, history: History, first_day: str) -> list[Repeat]:
+    output.progress("Comparing what you said")
+    models = Models(repo)
+    found, failure = listing.of_instructions(repo, history, first_day, models.for_conversation)
+    if models.tokens:
+        ledger.enter(repo, models.tokens)
+    if failure:
+        output.progress("")
+        output.note(f"No model worded your instructions, so they are quoted. {failure}")
+    return found
 
 
 def _show(found: list[Repeat], conversations: int, everything: bool) -> None:
@@ -73,7 +88,7 @@ def _show(found: list[Repeat], conversations: int, everything: bool) -> None:
 def _show_one(repeat: Repeat, with_action: bool) -> None:
     width = min(shutil.get_terminal_size((_WIDEST, 0)).columns, _WIDEST) - len(_INDENT)
     click.echo(f"{styled(f'{repeat.conversations:>4}×', 'yellow')}  {styled(shorten(repeat.summary, width))}")
-    quote = next((each for each in repeat.evidence if each != repeat.summary), "")
+    quote = next((each for each in repeat.evidence if plain_words(each) != plain_words(repeat.summary)), "")
     if repeat.cure:
         output.say(_INDENT + shorten(f"worked instead: {repeat.cure}", width))
     elif quote:

@@ -23,10 +23,11 @@ from compound_kb.ladder.observation import Failure, Observation
 from compound_kb.records import intake
 from compound_kb.records.candidate import Candidate, Judgment, Sighting, Submission
 from compound_kb.repeats.outcomes import Result, outcome_of
+from compound_kb.repeats.written import WrittenInstructions
 from compound_kb.repo.lock import locked
 from compound_kb.repo.repository import Repo
 from compound_kb.search.index import Index
-from compound_kb.search.usage import RECURRED, Usage
+from compound_kb.search.usage import RECURRED, SAID_AGAIN, Usage
 from compound_kb.tables.extractors import AUTO, OFFLINE
 from compound_kb.text import plain_words
 from compound_kb.transcripts.events import Event, Transcript
@@ -66,8 +67,9 @@ class Gathered:
 
     @property
     def recurred(self) -> list[str]:
-        """The stored lessons whose own error these conversations met."""
-        return sorted({path for read in self.read for event, path, _ in read.observations if event == RECURRED})
+        """The stored lessons whose own error these conversations met, or which the user had to say again."""
+        seen = (each for read in self.read for each in read.observations)
+        return sorted({each.path for each in seen if each.event in (RECURRED, SAID_AGAIN)})
 
 
 class Gatherer:
@@ -76,6 +78,7 @@ class Gatherer:
     def __init__(self, repo: Repo, models: Models, gathered: Gathered, progress: Callable[[int, int], None]) -> None:
         self._repo, self._models, self._gathered, self._progress = repo, models, gathered, progress
         self._seen, self._index = Cursors(repo), Index(repo)
+        self._written = WrittenInstructions(repo, self._index)
         self._asked: dict[Path, Job] = {}
         self._answers: Queue[tuple[Job, list[Candidate] | BaseException]] = Queue()
         self._room = 1  # until a call has worked, so that a bad login fails once
@@ -167,7 +170,7 @@ class Gatherer:
             cursors.marks_of(transcript),
             transcript.branch,
             failures,
-            observation.observe(self._index, transcript, failures),
+            observation.observe(self._index, transcript, failures) | self._written.said_again_in(transcript),
             submissions,
             by_model,
             passed_over=not by_model and is_worth_reading(transcript, job.start),

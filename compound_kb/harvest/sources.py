@@ -53,8 +53,11 @@ class Models:
         return next((model for model in own if model.is_set_up() and model.has_seen(self._repo.root, "")), None)
 
     def reader_of(self, transcript: Transcript) -> Model | None:
-        model = self.for_agent(transcript.format)
-        if model and self.name == AUTO and not model.has_seen(self._repo.root, transcript.provider):
+        return self.for_conversation(transcript.format, transcript.provider)
+
+    def for_conversation(self, agent: str, provider: str) -> Model | None:
+        model = self.for_agent(agent)
+        if model and self.name == AUTO and not model.has_seen(self._repo.root, provider):
             return None
         return model
 

@@ -12,7 +12,7 @@ from compound_kb.records.lineage import RUNGS, rung_of
 from compound_kb.records.record import Record
 from compound_kb.repo.repository import Repo
 from compound_kb.search.terms import identifying_shapes
-from compound_kb.search.usage import HANDED_IN, RECURRED, Usage
+from compound_kb.search.usage import HANDED_IN, RECURRED, SAID_AGAIN, Usage
 from compound_kb.tables.kinds import is_in_force, names
 from compound_kb.text import slugify
 
@@ -77,6 +77,7 @@ class Tracks:
         self._repo, self._catalog = repo, catalog
         self._linked, self._seen_here = lineage.by_lesson(catalog), Usage(repo).all_of(RECURRED)
         self._handed_in = Usage(repo).all_of(HANDED_IN)
+        self._said_again = Usage(repo).all_of(SAID_AGAIN)
         self._classes = defaultdict(list)
         for record in catalog.of_kind(*LESSON_KINDS):
             if record.live and not catalog.lesson_of(record):
@@ -131,6 +132,9 @@ class Tracks:
             for key in [record.path, *map(error_key, shapes)] if shapes else ():
                 met = self._seen_here.get(key, {}).items()
                 found += [Recurrence(day, conversation, True) for conversation, day in met if day >= record.date]
+        for record in records:
+            said = self._said_again.get(record.path, {}).items()
+            found += [Recurrence(day, conversation, True) for conversation, day in said]
         handed_in = {name: day for record in records for name, day in self._handed_in.get(record.path, {}).items()}
         entries, stored = Counter(stored_days), set()
         for conversation, day in handed_in.items():

@@ -33,7 +33,7 @@ create table if not exists files (id integer primary key, path text unique, sign
 create table if not exists commands (file integer, conversation text, event text, day text, command text,
                                      result integer, complaints text, unique (conversation, event));
 create table if not exists turns (file integer, conversation text, event text, day text, agent text, text text,
-                                  unique (conversation, event));
+                                  provider text, unique (conversation, event));
 create table if not exists notes (key text primary key, value text);
 """
 
@@ -45,6 +45,7 @@ class Turn(NamedTuple):
     day: str
     agent: str  # the transcript's format
     text: str
+    provider: str  # who served the agent's model, where the format says
 
 
 class History:
@@ -90,7 +91,7 @@ class History:
         ]
 
     def turns(self, since: str = "") -> list[Turn]:
-        query = "select conversation, day, agent, text from turns where day >= ? order by day, rowid"
+        query = "select conversation, day, agent, text, provider from turns where day >= ? order by day, rowid"
         return list(map(Turn._make, self._db.execute(query, (since,))))
 
     @property
@@ -121,7 +122,7 @@ class History:
         ).fetchone()
         commands, turns = ([(file, *row) for row in rows] for rows in (read.commands, read.turns))
         self._db.executemany("insert or ignore into commands values (?, ?, ?, ?, ?, ?, ?)", commands)
-        self._db.executemany("insert or ignore into turns values (?, ?, ?, ?, ?, ?)", turns)
+        self._db.executemany("insert or ignore into turns values (?, ?, ?, ?, ?, ?, ?)", turns)
 
 
 class _Read(NamedTuple):
@@ -151,7 +152,7 @@ def _read(path: Path, root: str) -> _Read | None:
     for event in transcript.events:
         key = (read.conversation, event.id.removesuffix("-automated"), read.day)
         if event.role == "human":
-            read.turns.append((*key, transcript.format, event.text[:_TURN_CHARACTERS]))
+            read.turns.append((*key, transcript.format, event.text[:_TURN_CHARACTERS], transcript.provider))
         elif event.role == "command":
             outcome = outcome_of(event, read.conversation, read.day)
             read.commands.append((*key, outcome.command, int(outcome.result), "\n".join(outcome.complaints)))

@@ -4,15 +4,20 @@ import shlex
 from collections.abc import Sequence
 
 from compound_kb.guards.types.guard import Guard
-from compound_kb.repeats import errors, guarding, mistakes
+from compound_kb.ladder import promotion
+from compound_kb.ladder.track import Tracks
+from compound_kb.repeats import errors, guarding, instructions, mistakes, orders, wording
 from compound_kb.repeats.history import History
 from compound_kb.repeats.mistakes import Mistake
 from compound_kb.repeats.outcomes import Outcome
 from compound_kb.repeats.repeat import MAX_EVIDENCE, Repeat
+from compound_kb.repeats.written import WrittenInstructions
 from compound_kb.repo.repository import Repo
 from compound_kb.search import recall
 from compound_kb.search.index import Index
+from compound_kb.search.views import WorkingView
 from compound_kb.text import short_hash, shorten
+from compound_kb.transcripts import prose
 
 
 def of_commands(repo: Repo, history: History, since: str) -> list[Repeat]:
@@ -21,6 +26,36 @@ def of_commands(repo: Repo, history: History, since: str) -> list[Repeat]:
     found = mistakes.find(outcomes)
     listed = [_of_mistake(repo, each, guards) for each in found]
     return listed + [_of_error(index, each) for each in errors.find(outcomes, found)]
+
+
+def of_instructions(repo: Repo, history: History, since: str, reader_of: wording.ReaderOf) -> tuple[list[Repeat], str]:
+    """With why a model could not word them, if it could not."""
+    found = instructions.find(history.turns(since))
+    lines, failure = wording.worded(found, history, reader_of)
+    view = WorkingView(repo)
+    written, listed = WrittenInstructions(repo, view.index), []
+    for instruction in found:
+        if not (summary := lines.get(instruction.phrase, instruction.words)):
+            continue
+        said = [*orders.orders_in(summary), *(each.order for each in instruction.quoted)]
+        if record := next(filter(None, map(written.saying, said)), None):
+            track = Tracks(repo, view.catalog).of(record)
+            rung = promotion.next_rung(track)
+            action = f"kb promote {shlex.quote(track.lesson.path)} --to {rung}" if rung else ""
+        else:
+            action = f"kb add convention {shlex.quote(prose.as_sentence(summary).lstrip('-'))}"
+        listed.append(
+            Repeat(
+                "instruction",
+                summary,
+                len(instruction.sayings),
+                [orders.as_typed(order.sentence, turn.text) for turn, order in instruction.quoted],
+                covered_by=record.path if record else "",
+                action=action,
+                id=short_hash(" ".join(instruction.phrase)),
+            )
+        )
+    return listed, failure
 
 
 def _of_mistake(repo: Repo, mistake: Mistake, guards: Sequence[Guard]) -> Repeat:

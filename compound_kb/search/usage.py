@@ -25,6 +25,7 @@ OVERRIDDEN, OUTLIVED, MET_HERE = "overridden", "outlived", "met here"
 REFUSED, LANDED, EXAMINED = "refused", "landed", "examined"
 BEFORE_MERGE = "before merge"  # first refused by a check of the branch, so it may be committed and still stay out
 HANDED_IN = "handed in"  # the conversation itself gave kb this record, or a repeat of it
+SAID_AGAIN = "said again"  # by the user, though a line or a rule says it
 TAUGHT, DECLINED = "taught", "declined"
 CORRECTED, FAILED, ASKED = "corrected", "failed", "asked"  # of a conversation, not of a record
 _HALF_LIFE_DAYS = 30  # of one hit; each further hit lengthens it

@@ -134,7 +134,7 @@ def count_repeat(workspace: Workspace, submission: Submission, instruction: Reco
         return ""
     lesson = workspace.catalog.lesson_of(instruction) or instruction
     counted = {record.source for record in lineage.by_lesson(workspace.catalog).get(lineage.key_of(lesson), ())}
-    counted |= {lesson.source, *Usage(repo).events(_teaching(instruction.title), TAUGHT)}
+    counted |= {lesson.source, *teachers(repo, instruction)}
     failure = Candidate(
         "failure",
         f"Corrected again: {shorten(instruction.title, 120)}",
@@ -159,6 +159,10 @@ def note_teachers(repo: Repo, proposals: Sequence[Proposal]) -> None:
             titles += [match.title for match in proposal.matches[:1] if proposal.action == "known"]
             for sighting in proposal.submission.sightings:
                 Usage(repo).note(TAUGHT, map(_teaching, titles), sighting.conversation, sighting.date)
+
+
+def teachers(repo: Repo, instruction: Record) -> set[str]:
+    return set(Usage(repo).events(_teaching(instruction.title), TAUGHT))
 
 
 def _teaching(title: str) -> str:
