@@ -121,7 +121,7 @@ class Tracks:
         return Track(self._repo, lessons, promotions, sorted(once.values(), key=lambda each: each.day))
 
     def _local(self, records: list[Record], stored_days: list[str]) -> list[Recurrence]:
-        """The conversations that met their errors.
+        """The conversations that met their errors, or in which the user had to say them again.
 
         What `kb add` stores names no conversation, so one that ran it is taken for an entry of that day.
         """
