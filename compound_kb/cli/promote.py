@@ -28,7 +28,12 @@ from compound_kb.search.views import WorkingView
 )
 @click.option("--file", "spec", metavar="SPEC", help="Rule: write it in this markdown file instead.")
 @click.option("--text", default="", help="Rule or boot line: its words. Default: the lesson's own.")
-@click.option("--fix", default="", metavar="COMMIT", help="Guard: the commit that fixed it. Default: found in history.")
+@click.option(
+    "--fix",
+    default="",
+    metavar="COMMIT",
+    help="Guard: the commit that fixed it. Default: one that the lesson names, or that its conversation made.",
+)
 @plans.options
 @output.json_option
 def command(
@@ -75,13 +80,27 @@ def command(
 
 
 def _drafted_guard(repo: Repo, lesson: Record, fix: str) -> tuple[list[Submission], str]:
-    """By the user's model, if they have chosen one."""
+    """By the user's model, if they have chosen one and it is needed."""
+    from compound_kb.guards import definition
     from compound_kb.guards.drafting import cases
     from compound_kb.harvest import ledger, sources
+    from compound_kb.repeats.guarding import proof_of
+    from compound_kb.repeats.history import History
 
+    history = History(repo)
+    if not fix:
+        history.catch_up()
     model = sources.Models(repo).for_agent("")
     try:
-        return cases.submitted(repo, lesson, fix, model)
+        drafts = cases.draft(repo, lesson, fix, model, history.transcripts_of(lesson.source))
     finally:
         if model:
             ledger.enter(repo, model.meter.tokens, [])
+    accounts = []
+    for guard, account in drafts:
+        if guard.branches:  # the record of commands does not say on which branch each was run
+            account += f" It applies only on {', '.join(guard.branches)}."
+        elif guard.type == "command" and (outcomes := history.outcomes()):
+            account += f" {proof_of(definition.built(definition.facts_of(guard)), outcomes)}"
+        accounts.append(account)
+    return cases.submitted(repo, drafts), "\n".join(accounts)

@@ -80,6 +80,12 @@ class History:
         query = "select count(distinct conversation) from files where day >= ?"
         return int(self._db.execute(query, (since,)).fetchone()[0])
 
+    def transcripts_of(self, conversation: str) -> list[Path]:
+        """Its client may have deleted them since."""
+        return [
+            Path(path) for (path,) in self._db.execute("select path from files where conversation = ?", (conversation,))
+        ]
+
     def outcomes(self, since: str = "") -> list[Outcome]:
         """Oldest first, with each conversation's commands together."""
         query = """select commands.conversation, commands.day, command, result, complaints from commands

@@ -22,12 +22,10 @@ class Commit(NamedTuple):
     parent: str  # the first; empty if it has none here
 
 
-def commits(repo: Repo, tip: str, most: int, paths: Sequence[str] = ()) -> list[Commit]:
+def commits(repo: Repo, tip: str, most: int) -> list[Commit]:
     """Newest first, without merges."""
     with _opened(repo) as opened:
-        found = opened.iter_commits(
-            tip, list(paths), no_merges=True, max_count=most, abbrev_commit=True, abbrev=_ID_LENGTH
-        )
+        found = opened.iter_commits(tip, no_merges=True, max_count=most, abbrev_commit=True, abbrev=_ID_LENGTH)
         names = [commit.hexsha for commit in found]
     # GitPython's `parents` knows nothing of grafts or of where a shallow clone ends, so git is asked.
     return list(map(Commit, repo.git.ids(names), repo.git.ids([f"{name}^" for name in names])))

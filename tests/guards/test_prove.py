@@ -20,7 +20,7 @@ def fixed(repo):
 
 def drafted(sandbox, ref, fix="", model=None):
     repo = Repo(str(sandbox.root))
-    candidate, account = draft(repo, WorkingView(repo).catalog.find(ref), fix, model)
+    ((candidate, account),) = draft(repo, WorkingView(repo).catalog.find(ref), fix, model)
     return definition.built(definition.facts_of(candidate)), account
 
 
@@ -103,20 +103,10 @@ def test_a_draft_catches_the_same_mistake_in_other_words(repo, before, after, wo
     repo.commit()
     repo.commit("Later work")
 
-    guard, account = drafted(repo, LESSON)
+    guard, account = drafted(repo, LESSON, "HEAD^")
 
     assert guard.fires_on(again) and not guard.fires_on(fine) and guard.covers("src/deep/b.py")
     assert "fires on the code before" in account and "Today it matches 0" in account
-
-
-def test_a_convention_about_a_command_becomes_a_guard_and_other_advice_does_not(repo):
-    repo.write("CLAUDE.md", "## Conventions\n\n- Use pnpm, never npm.\n- Do not make changes on Friday.\n")
-
-    guard, _ = drafted(repo, "use-pnpm-never-npm")
-
-    assert guard.fires_on("cd web && npm ci") and not guard.fires_on("pnpm add npm")
-    with pytest.raises(KbError, match="kb add guard"):
-        drafted(repo, "do-not-make-changes-on-friday")
 
 
 class Scripted(Model):
@@ -144,3 +134,16 @@ def test_a_models_draft_is_proven_too(fixed):
 
     guard, account = drafted(fixed, LESSON, "HEAD", Scripted(SCRIPT))
     assert guard.fact("type") == "forbid" and "The model gave no guard" in account
+
+
+def test_a_model_is_shown_no_commit_that_is_not_known_to_be_the_fix(fixed):
+    model = Scripted(NAIVE)
+    with pytest.raises(KbError, match="--fix COMMIT"):
+        drafted(fixed, LESSON, "", model)
+    assert model.prompts == []
+
+    fixed.write("CLAUDE.md", "## Conventions\n\n- No naive time.\n- Never push unless asked.\n")
+    with pytest.raises(KbError, match="unless asked"):
+        drafted(fixed, "never-push-unless-asked", "", model)
+    drafted(fixed, "no-naive-time", "", model)
+    assert '"fix": ""' in model.prompts[0]

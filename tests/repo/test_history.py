@@ -19,7 +19,6 @@ def test_commits_have_their_full_ids_and_the_parents_that_git_sees(repo, hashes)
     opened = Repo(str(repo.root))
 
     assert history.commits(opened, "HEAD", 9) == [(third, second), (second, first), (first, "")]
-    assert history.commits(opened, "HEAD", 9, ["n[1].md"]) == [(first, "")]
 
     repo.write(".git/shallow", f"{second}\n")
     assert history.commits(opened, "HEAD", 9) == [(third, second), (second, "")]

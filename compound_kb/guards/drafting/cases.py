@@ -1,19 +1,21 @@
-"""A guard from a lesson's fix commit or failing command. Only a draft that passes its proof is offered."""
+"""A guard from a lesson's fix or the command that it forbids. Only a draft that passes its proof is offered."""
 
 import json
-from collections.abc import Iterator
-from functools import cached_property
-from itertools import islice
+import shlex
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import NamedTuple
 
 from compound_kb.errors import KbError
 from compound_kb.guards import definition, diffs, proof, reader
 from compound_kb.guards.definition import Facts
-from compound_kb.guards.drafting import from_command, from_fix, from_model
+from compound_kb.guards.drafting import fix_commits, from_command, from_fix, from_model
+from compound_kb.guards.drafting.bans import Conditional, Unsure
 from compound_kb.guards.subjects import File
 from compound_kb.guards.types.command import Command
 from compound_kb.guards.types.lines import LineGuard
 from compound_kb.model.client import Model
-from compound_kb.records import globs, intake, lineage, readers
+from compound_kb.records import intake, lineage, readers
 from compound_kb.records.candidate import VERBATIM, Answer, Candidate, Submission
 from compound_kb.records.record import Facets, Record
 from compound_kb.redact import redact
@@ -22,106 +24,140 @@ from compound_kb.search.views import WorkingView
 from compound_kb.text import shorten
 from compound_kb.writing.planner import make_plan
 
-_MOST_COMMITS = 8
 _MOST_IDEAS = 25  # for one commit
 _MODEL_ATTEMPTS = 2
-_SURE = 2.5  # the score that an idea needs if nobody named its commit as the fix
+_SURE = 2.5  # the score that an idea needs unless the user named its commit: a conversation commits other work too
+_INSTRUCTIONS = ("convention", "instruction", "regression", "rule")
 
 
-def submitted(repo: Repo, lesson: Record, fix: str, model: Model | None) -> tuple[list[Submission], str]:
-    """A proven guard for the lesson that the gate would write, and the account of its proof."""
-    guard, account = draft(repo, lesson, fix, model)
-    submissions = intake.as_batch([(guard, Answer())])
-    (proposal,) = make_plan(repo, submissions).proposals
-    if not proposal.writes:
-        raise KbError(f"The drafted guard adds nothing. {proposal.rationale} Write another with `kb add guard`.")
-    return submissions, account
+class Draft(NamedTuple):
+    guard: Candidate
+    account: str  # a paragraph on its proof
 
 
-def draft(repo: Repo, lesson: Record, fix: str = "", model: Model | None = None) -> tuple[Candidate, str]:
-    """The guard, and a paragraph on its proof."""
-    case = _Case(repo, lesson, proof.commit_named(repo, fix) if fix else "")
+def submitted(repo: Repo, drafts: Sequence[Draft]) -> list[Submission]:
+    """Those that the gate would write."""
+    submissions = intake.as_batch([(each.guard, Answer()) for each in drafts])
+    proposals = make_plan(repo, submissions).proposals
+    if not any(proposal.writes for proposal in proposals):
+        raise KbError(f"The drafted guard adds nothing. {proposals[0].rationale} Write another with `kb add guard`.")
+    return submissions
+
+
+def draft(
+    repo: Repo, lesson: Record, fix: str = "", model: Model | None = None, transcripts: Sequence[Path] = ()
+) -> list[Draft]:
+    """One guard, or two where a ban is partly limited to branches. `transcripts` are of the lesson's conversation."""
+    commits = {proof.commit_named(repo, fix): ""} if fix else fix_commits.find(repo, lesson, transcripts)
+    case = _Case(repo, lesson, commits, is_told=bool(fix))
+    on_commands: list[Draft] = []
+    doubt = None
+    try:
+        on_commands = [] if fix else case.from_commands()
+    except Unsure as error:
+        doubt = error
+    if on_commands and (case.is_about_commands or not commits):
+        return on_commands
     remark = ""
-    if model:
+    is_conditional = isinstance(doubt, Conditional) and not commits  # a model's guard could not judge it either
+    if model and (commits or case.is_about_commands) and not is_conditional:
         try:
-            return case.by_model(model)
+            return [case.by_model(model)]
         except KbError as error:
             remark = f" The model gave no guard: {error}"
-    for facts, commit in case.ideas():
-        if not case.objection(facts, commit):
-            candidate, account = case.offered(facts, commit)
-            return candidate, account + remark
-    tried = f"the commit {fix}" if fix else "its history or its commands (name the fix with --fix COMMIT)"
-    raise KbError(
-        f"No guard for {lesson.path} could be drafted from {tried}.{remark} Write one:\n"
-        f"  kb add guard TITLE --type forbid --pattern REGEX --path GLOB --bad LINE --good LINE --lesson {lesson.path}"
+    for facts, commit in case.from_commits():
+        guard, account = case.offered(facts, commit)
+        return [Draft(guard, account + remark)]
+    if on_commands:
+        return on_commands
+    raise KbError(_refusal(case, doubt, remark))
+
+
+def _refusal(case: "_Case", doubt: Unsure | None, remark: str) -> str:
+    path = case.lesson.path
+    ref = shlex.quote(path)
+    on_command = f"  kb add guard TITLE --type command --pattern REGEX --bad COMMAND --good COMMAND --lesson {ref}"
+    on_code = f"  kb add guard TITLE --type forbid --pattern REGEX --path GLOB --bad LINE --good LINE --lesson {ref}"
+    if doubt and case.is_about_commands:
+        warn = " (with `--action warn` it only reminds)" if isinstance(doubt, Conditional) else ""
+        return f"No guard was drafted for {path}: {doubt}.{remark} Write one by hand{warn}:\n{on_command}"
+    if case.commits:
+        tried = ", ".join(commit[:8] for commit in case.commits)
+        cause = f"no pattern tells the mistake from its fix in {tried}"
+    else:
+        cause = "it forbids no command outright, and neither it nor a conversation kept here names its fix's commit"
+    return (
+        f"No guard was drafted for {path}: {cause}.{remark} Name the commit that fixed it, or write a guard by hand:\n"
+        f"  kb promote {ref} --to guard --fix COMMIT\n{on_code}"
     )
 
 
 class _Case:
-    def __init__(self, repo: Repo, lesson: Record, fix: str) -> None:
-        self.repo, self.lesson, self.fix = repo, lesson, fix
+    def __init__(self, repo: Repo, lesson: Record, commits: dict[str, str], is_told: bool) -> None:
+        self.repo, self.lesson, self.commits = repo, lesson, commits
+        self.is_told = is_told  # the user named the commit
         linked = lineage.by_lesson(WorkingView(repo).catalog).get(lineage.key_of(lesson), [])
         self.records = [lesson, *(record for record in linked if record.kind == "failure")]
         self.calls = [call for record in self.records for call in record.facts.get("tool_calls", ())]
+        self.is_about_commands = lesson.kind in _INSTRUCTIONS or bool(lesson.fact("tool_calls"))
         parsed = readers.read_file(repo.layout, lesson.file, repo.read(lesson.file).encode())
         self.facets = next((facets for record, facets in parsed if record.path == lesson.path), Facets(lesson.title))
         self._trees: dict[tuple[str, str], list[File]] = {}
 
-    @cached_property
-    def commits(self) -> list[str]:
-        """Those that may be the fix: they wrote the lesson or a recurrence, touched its files, or came just before."""
-        git = self.repo.git
-        if self.fix or not git.commit("HEAD"):
-            return [self.fix] if self.fix else []
-
-        from compound_kb.repo import history
-
-        files = [record.path for record in self.records if not record.is_line]
-        writing = history.commits(self.repo, "HEAD", _MOST_COMMITS, files)[::-1] if files else []
-        named = [glob for record in self.records for glob in [*record.paths, *record.cited]]
-        expressions = list(filter(None, map(globs.pattern, named)))
-        about = [path for path in git.names("ls-files") if any(globs.matches(each, path) for each in expressions)]
-        touching = history.commits(self.repo, "HEAD", _MOST_COMMITS, about[:200]) if about else []
-        found = [commit.id for commit in [*writing, *touching] if commit.parent]
-        before = writing[0].parent if writing else git.commit("HEAD")
-        if before and git.commit(f"{before}^"):
-            found.append(before)
-        return list(dict.fromkeys(found))
-
     def fixed(self, commit: str) -> list[File]:
         return list(diffs.of_commit(self.repo, commit, lambda path: not self.repo.layout.kind_at(path)).files)
 
-    def ideas(self) -> Iterator[tuple[Facts, str]]:
-        """Each with the commit that it must be proven on."""
+    def from_commands(self) -> list[Draft]:
+        lesson = self.lesson
+        if lesson.kind in _INSTRUCTIONS:
+            # All of it is one order, and a failure's command is only an instance of it.
+            ideas = from_command.ideas([". ".join(filter(None, [lesson.title, self.facets.remedy]))], [])
+        else:
+            ideas = from_command.ideas([*(record.gist for record in self.records), lesson.title], self.calls)
+        if ideas and lesson.kind == "rule" and set(lesson.paths) - {"**", "**/*"}:
+            raise Conditional(f"the rule is only for {', '.join(lesson.paths)}, and a command guard has no paths")
+        drafts: list[Draft] = []
+        for facts, cure in ideas:
+            if objection := self.objection(facts, ""):
+                raise Unsure(f"the draft failed its proof. {objection.rstrip('.')}")
+            guard, account = self.offered(facts, "")
+            guard.fix = cure
+            if drafts:
+                guard.title = f"On {', '.join(facts['branches'])}: {guard.title}"
+            drafts.append(Draft(guard, account))
+        return drafts
+
+    def from_commits(self) -> Iterator[tuple[Facts, str]]:
+        """The ideas that pass their proof, the likeliest first, each with its commit."""
         facets = self.facets
-        advice = "\n".join([facets.title, facets.remedy, *(record.gist for record in self.records)])
-        commands = [(facts, "") for facts in islice(from_command.ideas(advice, self.calls), _MOST_IDEAS)]
-        is_about_commands = self.lesson.is_line or bool(self.lesson.fact("tool_calls"))
-        yield from commands if is_about_commands and not self.fix else ()
         mistake = "\n".join([facets.title, facets.problem, facets.remedy.partition(self.lesson.gist[:20] or "\0")[0]])
-        words = from_fix.Words.of(mistake, "" if self.fix else self.lesson.gist, "\n".join(facets))
+        words = from_fix.Words.of(mistake, "" if self.is_told else self.lesson.gist, "\n".join(facets))
+        scoped = []
         for commit in self.commits:
-            found = [idea for idea in from_fix.ideas(self.fixed(commit), words) if self.fix or idea.score >= _SURE]
+            found = [idea for idea in from_fix.ideas(self.fixed(commit), words) if self.is_told or idea.score >= _SURE]
             # A narrower scope costs a little, so a good pattern in one folder beats a poor one everywhere.
-            scoped = [
-                (idea.score - 0.6 * narrowness, idea.facts | {"paths": [glob]})
+            scoped += [
+                (idea.score - 0.6 * narrowness, idea.facts | {"paths": [glob]}, commit)
                 for idea in found[:_MOST_IDEAS]
                 for narrowness, glob in enumerate(from_fix.scopes(idea.path))
             ]
-            yield from ((facts, commit) for _, facts in sorted(scoped, key=lambda each: -each[0]))
-        yield from () if self.fix else commands
+        for _, facts, commit in sorted(scoped, key=lambda each: -each[0]):
+            if not self.objection(facts, commit):
+                yield facts, commit
 
-    def by_model(self, model: Model) -> tuple[Candidate, str]:
-        commit = next(filter(self.fixed, self.commits), "")
-        commit = next((each for facts, each in self.ideas() if each and not self.objection(facts, each)), commit)
+    def by_model(self, model: Model) -> Draft:
+        with_code = list(filter(self.fixed, self.commits))
+        commit = with_code[0] if len(with_code) == 1 else next((each for _, each in self.from_commits()), "")
         rejected = why = ""
         for _ in range(_MODEL_ATTEMPTS):
             fixed = self.fixed(commit) if commit else []
             facts = from_model.idea(model, "\n".join(self.facets), fixed, self.calls, rejected)
             if not facts:
                 raise KbError("It sees no mechanical check.")
-            proven_on = "" if facts["type"] == ["command"] else commit
+            is_command = facts["type"] == ["command"]
+            if not (is_command or commit or self.lesson.kind in _INSTRUCTIONS):
+                raise KbError("Its draft reads code, and no one commit is known to prove it on.")
+            proven_on = "" if is_command else commit
             if not (why := self.objection(facts, proven_on)):
                 return self.offered(facts, proven_on)
             rejected = f"{json.dumps(facts)}\n{why}"
@@ -148,10 +184,11 @@ class _Case:
         on_fix = proof.on_fix(self.repo, guard, commit)
         return "" if on_fix.passes else str(on_fix)
 
-    def offered(self, facts: Facts, commit: str) -> tuple[Candidate, str]:
+    def offered(self, facts: Facts, commit: str) -> Draft:
         repo, lesson = self.repo, self.lesson
         guard = reader.ready(facts, repo.layout)
         said = {"kind": "guard", "title": shorten(lesson.title, 200), "lesson": lesson.path}
         reaches = (measure(repo, [guard]).get(guard.path) for measure in (proof.on_tree, proof.on_history))
         sentences = proof.account(guard, proof.on_fix(repo, guard, commit) if commit else None, *reaches)
-        return intake.parse(said | facts, "The drafted guard", repo.root)[0], " ".join(sentences)
+        account = " ".join([self.commits.get(commit, ""), *sentences]).strip()
+        return Draft(intake.parse(said | facts, "The drafted guard", repo.root)[0], account)

@@ -1,67 +1,130 @@
-"""Command guards that a lesson suggests, the likeliest first. Nothing here is proven yet.
+"""The command guards that a lesson's advice calls for. Nothing here is proven yet.
 
-That a command failed does not make it wrong: the lesson must warn against it, or give another in its place.
+That a command failed does not make it wrong: the lesson must warn against it, or give it again in a mended form.
 """
 
 import re
 from collections.abc import Iterator, Sequence
-from itertools import takewhile
+from typing import NamedTuple
 
 from compound_kb import shell
+from compound_kb.guards import definition
 from compound_kb.guards.definition import Facts
+from compound_kb.guards.drafting import bans
+from compound_kb.guards.drafting.bans import Advice, Ban, Unsure
+from compound_kb.guards.drafting.command_patterns import ANY_WORDS, END, argument, either, escaped, head, opening
 
-_NAMED = r"(?:(?:ever|use|using|run|running|call|plain|bare|with)\s+)*(?:`([^`]+)`|([\w./-]*\w(?: [\w./=-]*\w)*))"
-_AGAINST = re.compile(rf"(?i)\b(?:never|not|don['’]t|avoid|instead of|rather than)\s+{_NAMED}")
-_FOR = re.compile(rf"(?i)`([^`]+)`|\b(?:use|run|prefer)\s+{_NAMED}")
-_PROGRAM_NAMES = (
-    "npm npx yarn pnpm bun pip pip3 poetry pipenv conda uv python python3 pytest tox git docker docker-compose kubectl "
-    "helm terraform make cargo go mvn gradle bundle rails rake rm sudo curl wget apt apt-get brew psql black jest node"
-)
-_PROGRAMS = frozenset(_PROGRAM_NAMES.split())
-_ALSO_VERBS = frozenset(("make", "go", "bundle"))
-_PROSE = re.compile(
-    r"(?i) (?:and|or|but|for|in|on|to|here|when|because|instead|rather|never|not|directly|as|with|without|from|it)\b.*"
-)
+Words = tuple[str, ...]
+
+_ONLY_FLAGS = r"( -\S+)*$"
+_HARMLESS = r" --(help|dry-run|abort)( |$)"
+_ONLY_READS = {"git stash": "list|show"}
 
 
-def ideas(advice: str, tool_calls: Sequence[str]) -> Iterator[Facts]:
-    calls = [re.sub(r"^(?:(?:Bash|shell):|\$) *", "", call) for call in tool_calls]
-    ran = [forms[-1].split() for call in calls for forms in shell.spellings(call)[1:]]
-    known = _PROGRAMS | {words[0] for words in ran if words}
-    against = _commands(_AGAINST, advice)
-    advised = [words for words in _commands(_FOR, advice) if words not in against]
-    quoted = set(re.findall(r"`([^`\s]+)", advice))
-    for wrong in (words for words in against if words[0] in known - (_ALSO_VERBS - quoted)):
-        right = next((words for words in advised if words[0] in known or len(words) > 1), next(iter(advised), []))
-        seen = [words for words in ran if words[: len(wrong)] == wrong]
-        yield _guard(wrong, right, seen[0] if seen else [*wrong, *(["--version"] if len(wrong) == 1 else [])])
+class Idea(NamedTuple):
+    facts: Facts
+    cure: str
+
+
+class _Check(NamedTuple):
+    pattern: str
+    bad: list[str]
+    good: list[str]
+    unless: list[str]
+    branches: Words = ()
+
+
+def ideas(paragraphs: Sequence[str], tool_calls: Sequence[str]) -> list[Idea]:
+    """The guards that together enforce the first ban. Raises `Unsure` if there may be one that cannot be drafted."""
+    calls = (re.sub(r"^(?:(?:Bash|shell):|\$) *", "", call) for call in tool_calls)
+    ran = [tuple(words) for call in calls if (words := shell.main_words(call))]
+    read = [bans.read(paragraph, [words[0] for words in ran]) for paragraph in paragraphs]
+    advised = [words for advice in read for words in advice.advised]
+    advice = next((each for each in read if each.bans), None) or Advice(list(_mended(ran, advised)), advised)
+    by_branches: dict[Words, list[_Check]] = {}
+    for ban in advice.bans:
+        for check in _checks(ban, advice.advised):
+            by_branches.setdefault(check.branches, []).append(check)
+    return [Idea(_joined(by_branches[branches], advice), advice.cure) for branches in sorted(by_branches)]
+
+
+def _mended(ran: Sequence[Words], advised: Sequence[Words]) -> Iterator[Ban]:
+    """A failed command that the advice repeats with a wrapper, a variable or a flag more, or with one flag less."""
     for wrong in ran:
-        for right in advised:
-            if wrong not in advised and {word for word in wrong if word[0] != "-"} & set(right) and right[1:]:
-                flags = [word for word in wrong if word.startswith("-") and word not in right]
-                yield _guard([*_head(wrong), *flags[:1]], right, wrong)
+        named = tuple(head(wrong)[:2])
+        for right in (words for words in advised if _position(named, words) is not None):
+            dropped, added = ([word for word in a if word not in b] for a, b in ((wrong, right), (right, wrong)))
+            if _position(named, right) and added:
+                yield Ban(named)
+            elif len(dropped) == 1 and dropped[0].startswith("-"):
+                yield Ban((*named, dropped[0]))
+            elif added and not dropped and added[0].startswith("-"):
+                yield Ban(named, needs=added[0])
 
 
-def _commands(phrase: re.Pattern[str], advice: str) -> list[list[str]]:
-    said = (found.groups("") for found in phrase.finditer(advice))
-    return list(filter(None, (("".join(groups[:-1]) or _PROSE.sub("", groups[-1])).split() for groups in said)))
+def _position(part: Words, whole: Words) -> int | None:
+    return next((at for at in range(len(whole)) if whole[at : at + len(part)] == part), None)
 
 
-def _head(words: list[str]) -> list[str]:
-    """The program and its subcommand."""
-    return [words[0], *takewhile(lambda word: re.fullmatch("[a-z][a-z:-]*", word), words[1:2])]
+def _checks(ban: Ban, advised: Sequence[Words]) -> list[_Check]:
+    words, said = ban.words, " ".join(ban.words)
+    if re.search(r"""[|&;<>$*{}\[\]()"'…]|(^| )\.\.\.|^\w+=""", said):
+        raise Unsure(f"`{said}` is more than a program with plain arguments")
+    if words in advised:
+        raise Unsure(f"it both forbids and recommends `{said}`")
+    named, end = head(words), END
+    check = _Check("", [said], [], [], ban.on)
+    if words[1:]:
+        check.unless.append(_HARMLESS)
+    if reads := _ONLY_READS.get(said):
+        check.unless.append(f"^{said} ({reads}){END}")
+    if flags := [word for word in words if word.startswith("-")]:
+        check.good.append(" ".join(word for word in words if word not in flags))
+    needed = [ban.needs] if ban.needs else []
+    for right in advised:
+        extra = [word for word in right if word not in words]
+        if at := _position(tuple(named), right):
+            wrapper = " ".join(escaped(re.sub("=.*", "=", word)) for word in right[: min(at, 2)])
+            check.unless.append(f"(^| ){wrapper}{'' if wrapper.endswith('=') else ' '}")
+        elif set(words) < set(right) and extra[0].startswith("-"):
+            needed.append(extra[0])
+        elif set(words) < set(right):
+            end = _ONLY_FLAGS  # it lacks a subcommand or an argument, and any may do
+    check.unless.extend(f" {argument(named, flag.partition('=')[0])}( |=|$)" for flag in needed)
+    check.good.extend([f"{said} {ban.needs}"] if ban.needs else [])
+    if ban.towards:
+        return _pushes(ban, check)
+    return [check._replace(pattern=opening(words) + end)]
 
 
-def _escaped(word: str) -> str:
-    return re.sub(r"[\\.^$*+?()\[\]{}|]", r"\\\g<0>", word)
+def _pushes(ban: Ban, check: _Check) -> list[_Check]:
+    """A push reaches a branch by naming it, or by naming none while it is checked out."""
+    said, names = " ".join(ban.words), either(list(map(escaped, ban.towards)))
+    if ban.words != ("git", "push"):
+        raise Unsure(f"a guard cannot always tell which branch `{said}` goes to")
+    good = [*check.good, f"{said} origin topic"]
+    by_name = rf"^git push{ANY_WORDS} \+?(\S*:)?(refs/heads/)?{names}{END}"
+    by_default = r"^git push( -\S+)*( [^-]\S*( -\S+)*( HEAD)?)?" + _ONLY_FLAGS
+    return [
+        _Check(by_name, [f"{said} origin {ban.towards[0]}"], good, check.unless),
+        _Check(by_default, [said], good, [*check.unless, f" --tags{END}"], ban.towards),
+    ]
 
 
-def _guard(wrong: list[str], right: list[str], seen: list[str]) -> Facts:
-    later = "".join(rf"\s(.*\s)?{_escaped(word)}" if word[0] == "-" else rf"\s+{_escaped(word)}" for word in wrong[1:])
-    facts = {"type": ["command"], "pattern": [rf"^{_escaped(wrong[0])}{later}(\s|$)"], "bad": [" ".join(seen)]}
-    extra = [word for word in right if word not in seen]
-    # The advice is the same command with more to it.
-    if extra and set(wrong) <= set(right) and (right[0] == wrong[0] or "=" in right[0]):
-        facts["unless"] = [rf"(^|\s){_escaped(extra[0].partition('=')[0])}\b"]
-    harmless = [word for word in wrong if word[0] != "-"] if wrong[-1][0] == "-" else ["echo", *wrong]
-    return facts | {"good": [" ".join([*right, *seen[1:]] if len(right) == 1 else right or harmless)]}
+def _joined(checks: Sequence[_Check], advice: Advice) -> Facts:
+    facts = {"type": ["command"], "pattern": ["|".join(dict.fromkeys(check.pattern for check in checks))]}
+    unless = [pattern for check in checks for pattern in check.unless]
+    bad = [example for check in checks for example in check.bad]
+    recommended = [words for words in advice.advised if not words[0].startswith("-")]
+    # Another spelling of the same program, such as `python3` for `python`.
+    bare = definition.built(facts)
+    programs = {ban.words[0] for ban in advice.bans}
+    respelled = (words for words in recommended if not programs & set(words) and bare.fires_on(" ".join(words)))
+    unless += [f"^{escaped(words[0])}{END}" for words in respelled]
+    neighbours = (example for check in checks for example in check.good)
+    good = [*map(" ".join, recommended), *(example for example in neighbours if example not in bad)]
+    facts["unless"] = ["|".join(dict.fromkeys(unless))]
+    facts["branches"] = list(checks[0].branches)
+    facts["bad"] = list(dict.fromkeys(bad))
+    facts["good"] = list(dict.fromkeys(good)) or [f"{bad[0]} --help" if " " in bad[0] else f"which {bad[0]}"]
+    return definition.tidied(facts)
