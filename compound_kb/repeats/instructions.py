@@ -13,6 +13,7 @@ from compound_kb.repeats.repeat import MAX_EVIDENCE
 from compound_kb.text import plain_words
 
 MAX_LISTED = 10
+_LATEST_TURNS = 10_000  # months of work, and two seconds of reading
 _FEWEST_CONVERSATIONS = 3
 _FEWEST_FOR_A_WORD = 5  # any word turns up in a few orders by chance
 _LEAST_WORTH = 2.0
@@ -43,9 +44,9 @@ class Instruction(NamedTuple):
         return list(distinct.values())[:MAX_EVIDENCE]
 
 
-def find(turns: Iterable[Turn]) -> list[Instruction]:
+def find(turns: Sequence[Turn]) -> list[Instruction]:
     """The most worthwhile first."""
-    sayings, mentions = _read(turns)
+    sayings, mentions = _read(turns[-_LATEST_TURNS:])
     by_phrase = _by_phrase(sayings)
     ordered = _conversations_by_term(sayings)
     # A subject of the project comes up in questions and reports too; the words of an instruction, mostly in orders.

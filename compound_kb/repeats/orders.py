@@ -9,7 +9,7 @@ from compound_kb.transcripts import prose
 
 NOT = "not"  # the first term of an order that forbids
 _MAX_WORDS = 25  # a longer clause describes a task
-_OWN_LINES = 6  # what lies beyond is a plan, a review or a log
+_OWN_LINES = 8  # what lies beyond is a plan, a review or a log
 
 # These ask for what follows, whatever its verb. "Did you…?" asks for what should not have needed asking.
 _REQUEST = re.compile(
@@ -45,7 +45,8 @@ class Order(NamedTuple):
 
 
 def sentences_in(message: str) -> Iterator[str]:
-    for line in prose.own_lines(message)[:_OWN_LINES]:
+    opening = "\n".join(message.split("\n", _OWN_LINES)[:_OWN_LINES])
+    for line in prose.own_lines(opening):
         yield from prose.sentences(line)
 
 

@@ -22,7 +22,7 @@ from compound_kb.transcripts.events import Transcript
 from compound_kb.writing.writers import failures
 
 _CLOSER_LOOK = 3
-_LEAST_COVERAGE = 0.65  # of the order, by the line
+_LEAST_COVERAGE = 0.75  # of the order, by the line
 _LEAST_COSINE = 0.4
 _OBLIGES = re.compile(r"(?i)\b(?:must|should|always|never)\b")
 
@@ -45,7 +45,7 @@ class WrittenInstructions:
             shared = said.intersection(other.words.title)
             is_close = other.score >= _LEAST_COSINE and self._corpus.coverage(words.title, shared) >= _LEAST_COVERAGE
             is_enough = len(shared) > 1 or order.terms[0] in ("use", orders.NOT)
-            if is_close and is_enough and _instructs(line) and not stance.contradictions(Stance.of(line)):
+            if is_close and is_enough and _instructs(line) and _agree(stance, Stance.of(line)):
                 return other.record
         return None
 
@@ -77,6 +77,12 @@ class WrittenInstructions:
     @cached_property
     def _view(self) -> WorkingView:
         return WorkingView(self._repo)
+
+
+def _agree(order: Stance, line: Stance) -> bool:
+    """Stricter than the gate, which can ask when it is in doubt."""
+    only_opposed = set(line.opposed) - set(line.favoured)
+    return not order.contradictions(line) and only_opposed.isdisjoint(order.favoured)
 
 
 def _instructs(line: str) -> bool:
