@@ -7,6 +7,10 @@ from datetime import date, datetime
 from compound_kb.errors import KbError
 
 
+class AmbiguousDate(KbError):
+    """It names a day, but which is the month is not clear."""
+
+
 def now() -> datetime:
     """Local time, or `KB_NOW` where a test or a replay fixes it."""
     fixed = os.environ.get("KB_NOW")
@@ -48,7 +52,7 @@ def parse_date(text: str) -> str:
     if first == second:
         return first.isoformat()
     if (first.year, first.month, first.day) == (second.year, second.day, second.month):
-        raise KbError(f"`{text}` could be {first} or {second}. Write it as YYYY-MM-DD.")
+        raise AmbiguousDate(f"`{text}` could be {first} or {second}. Write it as YYYY-MM-DD.")
     raise unreadable
 
 

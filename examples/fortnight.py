@@ -19,15 +19,15 @@ PASSING = ("uv run pytest -n 4", "214 passed in 9.1s", False)
 STATUS = ("git status --short", " M shop/cart.py", False)
 
 CONVERSATIONS = [
-    ["Add a discount field to the cart.", *TYPES, "Don't edit old migrations, add a new migration.", PASSING],
+    ["Add a discount field to the cart.", *TYPES, "Don't edit old migrations.", PASSING],
     ["Why is the invoice total off by a cent?", *SEARCH, LOCKED, PASSING, "Commit and push.", STATUS],
     ["Show the delivery date on the order page.", *TYPES, PASSING, "Commit and push.", STATUS],
-    ["Rename the coupon table.", STATUS, "No, never edit old migrations. Add a new migration.", LOCKED, PASSING],
+    ["Rename the coupon table.", STATUS, "No, never edit old migrations.", LOCKED, PASSING],
     ["Find every place that sums prices.", *SEARCH, PASSING],
     ["Make the search box keep its text.", *TYPES, STATUS, "Commit and push.", STATUS],
-    ["Let a refund be partial.", LOCKED, "Again: don't edit old migrations, add a new migration.", PASSING],
+    ["Let a refund be partial.", LOCKED, "Please don't edit old migrations.", PASSING],
     ["Sort the orders by date.", *SEARCH, *TYPES, PASSING],
-    ["Drop the fax column.", STATUS, "Please don't edit old migrations. Always add a new migration.", PASSING],
+    ["Drop the fax column.", STATUS, "Stop, never edit old migrations.", PASSING],
     ["Translate the checkout button.", *TYPES, "Commit and push.", STATUS],
 ]
 

@@ -23,7 +23,7 @@ def half_pairs(survey: Survey) -> Iterator[Advice]:
     catalog = survey.catalog
     for finding in pairs.supersessions(Scope(survey.view, changed=set())):
         record = catalog.find(finding.path)
-        message = finding.message.replace(", in the same commit", "")
+        message = finding.message
         repair: Revise | None = None
         if finding.about == "back":
             strength = 0.3  # nobody is misled: the old one is retired, and says by what

@@ -11,13 +11,6 @@ from compound_kb.records.common import DATE_KEYS
 from compound_kb.redact import find_secrets
 from compound_kb.text import short_hash
 
-_CURES = {
-    "YAML": "Put quotes around a value that holds `: ` or starts with a symbol.",
-    "UTF-8": "Save it as UTF-8.",
-    "CRLF": "Save it with one of those.",
-    "larger": "Split it.",
-}
-
 
 def frontmatter(scope: Scope) -> Iterator[Finding]:
     for path, document in scope.documents.items():
@@ -25,8 +18,7 @@ def frontmatter(scope: Scope) -> Iterator[Finding]:
         if record is None or (record.kind == "rule" and path.endswith(".mdc")):
             continue  # Cursor writes its globs unquoted, which is not YAML
         if record.flaw:
-            cure = next((cure for sign, cure in _CURES.items() if sign in record.flaw), "Close it.")
-            message = f"{record.flaw[0].upper()}{record.flaw[1:]}. {cure}"
+            message = f"{record.flaw[0].upper()}{record.flaw[1:]}. {record.flaw_cure}"
             yield Finding("invalid-frontmatter", "error", path, record.flaw_line, message)
         elif record.kind == "solution" and not document.header:
             message = (
@@ -38,7 +30,7 @@ def frontmatter(scope: Scope) -> Iterator[Finding]:
             try:
                 clock.parse_date(written)
             except KbError as error:
-                line, ambiguous = scope.line_of(path, written.lower()), "could be" in str(error)
+                line, ambiguous = scope.line_of(path, written.lower()), isinstance(error, clock.AmbiguousDate)
                 yield Finding("invalid-date", "warning" if ambiguous else "error", path, line, str(error))
 
 

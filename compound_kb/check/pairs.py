@@ -31,8 +31,7 @@ def _as_successor(scope: Scope, record: Record) -> Iterator[tuple[str, str]]:
             old = replaced[0]
             yield (
                 written,
-                f"It supersedes {old.path}, which is still {old.status}. "
-                "Mark that one superseded by this one, in the same commit.",
+                f"It supersedes {old.path}, which is still {old.status}. Mark that one superseded by this one.",
             )
 
 
@@ -79,7 +78,7 @@ def rival_successors(scope: Scope) -> Iterator[Finding]:
             # One that claims to replace the other successor too was written knowing of it.
             if rival and not any(each in heirs for each in (rival, *catalog.linked(rival, rival.supersedes))):
                 message = (
-                    f"It is superseded twice, by {heirs[0].path} and by {rival.path}. Settle it with "
+                    f"It is superseded twice, by {heirs[0].path} and by {rival.path}. Replace both with "
                     f"`kb add {rival.kind} NEW-TITLE --supersedes {heirs[0].path} --supersedes {rival.path}`, "
                     "or if both stand, name both here as its successors."
                 )

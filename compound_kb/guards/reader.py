@@ -28,6 +28,8 @@ def read(kind: str, path: str, name_in_store: str, document: Document) -> list[P
 def _complete(record: Record, document: Document) -> None:
     """Add what only a guard has to a record that was read like any other."""
     facts = definition.tidied({key: _values(document, key) for key in KEYS})
+    for key in _meaningless_later_keys(facts):
+        del facts[key]
     parts = roles.text_by_role(document)
     record.facts |= facts | {"reason": [common.summary(parts.get("problem") or parts.get("", ""))]}
     record.facts["cure"] = [common.summary(parts.get("fix", ""))]
@@ -38,6 +40,13 @@ def _complete(record: Record, document: Document) -> None:
     elif fault := _misnamed(document) or definition.first_fault(facts):
         record.facts["fault"] = [fault.message, str(line_of(document, fault.key, fault.item))]
     record.status = BROKEN if record.fact("fault") else definition.status_of(facts)
+
+
+def _meaningless_later_keys(facts: Facts) -> set[str]:
+    """An older guard may have used these names for notes of its own, and must keep running."""
+    if facts.get("type") != ["command"] or len(facts.get("error", ())) != 1:
+        return facts.keys() & {"error", "scope"}
+    return set()
 
 
 def guard_of(record: Record, layout: Layout) -> Guard:

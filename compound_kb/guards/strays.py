@@ -27,6 +27,8 @@ def ignored(guard: Guard, document: Document) -> Iterator[Fault]:
     for key in document.meta:
         if key not in KEYS and key not in _OF_ANY_RECORD:
             yield Fault(key, f"`{key}` is not a key of a guard, so it changes nothing. {_cure(guard, key)}")
+        elif key in ("error", "scope") and not guard.fact(key):
+            yield Fault(key, f"`{key}` changes nothing here. It is for a command guard with one `error`. Remove it.")
     said = document.value("status")
     if said and said.lower() not in _LIVE and status.meaning(said) != "accepted":
         yield Fault("status", f"`status: {said}` means nothing to a guard, so it still runs. {_TO_SWITCH_OFF}")

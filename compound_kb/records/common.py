@@ -119,7 +119,7 @@ def parse(path: str, kind: str, document: Document, parts: dict[str, str], title
         fingerprint=short_hash(body) + short_hash(body[::-1]) if body.count(" ") >= _MIN_WORDS_OF_A_COPY else "",
     )
     if document.flaw:
-        record.flaw_line, record.flaw = document.flaw
+        record.flaw_line, record.flaw, record.flaw_cure = document.flaw
     # A bare token such as `root_cause: logic_error` is a category, not a cause.
     stated_cause = [said for said in document.values("root_cause", "solution") if " " in said]
     placed = {

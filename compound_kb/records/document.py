@@ -36,6 +36,7 @@ class Line(NamedTuple):
 class Flaw(NamedTuple):
     line: int
     message: str
+    cure: str
 
 
 @dataclass
@@ -85,7 +86,7 @@ class Document:
         self.unclosed = ""  # what would close a fence or comment left open; known once `lines` is read
         self._read_header()
         if "\n" not in text.rstrip() and "\r" in text.rstrip():
-            self.flaw = Flaw(1, "its lines end in CR alone, not in LF or CRLF")
+            self.flaw = Flaw(1, "its lines end in CR alone, not in LF or CRLF", "Save it with one of those.")
 
     def value(self, *keys: str) -> str:
         """The first of these keys that has a value; of a list, its first item."""
@@ -185,7 +186,7 @@ class Document:
             source, body = _HANDLER.split(self.text[opening.start(1) :])
         except ValueError:
             if _opens_with_key(self.text[start:]):
-                self.flaw = Flaw(self.line_at(start) - 1, "the frontmatter is never closed with `---`")
+                self.flaw = Flaw(self.line_at(start) - 1, "the frontmatter is never closed with `---`", "Close it.")
             return
         if not _opens_with_key(source) and not _KEY_LINE.search(source.split("\n\n")[0]):
             return  # a horizontal rule above prose
@@ -194,7 +195,8 @@ class Document:
             self.meta = _HANDLER.load(source)
         except yaml.YAMLError as error:
             line = self.line_at(start) + _faulty_line(error)
-            self.flaw = Flaw(line, f"the frontmatter is not valid YAML ({getattr(error, 'problem', None) or error})")
+            message = f"the frontmatter is not valid YAML ({getattr(error, 'problem', None) or error})"
+            self.flaw = Flaw(line, message, "Put quotes around a value that holds `: ` or starts with a symbol.")
             self.meta = {normal_key(key): said.strip().strip("\"'") for key, said in _KEY_LINE.findall(source)}
 
 

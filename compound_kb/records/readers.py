@@ -64,8 +64,9 @@ def read_file(layout: Layout, path: str, content: bytes) -> list[Parsed]:
     text = content[:MAX_BYTES].decode("utf-8", "replace")
     document = Document(text)
     if len(content) > MAX_BYTES:
-        document.flaw = Flaw(1, f"it is larger than {MAX_BYTES:,} bytes")
+        document.flaw = Flaw(1, f"it is larger than {MAX_BYTES:,} bytes", "Split it.")
     elif "\0" in text or text.encode() != content:
-        document.flaw = Flaw(document.line_at(max(text.find("\ufffd"), 0)), "it is not saved as UTF-8")
+        line = document.line_at(max(text.find("\ufffd"), 0))
+        document.flaw = Flaw(line, "it is not saved as UTF-8", "Save it as UTF-8.")
     folder = next((folder for folder, _ in layout.folders if path.startswith(f"{folder}/")), "")
     return read(kind, path, path.removeprefix(f"{folder}/"), document)

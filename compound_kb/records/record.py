@@ -34,6 +34,7 @@ class Record:
     fingerprint: str = ""  # equal for copies
     flaw: str = ""  # why it could be read only in part
     flaw_line: int = 1
+    flaw_cure: str = ""
     origin: str | None = None  # the shared store that it comes from; its path is then `origin:path`
 
     def fact(self, key: str) -> str:

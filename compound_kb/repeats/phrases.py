@@ -29,8 +29,7 @@ _PRACTICES = frozenset(
 )
 # Routine words, which together ask for something that could have been done unasked.
 _CHORES = frozenset(
-    tuple(sorted(terms(each)))
-    for each in ("add test", "write test", "test first", "new branch", "create branch", "update plan")
+    tuple(sorted(terms(each))) for each in ("add test", "write test", "test first", "new branch", "create branch")
 )
 
 

@@ -30,7 +30,7 @@ def test_a_page_can_be_followed_from_top_to_bottom(repo, page):
 
 
 def test_the_readme_shows_a_real_harvest(repo):
-    (shown,) = blocks(PAGES[0], "console")
+    _, shown = blocks(PAGES[0], "console")
     (diff,) = blocks(PAGES[0], "diff")
     command, _, printed = shown.removeprefix("$ ").partition("\n")
 

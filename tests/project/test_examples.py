@@ -19,6 +19,14 @@ def test_the_demo_tells_the_daily_story(bare):
     assert bare.status() == ""
 
 
+def test_the_readme_shows_what_repeats_in_the_example_and_the_mistake_is_then_denied(bare):
+    told = run_example(bare, "repeats.sh")
+
+    shown = (PROJECT / "README.md").read_text(encoding="utf-8").split("```console\n")[1].partition("```")[0]
+    assert shown.startswith("$ kb repeats") and f"{shown}\n==" in told
+    assert "would have refused 5 commands that failed, and none" in told and '"deny"' in told
+
+
 def test_the_team_example_reviews_and_merges_two_branches(bare):
     review, _, merge = run_example(bare, "team.sh").partition("$ kb review")[2].partition("$ git merge")
 

@@ -5,7 +5,7 @@ import shutil
 
 import pytest
 from conversations import bash, edit
-from guarding import guard_file
+from guarding import codes, guard_file
 from repeating import SHOW, WRONG_FLAG, converse, listed
 
 GUARD = "docs/kb/guards/do-not-run-deployctl-list-wide.md"
@@ -90,6 +90,13 @@ def test_prove_tries_any_command_guard_on_the_history(met_twice):
 
     assert proof["commands"] == {"refused_failed": 2, "refused_worked": 2, "worked": 2}
     assert "2 commands that failed, and 2 of the 2 that worked" in proof["message"]
+
+
+def test_an_older_guard_with_a_scope_of_its_own_keeps_running(repo):
+    fields = {"type": "command", "pattern": "^make clean", "bad": ["make clean"], "good": ["make"], "scope": "backend"}
+    guard_file(repo, "no-clean", fields)
+
+    assert refusal(repo, "make clean") and codes(repo) == [("unknown-guard-key", "warning")]
 
 
 def test_a_mistake_of_one_machine_waits_until_a_teammate_meets_it(guarded):
