@@ -27,7 +27,7 @@ CONVERSATIONS = [
     ["Make the search box keep its text.", *TYPES, STATUS, "Commit and push.", STATUS],
     ["Let a refund be partial.", LOCKED, "Please don't edit old migrations.", PASSING],
     ["Sort the orders by date.", *SEARCH, *TYPES, PASSING],
-    ["Drop the fax column.", STATUS, "Stop, never edit old migrations.", PASSING],
+    ["Drop the fax column.", STATUS, "Again, never edit old migrations.", PASSING],
     ["Translate the checkout button.", *TYPES, "Commit and push.", STATUS],
 ]
 

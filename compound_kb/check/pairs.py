@@ -31,7 +31,8 @@ def _as_successor(scope: Scope, record: Record) -> Iterator[tuple[str, str]]:
             old = replaced[0]
             yield (
                 written,
-                f"It supersedes {old.path}, which is still {old.status}. Mark that one superseded by this one.",
+                f"It supersedes {old.path}, which is still {old.status}. "
+                "Mark that one superseded by this one, and stage both.",
             )
 
 

@@ -1,6 +1,5 @@
 """Everything that repeats, each with the record that covers it or the command that would."""
 
-import shlex
 from collections.abc import Sequence
 
 from compound_kb.guards.types.guard import Guard
@@ -10,7 +9,7 @@ from compound_kb.repeats import errors, guarding, instructions, mistakes, orders
 from compound_kb.repeats.history import History
 from compound_kb.repeats.mistakes import Mistake
 from compound_kb.repeats.outcomes import Outcome
-from compound_kb.repeats.repeat import MAX_EVIDENCE, Repeat
+from compound_kb.repeats.repeat import MAX_EVIDENCE, Repeat, pasteable
 from compound_kb.repeats.written import WrittenInstructions
 from compound_kb.repo.repository import Repo
 from compound_kb.search import recall
@@ -41,9 +40,9 @@ def of_instructions(repo: Repo, history: History, since: str, reader_of: wording
         if record := next(filter(None, map(written.saying, said)), None):
             track = Tracks(repo, view.catalog).of(record)
             rung = promotion.next_rung(track)
-            action = f"kb promote {shlex.quote(track.lesson.path)} --to {rung}" if rung else ""
+            action = f"kb promote {pasteable(track.lesson.path)} --to {rung}" if rung else ""
         else:
-            action = f"kb add convention {shlex.quote(prose.as_sentence(summary).lstrip('-'))}"
+            action = f"kb add convention {pasteable(prose.as_sentence(summary).lstrip('-'))}"
         listed.append(
             Repeat(
                 "instruction",
@@ -81,9 +80,9 @@ def _of_error(index: Index, error: errors.RecurringError) -> Repeat:
         error.conversations,
         _commands(error.failures),
         covered_by=lessons[0] if lessons else "",
-        action=f"kb promote {shlex.quote(lessons[0])}"
+        action=f"kb promote {pasteable(lessons[0])}"
         if lessons
-        else f"kb add solution --symptom={shlex.quote(error.symptom)}",
+        else f"kb add solution --symptom={pasteable(error.symptom)}",
     )
 
 

@@ -1,11 +1,18 @@
 """One thing that keeps happening, as `kb repeats` lists it."""
 
+import re
+import shlex
 from dataclasses import dataclass, field
 from typing import Any
 
 from compound_kb.text import short_hash
 
 MAX_EVIDENCE = 5
+
+
+def pasteable(words: str) -> str:
+    """As one word of a shell command, and still readable where it has an apostrophe."""
+    return f'"{words}"' if "'" in words and not re.search(r'["$`\\!]', words) else shlex.quote(words)
 
 
 @dataclass
