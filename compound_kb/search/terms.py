@@ -71,7 +71,6 @@ def _foreign_terms(word: str) -> list[str]:
     return found
 
 
-@lru_cache(maxsize=4096)  # the gate compares each new error with the same stored ones
 def error_shape(text: str) -> str:
     """An error without what changes between sightings: folders, numbers and ids."""
     without_folders = re.sub(r"(?<![^\s'\"`(])[^\s'\"`(]*[/\\]", " ", text)
@@ -81,5 +80,10 @@ def error_shape(text: str) -> str:
 
 def identifying_shapes(symptoms: list[str]) -> dict[str, str]:
     """The symptoms by which a lesson may be known, under their shapes."""
-    shapes = {error_shape(said[:1000]): said for said in symptoms if is_particular(said[:1000])}
-    return {shape: said for shape, said in shapes.items() if len(shape.split()) >= _MIN_WORDS_OF_AN_ERROR}
+    return {shape: said for said in symptoms if (shape := _shape_if_identifying(said[:1000]))}
+
+
+@lru_cache(maxsize=4096)  # the gate compares each new error with the same stored ones
+def _shape_if_identifying(symptom: str) -> str:
+    shape = error_shape(symptom)
+    return shape if len(shape.split()) >= _MIN_WORDS_OF_AN_ERROR and is_particular(symptom) else ""
