@@ -52,7 +52,7 @@ def render(meta: dict[str, Any]) -> str:
     post = frontmatter.Post("", _WRITER)
     # Not as keyword arguments, where a key named `content` or `handler` would clash.
     post.metadata = {key: value for key, value in meta.items() if value not in ("", [], None)}
-    return f"{frontmatter.dumps(post)}\n" if post.metadata else ""
+    return f"{frontmatter.dumps(post)}\n" if post.metadata else ""  # kb-allow: a new header has no bytes to keep
 
 
 def set_value(text: str, key: str, value: str | list[str]) -> str:
