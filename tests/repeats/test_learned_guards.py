@@ -9,7 +9,7 @@ from guarding import codes, guard_file
 from repeating import SHOW, WRONG_FLAG, converse, listed
 
 GUARD = "docs/kb/guards/do-not-run-deployctl-list-wide.md"
-ALLOWED = "deployctl list --wide  # kb-allow: it was upgraded"
+ALLOWED = "deployctl list --wide  # kb-allow: a new version has it"
 
 
 def refusal(repo, command, session="later"):

@@ -103,7 +103,7 @@ class Guard:
 
     def exempts(self, line: str) -> bool:
         """Whether the line holds `kb-allow: a reason`, or `kb-allow this-guard: a reason`."""
-        said = EXEMPTION in line and re.search(rf"{EXEMPTION}(?: +([\w.-]+))? *:[\W_]*[^\W_]{{2}}", line)
+        said = EXEMPTION in line and re.search(rf"{EXEMPTION}(?: +([\w.-]+))? *:[\W_]*(?:\w )?[^\W_]{{2}}", line)
         return bool(said and said[1] in (None, self.slug))
 
     def faults(self) -> Iterator[tuple[str, str]]:
