@@ -26,7 +26,7 @@ from compound_kb.writing.inbox import Inbox
 from compound_kb.writing.plan import Proposal
 
 _OUT_OF_TOKENS = "Today's tokens are spent. Harvesting goes on tomorrow, or raise `git config kb.dailyTokens`."
-_MINED = "mined for guards"
+_MINED = "last command mined"
 
 
 class Goal(Enum):
@@ -83,13 +83,15 @@ class Harvest:
         """For the mistakes that repeat across conversations, if any conversation is new."""
         history = History(self.repo)
         history.catch_up(lambda done, total: self.progress(f"Counting commands in conversation {done + 1} of {total}"))
-        if (extent := history.extent) == history.note(_MINED):
+        last = history.last_command
+        made_in = history.with_commands_after(int(history.note(_MINED) or 0))
+        if not made_in:
             return
-        guards = guarding.propose(self.repo, history, history.with_commands_after(history.note(_MINED)))
+        guards = guarding.propose(self.repo, history, made_in)
         self.handed_in = [*self.handed_in, *guards]
         if self.goal != Goal.PREVIEW:
             self._deposit([], guards)
-            history.set_note(_MINED, extent)
+            history.set_note(_MINED, str(last))
 
     def _deposit(self, reads: list[gathering.Read], handed_in: Sequence[Submission] = ()) -> None:
         if self.goal != Goal.PREVIEW:

@@ -46,9 +46,10 @@ def _replacement(
             is_same_program = program == wrong.split()[0]
             # Another program that only looks at the same file has cured nothing, unless that was the purpose.
             is_same_sort = forms.is_bystander((program,)) == forms.is_bystander((wrong.split()[0],))
-            shared = len(wanted & _words(call))
-            if is_same_sort and shared * 2 >= min(len(wanted), len(_words(call))) and shared * 3 >= len(wanted):
-                likeness = shared / len(wanted | _words(call))
+            words = _words(call)
+            shared = len(wanted & words)
+            if is_same_sort and shared * 2 >= min(len(wanted), len(words)) and shared * 3 >= len(wanted):
+                likeness = shared / len(wanted | words)
                 fits.setdefault(call, likeness + _SAME_PROGRAM * is_same_program - _LATER * distance)
     best = max(fits, key=fits.__getitem__, default="")
     return (best, fits[best]) if best and fits[best] >= _FITS else None

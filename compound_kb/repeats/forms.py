@@ -17,7 +17,6 @@ _BYSTANDER_NAMES = """cd echo printf head tail grep rg sed awk jq wc sort uniq c
     export source set test [ [[ for do done if then else while until fi time read kill pkill lsof ps which rm mkdir cp
     mv date pwd diff"""
 _BYSTANDERS = frozenset(_BYSTANDER_NAMES.split())
-_REDIRECTION = re.compile(r"[<>]+|\d?>&\d|&>.*")
 _SUBCOMMAND = re.compile(r"[a-z][a-z:_-]*")
 _NUMBER, _LETTERS, _ANY_VALUE, _GLOB = "<number>", "<letters>", "=<value>", "=<glob>"
 _SLASH, _OPERAND, _BRACKETS, _QUERY = "<slash>", "<operand>", "<brackets>", "<query>"

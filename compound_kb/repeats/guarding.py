@@ -24,8 +24,6 @@ _ERROR_CHARACTERS = 200
 
 def propose(repo: Repo, history: History, made_in: set[str]) -> list[Submission]:
     """A guard for each repeated mistake of these conversations that has none."""
-    if not made_in:
-        return []
     outcomes, guards = history.outcomes(), command_guards(repo)
     _follow_up(repo, guards, outcomes)
     unguarded = (each for each in mistakes.find(outcomes, made_in) if not guard_over(each, guards))

@@ -101,16 +101,14 @@ class History:
         return list(map(Turn._make, self._db.execute(query, (since,))))
 
     @property
-    def extent(self) -> str:
-        """Changes whenever something is recorded."""
-        ends = (self._db.execute(f"select max(rowid) from {table}").fetchone()[0] for table in ("commands", "turns"))
-        return " ".join(map(str, ends))
+    def last_command(self) -> int:
+        """Its number, which grows whenever a command is recorded."""
+        return int(self._db.execute("select coalesce(max(rowid), 0) from commands").fetchone()[0])
 
-    def with_commands_after(self, extent: str) -> set[str]:
-        """The conversations that have run a command since the record had this extent."""
-        last = extent.partition(" ")[0]
+    def with_commands_after(self, number: int) -> set[str]:
+        """The conversations that have run a command since the one with this number."""
         query = "select distinct conversation from commands where rowid > ?"
-        return {row[0] for row in self._db.execute(query, (int(last) if last.isdigit() else 0,))}
+        return {row[0] for row in self._db.execute(query, (number,))}
 
     def note(self, key: str) -> str:
         row = self._db.execute("select value from notes where key = ?", (key,)).fetchone()
