@@ -1,12 +1,13 @@
 """Every test runs the real `kb` in a real repository, with a home of its own and none of this machine's variables."""
 
+import gc
 import sys
 from functools import cache
 from pathlib import Path
 
 import pytest
-from fork_server import ForkServer
-from sandbox import ENV, Sandbox
+from fork_server import ForkServer, likely_libraries
+from sandbox import ENV, KB, Sandbox
 
 SHARED_DATA = Path(__file__).parents[2] / "shared" / "data"
 OPT_IN = {
@@ -23,6 +24,7 @@ def pytest_addoption(parser):
 
 
 def pytest_configure(config):
+    gc.set_threshold(500_000)  # as kb does, for the tests that call its parts
     for mark, what in OPT_IN.items():
         config.addinivalue_line("markers", f"{mark}: tests that {what}")
 
@@ -35,16 +37,17 @@ def pytest_runtest_setup(item):
 
 @pytest.fixture(scope="session", autouse=True)
 def fork_server(pytestconfig, tmp_path_factory):
-    """Each worker has its own servers, each started by the first command that needs it."""
+    """Each worker has its own servers. One with large libraries is started by the first command that needs it."""
 
     @cache
     def started(libraries):
-        server = ForkServer(ENV | {"HOME": str(tmp_path_factory.mktemp("home"))}, libraries)
+        server = ForkServer(KB, ENV | {"HOME": str(tmp_path_factory.mktemp("home"))}, libraries)
         pytestconfig.add_cleanup(server.close)
         return server
 
     if sys.platform == "linux" and not pytestconfig.getoption("--no-fork"):
         Sandbox.fork_server = staticmethod(started)
+        Sandbox.scripts = started(likely_libraries([], {})).kb.parent
 
 
 def _started(sandbox):

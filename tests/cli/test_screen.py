@@ -2,20 +2,12 @@
 
 import json
 import re
-import signal
 
-import pexpect
 import pytest
 from conversations import claude, user
 from lessons import LOCKED, LOCKED_AGAIN, LOCKED_PATH, PNPM, POSTGRES, REDIS, REDIS_PATH, WEBHOOK, WEBHOOK_PATH
-from sandbox import KB
 
 PROMPT = "\n> "
-
-
-def hear_ctrl_c():
-    """A test run that was started in the background has the signal turned off."""
-    signal.signal(signal.SIGINT, signal.SIG_DFL)
 
 
 @pytest.fixture
@@ -23,17 +15,7 @@ def terminal(repo):
     opened = []
 
     def start(*args, **env):
-        opened.append(
-            pexpect.spawn(
-                KB,
-                list(map(str, args)),
-                cwd=repo.root,
-                env=repo.env | env,
-                encoding="utf-8",
-                timeout=90,
-                preexec_fn=hear_ctrl_c,
-            )
-        )
+        opened.append(repo.terminal(*args, **env))
         return opened[-1]
 
     yield start

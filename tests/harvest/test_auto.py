@@ -12,7 +12,7 @@ import pytest
 from conversations import agent, bash, claude, claude_path, codex, codex_path, edit, user
 from fake_api import FakeApi, lessons
 from lessons import LOCKED
-from sandbox import KB
+from sandbox import KB, hear_ctrl_c
 from stand_ins import StandIns
 
 SAID, TOLD = "why is the changelog not updated?", "that belongs behind a feature flag"
@@ -40,7 +40,7 @@ def harvest(repo, *flags, **env):
 
 
 def in_terminal(repo, command, typed):
-    child = pexpect.spawn(KB, command, cwd=repo.root, env=repo.env, encoding="utf-8", timeout=90)
+    child = repo.terminal(*command)
     child.expect_exact("write the lessons? [Y/n]")
     shown = child.before
     child.sendline(typed)
@@ -135,7 +135,7 @@ def test_init_offers_a_model_with_its_cost_and_yes_is_the_default(repo, clients)
 def test_the_first_harvest_offers_it_and_a_no_is_remembered(repo, clients):
     with_claude(repo, user(SAID))
     in_terminal(repo, ["harvest"], "n")
-    again = pexpect.run(f"{KB} harvest", cwd=repo.root, env=repo.env, encoding="utf-8", timeout=90)
+    again = repo.terminal("harvest").read()
     assert again.strip().endswith("Nothing new to harvest.") and clients.calls() == []
 
 
@@ -160,7 +160,7 @@ def test_a_backlog_shows_its_cost_runs_at_once_and_resumes(repo, clients):
         env=repo.env,
         stderr=subprocess.PIPE,
         text=True,
-        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+        preexec_fn=hear_ctrl_c,
     )
     deadline = time.monotonic() + 90
     while len(clients.calls()) < 5 and time.monotonic() < deadline:

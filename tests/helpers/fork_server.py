@@ -6,25 +6,38 @@ the test's arguments, environment, folder and pipes, and calls the `main` that t
 
 import atexit
 import gc
-import json
+import marshal
 import os
 import pkgutil
+import re
+import select
 import signal
 import socket
 import subprocess
 import sys
+import tempfile
 import threading
 import time
 import traceback
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from importlib import import_module
+from pathlib import Path
+
+from forking_kb import answer, ask, read_at_start
 
 # The libraries that kb imports inside functions. A large one slows every fork, so it has a server of its own.
 _LIGHT = ("dateutil.parser", "pathspec", "rapidfuzz", "re2")
 _SCIKIT_LEARN = (*_LIGHT, "sklearn.feature_extraction.text")
 _ANTHROPIC = (*_LIGHT, "anthropic.resources.messages", "httpcore2")
 _MAX_MESSAGE_BYTES = 1 << 20
+_FORKING_KB = """\
+#!{python} -IS
+import sys
+sys.path.append({helpers!r})
+from forking_kb import main
+main({address!r}, {installed!r}, {usual!r})
+"""
 
 
 def likely_libraries(args, env):
@@ -35,46 +48,48 @@ def likely_libraries(args, env):
 
 
 class ForkServer:
-    def __init__(self, env, libraries):
-        self._line, far_end = socket.socketpair(type=socket.SOCK_SEQPACKET)
-        with far_end:
+    def __init__(self, installed, env, libraries):
+        self._folder = tempfile.TemporaryDirectory()  # pytest's own are too long for the address of a socket
+        self._address = os.path.join(self._folder.name, "socket")
+        self.kb = Path(self._folder.name, "bin/kb")  # a program that stands in for the installed one
+        self.kb.parent.mkdir()
+        places = {"python": sys.executable, "helpers": str(Path(__file__).parent), "address": self._address}
+        self.kb.write_text(_FORKING_KB.format(**places, installed=installed, usual=read_at_start(env)))
+        self.kb.chmod(0o755)
+        with _socket() as door:
+            door.bind(self._address)
+            door.listen()
             self._process = subprocess.Popen(
-                [sys.executable, "-P", __file__, str(far_end.fileno()), *libraries],
+                [sys.executable, __file__, str(door.fileno()), *libraries],
                 env=env | {"OPENBLAS_NUM_THREADS": "1", "OMP_NUM_THREADS": "1"},  # threads do not survive a fork
                 cwd="/",
-                stdin=subprocess.DEVNULL,
-                pass_fds=[far_end.fileno()],
+                stdin=subprocess.PIPE,  # it serves until this is closed
+                pass_fds=[door.fileno()],
             )
 
     def close(self):
-        self._line.close()
-        self._process.wait()
+        self._process.communicate()
+        self._folder.cleanup()
 
     def run(self, command, *, cwd, env, input, timeout, prelude=""):
         """As `subprocess.run` with captured text. `prelude` is Python source that runs just before `main`."""
         (its_stdin, stdin), (stdout, its_stdout), (stderr, its_stderr) = os.pipe(), os.pipe(), os.pipe()
-        request = {"argv": command, "cwd": cwd, "env": env, "prelude": prelude}
-        streams = [its_stdin, its_stdout, its_stderr]
-        socket.send_fds(self._line, [json.dumps(request, default=os.fspath).encode()], streams)
-        for stream in streams:
-            os.close(stream)
-        pid = self._number(timeout)
-        with ThreadPoolExecutor() as pool:
+        streams, env = [its_stdin, its_stdout, its_stderr], {name: os.fspath(value) for name, value in env.items()}
+        # The line closes first, which ends a command that has timed out and with it the threads.
+        with ThreadPoolExecutor() as pool, _socket() as line:
+            line.settimeout(timeout)
+            line.connect(self._address)
+            ask(line, streams, argv=command, cwd=os.fspath(cwd), env=env, prelude=prelude)
+            for stream in streams:
+                os.close(stream)
             fed, printed = pool.submit(_feed, stdin, input or ""), pool.map(_drain, (stdout, stderr))
-            try:
-                status = self._number(timeout)
-            except BaseException:
-                os.killpg(pid, signal.SIGKILL)
-                self._number(timeout)  # or the next command would take this one's status
-                raise
+            status = answer(line)
             fed.result()
             return subprocess.CompletedProcess(command, status, *printed)
 
-    def _number(self, timeout):
-        self._line.settimeout(timeout)
-        message = self._line.recv(32)
-        assert message, "The fork server has ended. --no-fork runs the tests without it."
-        return int(message)
+
+def _socket():
+    return socket.socket(socket.AF_UNIX, socket.SOCK_SEQPACKET)
 
 
 def _feed(pipe, text):
@@ -94,29 +109,80 @@ def import_kb():
             import_module(module.name)
 
 
-def _serve(line, libraries):
+class _Patterns:
+    """Compiling regular expressions is a third of a short command. Forks name theirs, and later forks inherit them."""
+
+    def __init__(self):
+        self.named, self._naming = socket.socketpair(type=socket.SOCK_DGRAM)
+        self._naming.setblocking(False)
+        self._compile, self._compiled, self._seen = re._compiler.compile, {}, set()
+
+    def lend(self):
+        re._compiler.compile = self._inherited
+
+    def _inherited(self, *pattern):
+        if pattern in self._compiled:
+            return self._compiled[pattern]
+        compiled = self._compile(*pattern)
+        with suppress(OSError, ValueError):
+            self._naming.send(marshal.dumps(pattern))
+        return compiled
+
+    def learn(self):
+        pattern = marshal.loads(self.named.recv(_MAX_MESSAGE_BYTES))
+        if pattern in self._seen and pattern not in self._compiled:  # many are made from one test's own text
+            self._compiled[pattern] = self._compile(*pattern)
+        self._seen.add(pattern)
+
+
+def _serve(door, libraries):
     gc.disable()
     for name in libraries:
         import_module(name)
     import_kb()
-    gc.freeze()  # a fork would copy every page that the collector looks at
-    gc.enable()
+    patterns = _Patterns()
+    running = {}  # a descriptor that is readable once a fork has ended: its id, and the line to whoever asked
     while True:
-        message, streams, _, _ = socket.recv_fds(line, _MAX_MESSAGE_BYTES, 3)
-        if not message:
+        lines = [line for _, line in running.values()]
+        ready, _, _ = select.select([sys.stdin, door, patterns.named, *running, *lines], [], [])
+        if sys.stdin in ready:
             return
-        pid = os.fork()
-        if pid == 0:
-            line.close()
-            os._exit(_be_kb(streams, **json.loads(message)))
-        for stream in streams:
-            os.close(stream)
-        line.send(b"%d" % pid)
+        if patterns.named in ready:
+            patterns.learn()
+        for ended, (pid, line) in list(running.items()):
+            if line in ready and line.recv(1):
+                os.killpg(pid, signal.SIGINT)
+            elif ended in ready or line in ready:
+                del running[ended]
+                os.close(ended)
+                _finish(pid, line, abandoned=ended not in ready)
+        if door in ready:
+            line, _ = door.accept()
+            message, streams, _, _ = socket.recv_fds(line, _MAX_MESSAGE_BYTES, 3)
+            gc.freeze()  # a fork would copy every page that the collector looks at
+            pid = os.fork()
+            if pid == 0:
+                for each in (door, line, *lines):
+                    each.close()
+                gc.enable()
+                patterns.lend()
+                os._exit(_be_kb(streams, **marshal.loads(message)))
+            for stream in streams:
+                os.close(stream)
+            running[os.pidfd_open(pid)] = pid, line
+
+
+def _finish(pid, line, abandoned):
+    if abandoned:
+        with suppress(ProcessLookupError):
+            os.killpg(pid, signal.SIGKILL)
+    with line, suppress(OSError):
         line.send(b"%d" % os.waitstatus_to_exitcode(os.waitpid(pid, 0)[1]))
 
 
 def _be_kb(streams, argv, cwd, env, prelude):
     os.setsid()
+    signal.signal(signal.SIGINT, signal.default_int_handler)  # a run in the background has it turned off
     for number, stream in enumerate(streams):
         os.dup2(stream, number)
         os.close(stream)
@@ -149,5 +215,6 @@ def _be_kb(streams, argv, cwd, env, prelude):
 
 
 if __name__ == "__main__":
+    del sys.path[0]  # the helpers' names must not hide a library's
     _serve(socket.socket(fileno=int(sys.argv[1])), sys.argv[2:])
     os._exit(0)

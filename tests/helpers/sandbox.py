@@ -3,14 +3,16 @@
 import json
 import os
 import shutil
+import signal
 import subprocess
 import sys
 import sysconfig
-import threading
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+import pexpect
 from fork_server import likely_libraries
+from forking_kb import read_at_start
 
 PROJECT = Path(__file__).parents[2]
 SCRIPTS = Path(sysconfig.get_path("scripts"))
@@ -38,9 +40,9 @@ auto = false
 """
 
 
-def _read_at_start(env):
-    """The variables that a running Python can no longer take in."""
-    return {name: value for name, value in env.items() if name.startswith(("PYTHON", "LANG", "LC_", "LD_"))}
+def hear_ctrl_c():
+    """A test run that was started in the background has the signal turned off."""
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
 
 
 def _checked(done, code):
@@ -56,6 +58,7 @@ class Sandbox:
     env: dict
     preloaded: str = ""
     fork_server = None  # conftest.py puts here a function that gives the server with certain libraries
+    scripts = SCRIPTS  # and here a folder whose `kb` asks a server
 
     @classmethod
     def create(cls, folder):
@@ -63,7 +66,7 @@ class Sandbox:
         root.mkdir()
         home.mkdir()
         (home / ".gitconfig").write_text(_GIT_CONFIG)
-        sandbox = cls(root, home, ENV | {"HOME": str(home)})
+        sandbox = cls(root, home, ENV | {"HOME": str(home), "PATH": f"{cls.scripts}{os.pathsep}{ENV['PATH']}"})
         sandbox.git("init", "-q")
         return sandbox
 
@@ -106,10 +109,18 @@ class Sandbox:
         with_prelude = (sys.executable, "-BP", "-c", f"from compound_kb.__main__ import main\n{prelude}\nmain()")
         return self.run(*with_prelude if prelude else [KB], *args, stdin=stdin, code=code, **env)
 
+    def terminal(self, *args, **env):
+        """kb in a pseudo-terminal."""
+        program, args, env = str(self.scripts / "kb"), list(map(str, args)), self.env | env
+        child = pexpect.spawn(
+            program, args, cwd=self.root, env=env, encoding="utf-8", timeout=_TIMEOUT, preexec_fn=hear_ctrl_c
+        )
+        child.delaybeforesend = None  # it is for programs that turn off the echo
+        return child
+
     def _can_fork(self, env):
         usual = ENV | ({"PYTHONPATH": str(self.home.parent / _PRELOADED)} if self.preloaded else {})
-        is_alone = threading.current_thread() is threading.main_thread()  # a server runs one command at a time
-        return self.fork_server and is_alone and _read_at_start(env) == _read_at_start(usual)
+        return self.fork_server and read_at_start(env) == read_at_start(usual)
 
     def json(self, command, *args, **options):
         return json.loads(self.kb(command, "--json", *args, **options).stdout)

@@ -39,7 +39,7 @@ class StandIns:
         repo.env["PATH"] = os.fspath(self.folder)
 
     def install(self, name, source):
-        (self.folder / name).write_text(f"#!{sys.executable}\n{source}")
+        (self.folder / name).write_text(f"#!{sys.executable} -S\n{source}")
         (self.folder / name).chmod(0o755)
 
     def calls(self, program=None):

@@ -4,7 +4,7 @@ import os
 import pexpect
 import pytest
 from lessons import BROKEN, LOCKED, LOCKED_PATH, decision
-from sandbox import KB, SCRIPTS
+from sandbox import SCRIPTS
 
 FAILING_HOOKS = {
     "shell": "#!/usr/bin/env bash\nset -e\necho theirs >&2\nexec false",
@@ -210,7 +210,7 @@ def test_the_installed_command_delivers_and_spares_a_teammate_without_kb(repo):
 
 def test_a_terminal_is_asked_about_each_agent_and_the_extractor(repo):
     repo.write("AGENTS.md", "# Agents\n")
-    with pexpect.spawn(KB, ["init"], cwd=repo.root, env=repo.env, encoding="utf-8", timeout=120) as terminal:
+    with repo.terminal("init") as terminal:
         for question, answer in (
             ("Let Claude Code", "n"),
             ("Let Codex", ""),

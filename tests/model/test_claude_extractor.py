@@ -36,7 +36,7 @@ def program(repo, tmp_path):
     folder.mkdir()
     (folder / "git").symlink_to(shutil.which("git", path=repo.env["PATH"]))
     script = folder / "claude"
-    script.write_text(f"#!{sys.executable}\n{STAND_IN}")
+    script.write_text(f"#!{sys.executable} -S\n{STAND_IN}")
     script.chmod(0o755)
     repo.env["PATH"] = os.fspath(folder)
     converse(repo, user("We use pnpm here, never npm. See @package.json"))

@@ -53,7 +53,7 @@ class Comments(BaseHTTPRequestHandler):
 def github():
     with HTTPServer(("127.0.0.1", 0), Comments) as server:
         server.comments, server.writes, server.read_only = [], [], False
-        threading.Thread(target=server.serve_forever, daemon=True).start()
+        threading.Thread(target=server.serve_forever, args=(0.02,), daemon=True).start()
         yield server
         server.shutdown()
 

@@ -1,8 +1,8 @@
-from sandbox import PROJECT, SCRIPTS
+from sandbox import PROJECT
 
 
 def run_example(sandbox, name):
-    return sandbox.run(PROJECT / "examples" / name, KB_VENV=str(SCRIPTS.parent)).stdout
+    return sandbox.run(PROJECT / "examples" / name, KB_VENV=str(sandbox.scripts.parent)).stdout
 
 
 def test_the_demo_tells_the_daily_story(bare):

@@ -41,7 +41,12 @@ def test_a_forked_command_answers_as_the_installed_script_does(repo):
     below = repo.at("docs")
 
     for command in (["search", "locked", "café"], ["show", "nothing"], ["harvest", "--candidates", "-"]):
-        forked, started = below.kb(*command, stdin="[é", code=None), below.run(KB, *command, stdin="[é", code=None)
+        started = below.run(KB, *command, stdin="[é", code=None)
 
-        assert forked.stdout or forked.stderr
-        assert (forked.returncode, forked.stdout, forked.stderr) == (started.returncode, started.stdout, started.stderr)
+        assert started.stdout or started.stderr
+        for forked in (below.kb(*command, stdin="[é", code=None), below.run("kb", *command, stdin="[é", code=None)):
+            assert (forked.returncode, forked.stdout, forked.stderr) == (
+                started.returncode,
+                started.stdout,
+                started.stderr,
+            )

@@ -7,9 +7,20 @@ import subprocess
 import pytest
 from hook_events import send
 from lessons import LOCKED, LOCKED_AGAIN, LOCKED_PATH, PNPM, REDIS, WEBHOOK, WEBHOOK_PATH
-from sandbox import KB
 
 MOUNT = 'mount --bind "$0" "$0" && mount -o remount,bind,ro "$0" && exec "$@"'
+# What `unshare -rm` does, but in kb's own process, so that kb can be forked.
+FREEZE = """
+import ctypes, os, subprocess
+
+user, group = os.geteuid(), os.getegid()
+assert ctypes.CDLL(None).unshare(0x10000000 | 0x20000) == 0  # CLONE_NEWUSER | CLONE_NEWNS
+for name, text in (("setgroups", "deny"), ("uid_map", f"0 {{user}} 1"), ("gid_map", f"0 {{group}} 1")):
+    with open(f"/proc/self/{{name}}", "w") as file:
+        file.write(text)
+subprocess.run(["sh", "-c", {mount!r}, {frozen!r}, "true"], check=True)
+os.chdir(os.getcwd())  # into the new mount
+"""
 HANDOVER = ".kb-sandbox"
 
 
@@ -21,8 +32,8 @@ def inside(repo):
         pytest.skip("needs `unshare -rm`")
 
     def kb(*args, at=repo, frozen=repo.root / ".git", given=None, **options):
-        mounted = ("unshare", "-rm", "sh", "-c", MOUNT, frozen, "env", "-C", at.root)
-        return at.run(*mounted, KB, *args, stdin=json.dumps(given), **options)
+        freeze = FREEZE.format(mount=MOUNT, frozen=str(frozen))
+        return at.kb(*args, prelude=freeze, stdin=json.dumps(given), **options)
 
     return kb
 

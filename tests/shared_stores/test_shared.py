@@ -83,7 +83,7 @@ def test_nothing_is_fetched_until_this_user_agrees_to_that_address(repo, org):
     assert "has not been fetched" in repo.kb("show", SHARED_LOCKED, code=2).stderr
 
     for answer, results in (("", []), ("y", [SHARED_LOCKED])):
-        with pexpect.spawn(KB, ["sync"], cwd=repo.root, env=repo.env, encoding="utf-8", timeout=120) as terminal:
+        with repo.terminal("sync") as terminal:
             terminal.expect(r"(?s)\.\./org\.git.*\[y/N\]")
             terminal.sendline(answer)
             terminal.expect(pexpect.EOF)
@@ -250,8 +250,7 @@ def test_the_gate_knows_it_and_never_writes_to_it(repo, org):
 
     _, waiting, ours = repo.store(LOCKED, LOCKED_AGAIN, reversal | {"new": True})
     assert ours["path"] == "docs/adr/0001-queue-jobs-in-postgres.md"
-    offline = ["harvest", "--extractor", "offline"]
-    with pexpect.spawn(KB, offline, cwd=repo.root, env=repo.env, encoding="utf-8", timeout=120) as terminal:
+    with repo.terminal("harvest", "--extractor", "offline") as terminal:
         terminal.expect_exact("[n]ew\r\n> ")  # neither fold nor supersede is offered
         terminal.sendline("l")
         terminal.expect(pexpect.EOF)

@@ -7,7 +7,7 @@ import subprocess
 
 import pytest
 from lessons import LOCKED, LOCKED_AGAIN, LOCKED_PATH, POSTGRES, REDIS_PATH, codes, decision
-from sandbox import KB, PROJECT
+from sandbox import PROJECT
 
 # Runs in the real command, and strikes just before the Nth step that changes a file or git's index.
 STRIKE = """
@@ -115,7 +115,7 @@ def test_eight_writers_across_worktrees_lose_nothing_and_share_no_number(repo):
     topics = ["logging", "caching", "billing", "search", "mail", "images", "metrics", "backups"]
     writers = [
         subprocess.Popen(
-            [KB, "add", "decision", f"Buy {topic}", "--new"],
+            ["kb", "add", "decision", f"Buy {topic}", "--new"],
             cwd=trees[number % 2].root,
             env=repo.env,
             stdout=subprocess.DEVNULL,
