@@ -1,7 +1,6 @@
 """Small text helpers that every layer shares."""
 
 import re
-import unicodedata
 
 _ESCAPE_SEQUENCE = r"\x1b(?:\[[0-?]*[ -/]*[@-~]|\][^\x07\x1b]*(?:\x07|\x1b\\))"
 _CONTROL = "[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufeff\ufffe\uffff]"
@@ -12,7 +11,8 @@ SLUG_BYTES = 64
 
 def printable(text: str) -> str:
     """Drop whatever could drive a terminal or fail to encode; tabs and line feeds stay."""
-    return text if text.isprintable() else re.sub(f"{_ESCAPE_SEQUENCE}|{_CONTROL}", "", text)
+    is_plain = text.replace("\n", "").isprintable()  # which spares compiling the pattern
+    return text if is_plain else re.sub(f"{_ESCAPE_SEQUENCE}|{_CONTROL}", "", text)
 
 
 def one_line(text: str) -> str:
@@ -43,6 +43,8 @@ def plain_words(text: str) -> str:
 
 def slugify(text: str) -> str:
     """A name that is safe as a file's stem on every system."""
+    import unicodedata  # a library of its own, which no hook call needs
+
     unaccented = re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFKD", text))
     slug = plain_words(unicodedata.normalize("NFC", unaccented)).replace(" ", "-")
     if len(slug.encode()) > SLUG_BYTES:

@@ -11,21 +11,27 @@ _DENIAL = (
     r"|permission (?:to use|for this) |the user doesn.t want to )"
 )
 _ENDINGS = ("exit", "fail", "err", "lifecycle", "***", "zero")
-_TASK = r"(?:script|command|task|job|step|target|recipe|goal|hook|process|container)"
+_TASKS = ("script", "command", "task", "job", "step", "target", "recipe", "goal", "hook", "process", "container")
+_TASK = f"(?:{'|'.join(_TASKS)})"
 _ENDED = rf"{_TASK} (?:fail|exit)|exited|returned\b.{{0,12}}(?:zero|exit)|failed.{{0,8}}exit"
 _QUOTED = r"""(?:"[^"]*"|'[^']*'|`[^`]*`)"""
+# Compiling a pattern costs more than the search, so each comes with clues, one of which any match contains.
 _NAMES = (
-    r"^[^\w[]*(?:[a-z][a-z\d.-]*(?:\[\d+\])? ?(?::| - |(?= ERR| error\b))|ERR_\w+_FAIL\b)",  # the runner's signature
-    r"(?<!\S)\S+@\S+ \S+: `.*",  # a package, its task and that task's command
-    r"\[(?:[^][]|\[[^][]*\])*\]",  # a tag, or a list of arguments
+    # The runner's signature.
+    ((":", " - ", "err"), r"^[^\w[]*(?:[a-z][a-z\d.-]*(?:\[\d+\])? ?(?::| - |(?= ERR| error\b))|ERR_\w+_FAIL\b)"),
+    (("@",), r"(?<!\S)\S+@\S+ \S+: `.*"),  # a package, its task and that task's command
+    (("[",), r"\[(?:[^][]|\[[^][]*\])*\]"),  # a tag, or a list of arguments
     # The command line comes last, unless what stands there says what was wrong.
-    rf"(?i)\b(?:{_TASK} failed(?: with exit \w+ \d+)?:|error command )(?!.*\b(?:no|not|cannot|error|E[A-Z]+:)\b).*",
-    rf"(?i)\b{_TASK}(?: id)?:? (?:{_QUOTED}|\S+(?= (?:fail|exit)))",
-    rf"(?i)(?:{_QUOTED}|(?<!\S)\S+) (?={_ENDED})",
-    rf"(?i){_QUOTED} (?=fail)",
-    r"(?<!\S)\S*[/\\@]\S*",  # a path or a package
-    r"(?i)found \d+|with an exception|for more details",
-    r"(?<!\S)\S*(?:Process|Exec|Command|Exit)\w*(?:Error|Exception)\b|(?<!\S)\W*\d\S*",
+    (
+        (*(f"{task} failed" for task in _TASKS), "error command "),
+        rf"(?i)\b(?:{_TASK} failed(?: with exit \w+ \d+)?:|error command )(?!.*\b(?:no|not|cannot|error|E[A-Z]+:)\b).*",
+    ),
+    (_TASKS, rf"(?i)\b{_TASK}(?: id)?:? (?:{_QUOTED}|\S+(?= (?:fail|exit)))"),
+    ((*(f"{task} fail" for task in _TASKS), "exit", "zero"), rf"(?i)(?:{_QUOTED}|(?<!\S)\S+) (?={_ENDED})"),
+    (('" fail', "' fail", "` fail"), rf"(?i){_QUOTED} (?=fail)"),
+    (("/", "\\", "@"), r"(?<!\S)\S*[/\\@]\S*"),  # a path or a package
+    (("found ", "exception", "details"), r"(?i)found \d+|with an exception|for more details"),
+    (("",), r"(?<!\S)\S*(?:Process|Exec|Command|Exit)\w*(?:Error|Exception)\b|(?<!\S)\W*\d\S*"),
 )
 _SAYS_NOTHING = frozenset(
     """exit exits exited exiting code status signal non zero nonzero returned return completed finished ended terminated
@@ -65,6 +71,8 @@ def _only_says_it_failed(line: str) -> bool:
         return False
     if not re.search(r"(?<![a-z])(?:exit|fail|err(?:ors?|no)?\b|e?lifecycle|non-?zero)|\*\*\* \[", lowered):
         return False
-    for name in _NAMES:
-        line = re.sub(name, " ", line)
-    return _SAYS_NOTHING.issuperset(re.findall(r"[^\W_]{2,}", line.lower()))
+    for clues, name in _NAMES:
+        if any(map(lowered.__contains__, clues)):
+            line = re.sub(name, " ", line)
+            lowered = line.lower()
+    return _SAYS_NOTHING.issuperset(re.findall(r"[^\W_]{2,}", lowered))

@@ -51,8 +51,10 @@ def by_error(index: Index, text: str) -> list[tuple[int, float]]:
     shape = error_shape(without_denials(text))
     if shape.count(" ") < 2:
         return []
-    query = "select distinct id from errors join kinds using (id) where live and instr(?, ' ' || shape || ' ')"
-    return [(key, 1.0) for (key,) in index.rows(query, f" {shape} ")]
+    # Every stored error is tried, so the cheapest test comes first.
+    query = "select id, shape from errors cross join kinds using (id) where instr(?, shape) and live"
+    keys = {key for key, stored in index.rows(query, shape) if f" {stored} " in f" {shape} "}
+    return [(key, 1.0) for key in sorted(keys)]
 
 
 def by_path(index: Index, paths: Sequence[str], among: str = OWN) -> list[tuple[int, float]]:

@@ -21,7 +21,8 @@ _CUES = (
     # It objects.
     (("no", "nah", "wait", "whoa"), r"\A\W*(?:no+|nope|nah|wait|whoa)\b"),
     (("why ", "doing", "?!", "!!"), r"\bwhy (?:did|are|do)(?:n'?t)? you\b|\bwhat are you doing\b|\?!|!!"),
-    (("you", "not "), r"\byou (?:forgot|keep)\b|\b(?:told|tell) you\b|\bnot (?:correct|right)\b"),
+    (("you forgot", "you keep", "told you", "tell you"), r"\byou (?:forgot|keep)\b|\b(?:told|tell) you\b"),
+    (("not correct", "not right"), r"\bnot (?:correct|right)\b"),
 )
 
 
