@@ -7,6 +7,7 @@ from __future__ import annotations
 
 import os
 import re
+from functools import cached_property
 
 from compound_kb.repo.location import Location
 
@@ -82,6 +83,10 @@ class Event:
         return list(dict.fromkeys(filter(None, (self.relative(str(path)) for path in named if path))))
 
     @property
+    def files(self) -> list[str]:
+        return self.paths or self.files_in_command
+
+    @cached_property
     def files_in_command(self) -> list[str]:
         """The files in this repository that a shell command names, which is how Codex reads them."""
         if not self.command:

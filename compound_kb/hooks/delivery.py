@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-from compound_kb.clients.event import Answer, Event
-from compound_kb.guards import cache
+from compound_kb.clients.event import Event
 from compound_kb.open_items import holds
 from compound_kb.search import advice, recall
 from compound_kb.search.index import Index
@@ -20,37 +19,27 @@ _MAX_HOLDS = 8
 _OUTPUT_TAIL = 10_000
 
 
-def respond(event: Event) -> Answer:
+def lessons(event: Event) -> str:
     if event.is_from_user:
         if "kb-scene:" in event.prompt:
             from compound_kb.hooks import guarding
 
             guarding.note_scene(event)
         index = Index(event.location)
-        return Answer(tell_of_holds(event, index), tell(event, index, "may bear on this request", event.prompt))
+        parts = (tell_of_holds(event, index), tell(event, index, "may bear on this request", event.prompt))
+        return "\n\n".join(filter(None, parts))
     if event.name == "PreToolUse":
-        return _before_tool(event)
+        return _about_files(event)
     if event.name in ("PostToolUseFailure", "PostToolUse") and event.command and event.failed is not False:
         index = Index(event.location)
         # Where the exit code is unknown, only a stored error in the output shows that something failed.
         if event.failed or recall.by_error(index, event.output[-_OUTPUT_TAIL:]):
-            return Answer(tell(event, index, "may explain this error", event.output))
-    return Answer()
-
-
-def _before_tool(event: Event) -> Answer:
-    verdict = Answer()
-    if guards := cache.working(event.location):
-        from compound_kb.hooks import guarding
-
-        verdict = guarding.verdict(event, guards)
-    return verdict if verdict.refusal else Answer(verdict.context, _about_files(event))
+            return tell(event, index, "may explain this error", event.output)
+    return ""
 
 
 def _about_files(event: Event) -> str:
-    paths = event.paths or event.files_in_command
-    if not paths:
-        return ""
+    paths = event.files
     index = Index(event.location)
     if event.tool == "Read" and index.rows("select 1 from records where path = ?", paths[0]):
         Usage(event.location).note(READ, paths, event.listener)

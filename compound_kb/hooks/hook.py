@@ -11,6 +11,8 @@ import sys
 
 from compound_kb.clients.event import Answer, Event
 from compound_kb.errors import KbError
+from compound_kb.guards import cache
+from compound_kb.hooks import asking
 from compound_kb.repo.location import Location
 from compound_kb.tables import load
 from compound_kb.tables.clients import CLIENTS, DEFAULT, Client
@@ -73,12 +75,28 @@ def _answer(event: Event) -> Answer:
             worktrees.remember(event.location)  # this one may be gone by then
         return Answer(briefing(event), taken_over)
 
-    from compound_kb.hooks import asking, delivery
+    verdict = _verdict(event)
+    if verdict.refusal:
+        return Answer(taken_over, refusal=verdict.refusal)
+    return Answer(verdict.context, _lessons(event), asking.request(event), taken_over)
 
-    answer = delivery.respond(event)
-    if answer.refusal:
-        return Answer(taken_over, refusal=answer.refusal)
-    return Answer(answer.context, asking.request(event), taken_over)
+
+def _verdict(event: Event) -> Answer:
+    if event.name != "PreToolUse" or not (guards := cache.working(event.location)):
+        return Answer()
+
+    from compound_kb.hooks import guarding
+
+    return guarding.verdict(event, guards)
+
+
+def _lessons(event: Event) -> str:
+    if event.name == "PreToolUse" and not event.files:
+        return ""  # as for most commands, which so load no search
+
+    from compound_kb.hooks import delivery
+
+    return delivery.lessons(event)
 
 
 def _take_over(event: Event) -> str:

@@ -1,19 +1,18 @@
 """What this clone has seen: which records were given to agents or read by them, and in which conversations.
 
 These counts are local. They order results and feed receipts, and never change a tracked file.
+Most calls of the agent hook count nothing, so SQLite and the clock are loaded when they are used.
 """
 
 from __future__ import annotations
 
-import math
 import os
-import sqlite3
 
-from compound_kb import clock
 from compound_kb.repo.location import Location
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    import sqlite3
     from collections.abc import Iterable
 
 FILE = "usage.db"
@@ -46,13 +45,15 @@ class Usage:
 
     def note(self, event: str, paths: Iterable[str], conversation: str, day: str = "") -> list[str]:
         """Count each path once for a conversation, and return those that were not yet counted."""
+        from compound_kb import clock
+
         db, day = self._opened(), day or clock.today()
         paths = list(paths)
         try:
             with db:
                 insert = "insert or ignore into events values (?, ?, ?, ?)"
                 return [path for path in paths if db.execute(insert, (path, event, conversation, day)).rowcount]
-        except sqlite3.OperationalError:
+        except db.OperationalError:
             return paths  # busy or read-only, and no count is worth a failure
 
     def noted(self, event: str, conversation: str) -> list[str]:
@@ -85,38 +86,49 @@ class Usage:
         hits = [*self.events(path, TOLD).values(), *list(set(self.events(path, READ).values())) * 2]
         if not hits:
             return 0
-        idle_days = max(clock.days_since(max(hits)), 0)
-        return len(hits) * math.pow(0.5, idle_days / (_HALF_LIFE_DAYS * len(hits)))
+        idle_days = max(_days_since(max(hits)), 0)
+        return len(hits) * float(0.5 ** (idle_days / (_HALF_LIFE_DAYS * len(hits))))
 
     def tier(self, path: str, written: str) -> str:
         heat = self.heat(path)
         if heat >= _HOT:
             return "hot"
-        return "cold" if heat < 0.125 and written and clock.days_since(written) > _COLD_AFTER_DAYS else "warm"
+        return "cold" if heat < 0.125 and written and _days_since(written) > _COLD_AFTER_DAYS else "warm"
 
     def weight(self, path: str, written: str) -> float:
         return {"hot": 1.15, "warm": 1.0, "cold": 0.92}[self.tier(path, written)] if os.path.exists(self._path) else 1
 
     def _opened(self) -> sqlite3.Connection:
         if self._db is None:
-            try:
-                self._db = self._on_disk()
-            except (OSError, sqlite3.OperationalError):
-                self._db = _connected(":memory:")
+            self._db = _database(self._path)
         return self._db
 
-    def _on_disk(self) -> sqlite3.Connection:
-        os.makedirs(os.path.dirname(self._path), exist_ok=True)
+
+def _days_since(day: str) -> int:
+    from compound_kb import clock
+
+    return clock.days_since(day)
+
+
+def _database(path: str) -> sqlite3.Connection:
+    import sqlite3
+
+    def connected(file: str) -> sqlite3.Connection:
+        db = sqlite3.connect(file, timeout=2)
+        db.executescript(_SCHEMA)
+        return db
+
+    def on_disk() -> sqlite3.Connection:
+        os.makedirs(os.path.dirname(path), exist_ok=True)
         try:
-            return _connected(self._path)
+            return connected(path)
         except sqlite3.OperationalError:
             raise
         except sqlite3.DatabaseError:
-            os.replace(self._path, f"{self._path}.damaged")
-            return _connected(self._path)
+            os.replace(path, f"{path}.damaged")
+            return connected(path)
 
-
-def _connected(path: str) -> sqlite3.Connection:
-    db = sqlite3.connect(path, timeout=2)
-    db.executescript(_SCHEMA)
-    return db
+    try:
+        return on_disk()
+    except (OSError, sqlite3.OperationalError):
+        return connected(":memory:")

@@ -121,6 +121,17 @@ def test_noting_a_sign_loads_nothing_heavy_and_starts_no_process(repo):
     assert "compound_kb.hooks.asking" in loaded and not loaded & {"subprocess", "click", "yaml", "filelock"}
 
 
+def test_a_command_that_names_no_file_loads_no_database_and_no_search(repo):
+    shell(repo, "true")  # which looks for guards
+    event = {"hook_event_name": "PreToolUse", "session_id": "one", "cwd": str(repo.root), "tool_name": "Bash"}
+    stdin = json.dumps(event | {"tool_input": {"command": "git status --short && make | tail"}})
+
+    report = repo.run(sys.executable, "-X", "importtime", KB, "hook", stdin=stdin).stderr
+
+    loaded = {line.rpartition("|")[2].strip() for line in report.splitlines()}
+    assert "compound_kb.shell" in loaded and not loaded & {"sqlite3", "datetime", "snowballstemmer"}
+
+
 def test_one_call_proposes_and_one_answers(repo):
     repo.store(LOCKED | {"problem": "The suite fails at random. " * 100}, PNPM)
     repo.commit()
