@@ -19,11 +19,11 @@ def title_prefix(heading: str, path: str) -> str:
     name = name_of(path)
     if not name or name.number is None:
         return ""
-    found = re.match(rf"(?i)\[?(?:[a-z]++[-_ #]*){{0,3}}?(?<!\d)0*{name.number}(?!\d)\]?(?:\s*[:.–—-]\s+|\s+)", heading)
-    plain_words_first = (
-        found and re.match(r"[A-Za-z]", found[0]) and not re.search(r"(?i)dr|decision|rfc|record", found[0])
-    )
-    return found[0] if found and not plain_words_first else ""
+    found = re.match(r"(?i)\[?(?:[a-z]++[-_ #]*){0,3}?0*(0|[1-9]\d*)\]?(?:\s*[:.–—-]\s+|\s+)", heading)
+    if not found or found[1] != str(name.number):
+        return ""
+    plain_words_first = re.match(r"[A-Za-z]", found[0]) and not re.search(r"(?i)dr|decision|rfc|record", found[0])
+    return "" if plain_words_first else found[0]
 
 
 def read(kind: str, path: str, name_in_store: str, document: Document) -> list[Parsed]:
