@@ -22,6 +22,7 @@ from compound_kb.ladder import observation
 from compound_kb.ladder.observation import Failure, Observation
 from compound_kb.records import intake
 from compound_kb.records.candidate import Candidate, Judgment, Sighting, Submission
+from compound_kb.repeats.history import Digest, digest_of
 from compound_kb.repeats.outcomes import Result, outcome_of
 from compound_kb.repeats.written import WrittenInstructions
 from compound_kb.repo.lock import locked
@@ -64,6 +65,7 @@ class Gathered:
     read: list[Read] = field(default_factory=list)
     failures: dict[Path, str] = field(default_factory=dict)
     out_of_tokens: bool = False
+    digests: dict[tuple[Path, str], Digest] | None = None  # collected for the history, if it is to catch up
 
     @property
     def recurred(self) -> list[str]:
@@ -177,6 +179,8 @@ class Gatherer:
         )
         self._seen.advance(read.path, read.signature, read.conversation, read.marks, by_model)
         self._gathered.read.append(read)
+        if self._gathered.digests is not None:
+            self._gathered.digests[read.path, read.signature] = digest_of(transcript)
         return read
 
 

@@ -15,7 +15,7 @@ from compound_kb.harvest.selection import Selection, select
 from compound_kb.harvest.sources import Models
 from compound_kb.records.candidate import Submission
 from compound_kb.repeats import guarding
-from compound_kb.repeats.history import History
+from compound_kb.repeats.history import Digests, History
 from compound_kb.repo.lock import locked
 from compound_kb.repo.repository import Repo
 from compound_kb.tables.extractors import OFFLINE
@@ -67,6 +67,8 @@ class Harvest:
             spent = f" ({self.models.tokens:,} tokens so far)" if self.models.tokens else ""
             self.progress(f"Reading conversation {min(done + 1, total)} of {total}{spent}")
 
+        if not self.selection.named and not self.repo.layout.why_off("guard"):
+            self.gathered.digests = {}
         unsaved = []
         for read in Gatherer(self.repo, self.models, self.gathered, progress).reads() if self.selection.paths else ():
             unsaved.append(read)
@@ -76,13 +78,15 @@ class Harvest:
         self._deposit(unsaved, self.handed_in)
         if self.goal != Goal.PREVIEW:
             gathering.note_waiting_errors(self.repo, self.gathered.read)
-        if not self.selection.named and not self.repo.layout.why_off("guard"):
-            self._gather_guards()
+        if self.gathered.digests is not None:
+            self._gather_guards(self.gathered.digests)
 
-    def _gather_guards(self) -> None:
+    def _gather_guards(self, digests: Digests) -> None:
         """For the mistakes that repeat across conversations, if any conversation is new."""
         history = History(self.repo)
-        history.catch_up(lambda done, total: self.progress(f"Counting commands in conversation {done + 1} of {total}"))
+        history.catch_up(
+            lambda done, total: self.progress(f"Counting commands in conversation {done + 1} of {total}"), digests
+        )
         last = history.last_command
         made_in = history.with_commands_after(int(history.note(_MINED) or 0))
         if not made_in:

@@ -6,11 +6,12 @@ It lies in the git directory, and all worktrees share it.
 import os
 import signal
 import sqlite3
-from collections.abc import Callable, Iterator
-from contextlib import suppress
+from collections.abc import Callable, Generator, Mapping
+from contextlib import closing, suppress
 from functools import partial
 from itertools import repeat
 from pathlib import Path
+from types import MappingProxyType
 from typing import NamedTuple
 
 from compound_kb.clients import discovery, reading
@@ -18,6 +19,7 @@ from compound_kb.errors import KbError
 from compound_kb.repeats.outcomes import Outcome, Result, outcome_of
 from compound_kb.repo.files import signature
 from compound_kb.repo.repository import Repo
+from compound_kb.transcripts.events import Transcript, day_of
 
 FILE = "history.db"
 MAX_COMMANDS = 100_000  # beyond which the oldest are forgotten
@@ -48,6 +50,18 @@ class Turn(NamedTuple):
     provider: str  # who served the agent's model, where the format says
 
 
+class Digest(NamedTuple):
+    """What the history keeps of one transcript."""
+
+    conversation: str
+    day: str
+    commands: list[tuple[str | int, ...]]
+    turns: list[tuple[str, ...]]
+
+
+Digests = Mapping[tuple[Path, str], Digest]  # by the file, and its signature when it was read
+
+
 class History:
     def __init__(self, repo: Repo) -> None:
         self._repo = repo
@@ -61,18 +75,22 @@ class History:
             os.replace(path, f"{path}.damaged")
             self._db = _connected(path)
 
-    def catch_up(self, progress: Callable[[int, int], None] = lambda done, total: None) -> None:
-        """Record the conversations that are new or have grown."""
+    def catch_up(
+        self, progress: Callable[[int, int], None] = lambda done, total: None, at_hand: Digests = MappingProxyType({})
+    ) -> None:
+        """Record the conversations that are new or have grown. Those `at_hand` are not read again."""
         known = dict(self._db.execute("select path, signature from files"))
         found = ((path, signature(path)) for path in discovery.find(self._repo.root))
         changed = [(path, read_as) for path, read_as in found if known.get(str(path)) != read_as]
         if not changed:
             return
         with suppress(sqlite3.OperationalError), self._db:  # read-only, or busy for minutes: what is there will do
-            for done, read in enumerate(_read_all([path for path, _ in changed], self._repo.root)):
-                progress(done, len(changed))
-                if read:
-                    self._record(*changed[done], read)
+            unread = [path for path, read_as in changed if (path, read_as) not in at_hand]
+            with closing(_read_all(unread, self._repo.root)) as others:
+                for done, file in enumerate(changed):
+                    progress(done, len(changed))
+                    if read := at_hand.get(file) or next(others):
+                        self._record(*file, read)
             for table, most in (("commands", MAX_COMMANDS), ("turns", MAX_TURNS)):
                 self._db.execute(f"delete from {table} where rowid <= (select max(rowid) from {table}) - ?", (most,))
 
@@ -118,7 +136,7 @@ class History:
         with suppress(sqlite3.OperationalError), self._db:
             self._db.execute("insert or replace into notes values (?, ?)", (key, value))
 
-    def _record(self, path: Path, read_as: str, read: "_Read") -> None:
+    def _record(self, path: Path, read_as: str, read: Digest) -> None:
         (file,) = self._db.execute(
             """insert into files values (null, ?, ?, ?, ?)
                on conflict (path) do update set signature = excluded.signature, day = excluded.day returning id""",
@@ -129,14 +147,7 @@ class History:
         self._db.executemany("insert or ignore into turns values (?, ?, ?, ?, ?, ?, ?)", turns)
 
 
-class _Read(NamedTuple):
-    conversation: str
-    day: str
-    commands: list[tuple[str | int, ...]]
-    turns: list[tuple[str, ...]]
-
-
-def _read_all(paths: list[Path], root: str) -> Iterator[_Read | None]:
+def _read_all(paths: list[Path], root: str) -> Generator[Digest | None, None, None]:
     if len(paths) < _WORTH_SHARING:
         yield from map(_read, paths, repeat(root))
         return
@@ -147,13 +158,19 @@ def _read_all(paths: list[Path], root: str) -> Iterator[_Read | None]:
         yield from pool.imap(partial(_read, root=root), paths, chunksize=20)
 
 
-def _read(path: Path, root: str) -> _Read | None:
+def _read(path: Path, root: str) -> Digest | None:
     try:
-        transcript = reading.read(path, root, prose=False)
+        return digest_of(reading.read(path, root, prose=False))
     except KbError:  # a harvest says what is wrong with the file
         return None
-    read = _Read(transcript.conversation, transcript.last_day, [], [])
-    for event in transcript.events:
+
+
+def digest_of(transcript: Transcript) -> Digest:
+    """The same whether or not the transcript was read with its prose."""
+    events = [event for event in transcript.events if event.role in ("human", "command", "note")]
+    last_time = next((event.time for event in reversed(events) if event.time), "")
+    read = Digest(transcript.conversation, day_of(last_time), [], [])
+    for event in events:
         key = (read.conversation, event.id.removesuffix("-automated"), read.day)
         if event.role == "human":
             read.turns.append((*key, transcript.format, event.text[:_TURN_CHARACTERS], transcript.provider))

@@ -1,12 +1,20 @@
 """From the second time to a guard, and from its cause's end to its retirement."""
 
 import json
+import os
 import shutil
+from unittest import mock
 
 import pytest
 from conversations import bash, edit
 from guarding import codes, guard_file
 from repeating import SHOW, WRONG_FLAG, converse, listed
+
+from compound_kb.clients import reading
+from compound_kb.harvest.pipeline import Goal, Harvest
+from compound_kb.harvest.selection import select
+from compound_kb.harvest.sources import Models
+from compound_kb.repo.repository import Repo
 
 GUARD = "docs/kb/guards/do-not-run-deployctl-list-wide.md"
 ALLOWED = "deployctl list --wide  # kb-allow: a new version has it"
@@ -136,3 +144,17 @@ def test_a_way_past_that_fails_again_retires_nothing(guarded):
     converse(guarded, "later", bash(ALLOWED, WRONG_FLAG.output, True))
 
     assert "kb resolve" not in guarded.kb("harvest").stderr and refusal(guarded, WRONG_FLAG.text)
+
+
+def test_a_harvest_reads_a_new_conversation_once(met_twice, monkeypatch):
+    opened, read = [], reading.read
+    monkeypatch.setattr(reading, "read", lambda path, *rest, **flags: opened.append(path) or read(path, *rest, **flags))
+    monkeypatch.chdir(met_twice.root)
+
+    with mock.patch.dict(os.environ, met_twice.env, clear=True):
+        repo = Repo()
+        models = Models(repo, "offline")
+        outcome = Harvest(repo, models, select(repo, models), Goal.PREVIEW).run()
+
+    assert [each.submission.candidate.kind for each in outcome.proposals] == ["guard"]
+    assert len(opened) == 1
