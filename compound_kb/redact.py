@@ -60,8 +60,8 @@ _PATTERNS = (
     ),
     Pattern("password or key", ("--",), rf"--[\w-]{{0,20}}{_SECRET_NAME}[ \t]+[\"']?{_VALUE}", False),
 )
-_CLUES = [(clue, pattern) for pattern in _PATTERNS for clue in pattern.clues]
-_CLUES_WITHOUT_UNDERSCORE = [(clue, pattern) for clue, pattern in _CLUES if "_" not in clue]
+# One character is found many times faster than a word, so a clue is sought only where its rarest character is.
+_RAREST_FIRST = "9jzx_-/kwb.ps"
 _PLACEHOLDER = r"(?i)example|x{4}|\.\.\.|…|your[_-]|placeholder|redacted"
 _EMAIL = (
     r"(?:(?<![\w.+/:-])|(?<=mailto:))(?!git@)[\w.+-]{1,64}@(?!example\.|\dx\.)"
@@ -79,6 +79,18 @@ _HOME = (
 )
 
 
+def _clues_by_rarest_character() -> dict[str, list[tuple[str, Pattern]]]:
+    groups: dict[str, list[tuple[str, Pattern]]] = {}
+    for pattern in _PATTERNS:
+        for clue in pattern.clues:
+            rarest = next((character for character in _RAREST_FIRST if character in clue), clue[0])
+            groups.setdefault(rarest, []).append((clue, pattern))
+    return groups
+
+
+_CLUES = _clues_by_rarest_character()
+
+
 class Secret(NamedTuple):
     start: int
     end: int
@@ -88,13 +100,14 @@ class Secret(NamedTuple):
 
 def _secrets(text: str) -> list[Secret]:
     lowered = text.lower()
-    clues = _CLUES if "_" in text else _CLUES_WITHOUT_UNDERSCORE
-    suspected = [pattern for clue, pattern in clues if clue in lowered]
+    suspected = [
+        pattern for rare, clues in _CLUES.items() if rare in lowered for clue, pattern in clues if clue in lowered
+    ]
     if not suspected:
         return []
     return [
         secret
-        for pattern in dict.fromkeys(suspected)
+        for pattern in sorted(set(suspected), key=_PATTERNS.index)
         if not pattern.outline or re.search(pattern.outline, lowered)
         for secret in _matches(pattern, text)
     ]

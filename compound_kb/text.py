@@ -1,18 +1,22 @@
 """Small text helpers that every layer shares."""
 
 import re
+from functools import lru_cache
 
 _ESCAPE_SEQUENCE = r"\x1b(?:\[[0-?]*[ -/]*[@-~]|\][^\x07\x1b]*(?:\x07|\x1b\\))"
 _CONTROL = "[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufeff\ufffe\uffff]"
+_ORDINARY = b"\t\n" + bytes(range(32, 127))
 _WINDOWS_DEVICE = r"con|prn|aux|nul|com\d|lpt\d"
-_ASCII_WORDS = bytes(ord(chr(code).lower() if code < 128 and chr(code).isalnum() else " ") for code in range(256))
+_ASCII_WORDS = bytes(ord(chr(code).lower() if chr(code).isalnum() else " ") for code in range(128))
+_WORD_BYTES = _ASCII_WORDS + bytes(range(128, 256))
+_BEYOND_ASCII = r"[^\x00-\x7f][^!-\x7f]*"
 SLUG_BYTES = 64
 
 
 def printable(text: str) -> str:
     """Drop whatever could drive a terminal or fail to encode; tabs and line feeds stay."""
-    is_plain = text.replace("\n", "").isprintable()  # which spares compiling the pattern
-    return text if is_plain else re.sub(f"{_ESCAPE_SEQUENCE}|{_CONTROL}", "", text)
+    unusual = text.encode(errors="surrogatepass").translate(None, _ORDINARY).decode(errors="surrogatepass")
+    return text if unusual.isprintable() else re.sub(f"{_ESCAPE_SEQUENCE}|{_CONTROL}", "", text)
 
 
 def one_line(text: str) -> str:
@@ -36,9 +40,15 @@ def short_hash(text: str) -> str:
 
 def plain_words(text: str) -> str:
     """The text without case or punctuation: equal for a sentence that was retyped."""
-    if text.isascii():  # five times as fast, and a harvest puts megabytes through here
-        return b" ".join(text.encode().translate(_ASCII_WORDS, b"'").split()).decode()
-    return " ".join(re.findall(r"[^\W_]+", re.sub("['’]", "", text.casefold())))
+    if not text.isascii():
+        text = re.sub(_BEYOND_ASCII, lambda run: _folded(run[0]), text)
+    # Five times as fast as a pattern, and a harvest puts megabytes through here.
+    return b" ".join(text.encode().translate(_WORD_BYTES, b"'").split()).decode()
+
+
+@lru_cache(maxsize=1024)
+def _folded(beyond_ascii: str) -> str:
+    return re.sub(r"\W", " ", beyond_ascii.casefold().replace("’", ""))
 
 
 def slugify(text: str) -> str:

@@ -6,7 +6,6 @@ Symptoms, the problem and the cause may quote a tool freely: they stay in the re
 
 import os
 import re
-from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import cached_property, lru_cache
@@ -19,6 +18,7 @@ from compound_kb.transcripts.events import Event
 
 RUN_WORDS = 6
 _SHORTEST_PHRASE = 3  # fewer words are a name
+_OUTPUTS_IN_A_BATCH = 100
 _ADVICE = ("text", "fix", "decision", "fix_rule")
 _LISTED_ADVICE = ("steps", "prevention")
 _SENTENCE_END = re.compile(r"(?<=[.!?]\s)|(?<=\n)")
@@ -74,10 +74,10 @@ class ToolWords:
 
     def _is_printed(self, words: list[str]) -> bool:
         phrase = f" {' '.join(words)} "
-        outputs = min((self._outputs_by_word.get(word, ()) for word in words), key=len)
-        if not any(phrase in output for output in outputs) or phrase in self._typed:
+        wanted = set(words)
+        if not any(phrase in text for held, text in self._outputs if wanted <= held) or phrase in self._typed:
             return False
-        return next(role for role, said in self._said if phrase in said) == "command"
+        return next((role for role, said in self._said if phrase in said), "") == "command"
 
     @cached_property
     def _said(self) -> list[tuple[str, str]]:
@@ -86,8 +86,8 @@ class ToolWords:
         ]
 
     @cached_property
-    def _outputs_by_word(self) -> dict[str, list[str]]:
-        return _by_word(frozenset(event.text for event in self._events if event.role == "command"))
+    def _outputs(self) -> list[tuple[set[str], str]]:
+        return _batches(tuple(dict.fromkeys(event.text for event in self._events if event.role == "command")))
 
     @cached_property
     def _typed(self) -> str:
@@ -98,14 +98,11 @@ class ToolWords:
 
 
 @lru_cache(maxsize=1)  # the extractor and then the pipeline ask about the same conversation
-def _by_word(texts: frozenset[str]) -> dict[str, list[str]]:
-    """The plain texts that hold each word, so that a phrase is sought only where its rarest word is."""
-    holders = defaultdict(list)
-    for text in texts:
-        plain = f" {plain_words(text)} "
-        for word in set(plain.split()):
-            holders[word].append(plain)
-    return holders
+def _batches(texts: tuple[str, ...]) -> list[tuple[set[str], str]]:
+    """Each batch's words and its plain text, so that a phrase is sought only where all its words are."""
+    starts = range(0, len(texts), _OUTPUTS_IN_A_BATCH)
+    batches = (plain_words(" ".join(texts[start : start + _OUTPUTS_IN_A_BATCH])) for start in starts)
+    return [(set(plain.split()), f" {plain} ") for plain in batches]
 
 
 def _is_there(root: str, path: str) -> bool:

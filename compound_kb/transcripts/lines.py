@@ -7,6 +7,8 @@ from io import StringIO
 from pathlib import Path
 from typing import Any
 
+import jiter
+
 from compound_kb.errors import KbError
 
 MAX_LINE_BYTES = 32_000_000  # room for a few pasted screenshots, which are stored inline
@@ -44,13 +46,20 @@ class Records:
     def __iter__(self) -> Iterator[Json]:
         for line in self.lines:
             try:
-                record = json.loads(line)
+                record = _parsed(line)
             except (ValueError, RecursionError):
                 self.cut_off = self.cut_off or not line.isspace()
                 continue
             self.cut_off = False
             if isinstance(record, dict):
                 yield record
+
+
+def _parsed(line: str) -> object:
+    try:
+        return jiter.from_json(line.encode(), cache_mode="keys")  # twice as fast as `json`
+    except ValueError:  # it refuses half an emoji, which a client leaves where it cuts an output
+        return json.loads(line)
 
 
 def as_text(value: object) -> str:
@@ -76,4 +85,8 @@ def blocks(content: object) -> list[Json]:
 def text_in(content: object) -> str:
     if isinstance(content, str):
         return content
-    return "\n".join([text for block in blocks(content) if (text := block.get("text")) and isinstance(text, str)])
+    texts = []
+    for block in content if isinstance(content, list) else ():
+        if isinstance(block, dict) and (text := block.get("text")) and isinstance(text, str):
+            texts.append(text)
+    return "\n".join(texts)

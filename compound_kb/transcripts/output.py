@@ -65,9 +65,9 @@ def excerpt(output: str, failed: bool, clean: Callable[[str], str]) -> str:
         kept = [*range(start), *(number for number in errors if start <= number < end), *range(end, len(lines))]
         output = _with_cuts_marked(lines, kept)
     output = clean(output)
-    if len(output) <= LINE_CHARACTERS:
+    if len(output) <= LINE_CHARACTERS or max(map(len, lines := output.split("\n"))) <= LINE_CHARACTERS:
         return output
-    return "\n".join([clipped(line, LINE_CHARACTERS) for line in output.split("\n")])
+    return "\n".join([clipped(line, LINE_CHARACTERS) for line in lines])
 
 
 def opening_lines(redacted: str, size: int) -> str:

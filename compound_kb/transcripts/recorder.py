@@ -27,14 +27,13 @@ def _opening(message: str) -> str:
     return message[: max(0, *(message.rfind(gap, 0, MESSAGE_CHARACTERS) for gap in " \n"))]
 
 
-def _runs_kb(command: str) -> bool:
-    """With a subcommand: what that prints is stored already."""
-    return any(arguments and arguments[0][:1].islower() for arguments in shell.kb_calls(command))
+def _is_subcommand(kb_arguments: list[str]) -> bool:
+    """What such a call prints is stored already."""
+    return bool(kb_arguments) and kb_arguments[0][:1].islower()
 
 
-def _hands_in_a_lesson(command: str) -> bool:
-    given = shell.kb_calls(command)
-    return any(words[:1] == ["add"] or any(word.startswith("--candidates") for word in words) for words in given)
+def _hands_in_a_lesson(kb_arguments: list[str]) -> bool:
+    return kb_arguments[:1] == ["add"] or any(word.startswith("--candidates") for word in kb_arguments)
 
 
 class Recorder:
@@ -75,10 +74,11 @@ class Recorder:
 
     def command(self, id: str, command: str, printed: str, failed: bool | None) -> None:
         """`failed` is None where the format keeps no exit code."""
-        if not failed and _hands_in_a_lesson(command):
+        kb_calls = shell.kb_calls(command)
+        if not failed and any(map(_hands_in_a_lesson, kb_calls)):
             named = re.findall(r"(?<![\w./-])[\w./-]+\.md\b", self._clean(printed[:_PLAN_CHARACTERS]))
             self.transcript.handed_in |= dict.fromkeys(named, day_of(self.time))
-        if not command or _runs_kb(command) or _OUR_REFUSAL in printed[:300]:
+        if not command or any(map(_is_subcommand, kb_calls)) or _OUR_REFUSAL in printed[:300]:
             return
         if failed is None or (not failed and "2>&1" in command):
             failed = output.reports_failure(printed)
@@ -90,7 +90,7 @@ class Recorder:
 
     def touch(self, role: Role, id: str, paths: Iterable[str]) -> None:
         self._used_a_tool = True
-        if self._prose and (relative := tuple(self._relative(path) for path in paths if path)):
+        if self._prose and (relative := tuple(map(self._relative, filter(None, paths)))):
             self._add(Event(role, id, paths=relative))
 
     def edit(self, id: str, paths: Iterable[str], added_to: Callable[[str], str]) -> None:
@@ -123,7 +123,7 @@ class Recorder:
 
     def _clean(self, text: str) -> str:
         text = self.checkouts.shortened(text)
-        return redact(text if text.replace("\n", "").replace("\t", "").isprintable() else printable(text))
+        return redact(printable(text))
 
     def _relative(self, path: str) -> str:
         if path not in self._paths:

@@ -620,3 +620,8 @@ def test_a_real_fork_is_the_conversation_that_it_came_from(data):
     resumed, forked = (reading.read(data / f"clients/claude-{name}.jsonl", "/") for name in ("resumed", "forked"))
     assert resumed.conversation == forked.conversation
     assert {event.id for event in resumed.events} < {event.id for event in forked.events}
+
+
+def test_half_an_emoji_does_not_cost_its_line():
+    records = lines.Records([json.dumps({"text": "cut at \ud83d"})])
+    assert list(records) == [{"text": "cut at \ud83d"}] and not records.cut_off

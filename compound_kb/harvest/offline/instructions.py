@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from functools import cache
 
 from compound_kb.transcripts import prose
 
@@ -82,15 +83,21 @@ def instruction_in(sentence: str) -> str:
     return next(filter(None, map(_worded, _framed(text))), "")
 
 
+@cache
+def _frames() -> list[tuple[re.Pattern[str], str, bool]]:
+    """Each with its wording, and whether it lasts by its own words."""
+    frames = (*_LASTING, *_IF_GENERAL)
+    return [(re.compile(frame, re.IGNORECASE), wording, (frame, wording) in _LASTING) for frame, wording in frames]
+
+
 def _framed(text: str) -> Iterator[str]:
     for before, clause in _clauses(text):
-        for pattern, wording in (*_LASTING, *_IF_GENERAL):
-            if not (found := re.match(pattern, clause, re.IGNORECASE)):
+        for frame, wording, lasts in _frames():
+            if not (found := frame.match(clause)):
                 continue
             order = _with_its_object(found.expand(wording), before)
             advice = _REASON.split(order)[0]
-            lasts = (pattern, wording) in _LASTING or _is_general(advice)
-            if lasts and not _ABOUT_THE_PRODUCT.search(advice):
+            if (lasts or _is_general(advice)) and not _ABOUT_THE_PRODUCT.search(advice):
                 yield f"{before}, {order[0].lower()}{order[1:]}" if _CONDITION.match(before) else order
 
 
