@@ -22,6 +22,8 @@ def main() -> None:
     from compound_kb.cli.group import run
 
     status = run()
+    if sys.argv[1:2] == ["search"]:
+        os._exit(status)  # as for the hook; click has flushed what it printed
     gc.freeze()  # spares the last search, at exit
     sys.exit(status)
 

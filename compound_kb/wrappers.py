@@ -15,10 +15,11 @@ _TASKS = ("script", "command", "task", "job", "step", "target", "recipe", "goal"
 _TASK = f"(?:{'|'.join(_TASKS)})"
 _ENDED = rf"{_TASK} (?:fail|exit)|exited|returned\b.{{0,12}}(?:zero|exit)|failed.{{0,8}}exit"
 _QUOTED = r"""(?:"[^"]*"|'[^']*'|`[^`]*`)"""
+# The runner's signature is at most the first word, and a code is never a word of small letters.
+_SIGNATURE = r"^[^\w[]*(?:[a-z][a-z\d.-]*(?:\[\d+\])? ?(?::| - |(?= ERR| error\b))|ERR_\w+_FAIL\b)"
+_CODE = r"(?<!\S)\S*(?:Process|Exec|Command|Exit)\w*(?:Error|Exception)\b|(?<!\S)\W*\d\S*"
 # Compiling a pattern costs more than the search, so each comes with clues, one of which any match contains.
 _NAMES = (
-    # The runner's signature.
-    ((":", " - ", "err"), r"^[^\w[]*(?:[a-z][a-z\d.-]*(?:\[\d+\])? ?(?::| - |(?= ERR| error\b))|ERR_\w+_FAIL\b)"),
     (("@",), r"(?<!\S)\S+@\S+ \S+: `.*"),  # a package, its task and that task's command
     (("[",), r"\[(?:[^][]|\[[^][]*\])*\]"),  # a tag, or a list of arguments
     # The command line comes last, unless what stands there says what was wrong.
@@ -31,7 +32,6 @@ _NAMES = (
     (('" fail', "' fail", "` fail"), rf"(?i){_QUOTED} (?=fail)"),
     (("/", "\\", "@"), r"(?<!\S)\S*[/\\@]\S*"),  # a path or a package
     (("found ", "exception", "details"), r"(?i)found \d+|with an exception|for more details"),
-    (("",), r"(?<!\S)\S*(?:Process|Exec|Command|Exit)\w*(?:Error|Exception)\b|(?<!\S)\W*\d\S*"),
 )
 _SAYS_NOTHING = frozenset(
     """exit exits exited exiting code status signal non zero nonzero returned return completed finished ended terminated
@@ -69,10 +69,21 @@ def _only_says_it_failed(line: str) -> bool:
     lowered = line.lower()
     if len(line) > 500 or not any(ending in lowered for ending in _ENDINGS):
         return False
+    if _is_plainly_more(line):
+        return False
     if not re.search(r"(?<![a-z])(?:exit|fail|err(?:ors?|no)?\b|e?lifecycle|non-?zero)|\*\*\* \[", lowered):
         return False
+    line = re.sub(_SIGNATURE, " ", line)
     for clues, name in _NAMES:
-        if any(map(lowered.__contains__, clues)):
+        if any(map(line.lower().__contains__, clues)):
             line = re.sub(name, " ", line)
-            lowered = line.lower()
-    return _SAYS_NOTHING.issuperset(re.findall(r"[^\W_]{2,}", lowered))
+    return _SAYS_NOTHING.issuperset(re.findall(r"[^\W_]{2,}", re.sub(_CODE, " ", line).lower()))
+
+
+def _is_plainly_more(line: str) -> bool:
+    """Whether it has a word that no pattern would take out. Most sentences do, and then none is compiled."""
+    lowered = line.lower()
+    if any(clue in lowered for clues, _ in _NAMES for clue in clues):
+        return False
+    words = [word for word in line.split() if len(word) > 1 and word.isalpha() and word.islower()]
+    return not _SAYS_NOTHING.issuperset(words[1:])

@@ -73,8 +73,9 @@ def _foreign_terms(word: str) -> list[str]:
 
 def error_shape(text: str) -> str:
     """An error without what changes between sightings: folders, numbers and ids."""
-    without_folders = re.sub(r"(?<![^\s'\"`(])[^\s'\"`(]*[/\\]", " ", text)
-    words = re.findall(r"\w+", without_folders.lower())
+    if "/" in text or "\\" in text:
+        text = re.sub(r"(?<![^\s'\"`(])[^\s'\"`(]*[/\\]", " ", text)
+    words = re.findall(r"\w+", text.lower())
     return " ".join(word for word in words if not word.isdigit() and not _is_an_id(word))
 
 
