@@ -15,6 +15,7 @@ create table if not exists records (id integer primary key, path text unique, fi
 create index if not exists records_by_file on records (file);
 create index if not exists flawed_records on records (flaw) where flaw != '';
 create table if not exists kinds (id integer primary key, kind text, live integer, origin text);
+create index if not exists holds on kinds (live) where kind = 'hold';
 create table if not exists texts (id integer primary key, text text);
 create table if not exists errors (id integer, shape text);
 create index if not exists errors_by_record on errors (id);
