@@ -30,6 +30,7 @@ from forking_kb import answer, ask, read_at_start
 _LIGHT = ("dateutil.parser", "pathspec", "rapidfuzz", "re2")
 _SCIKIT_LEARN = (*_LIGHT, "sklearn.feature_extraction.text")
 _ANTHROPIC = (*_LIGHT, "anthropic.resources.messages", "httpcore2")
+_MCP = (*_LIGHT, "compound_kb.hooks.mcp_server")
 _MAX_MESSAGE_BYTES = 1 << 20
 _FORKING_KB = """\
 #!{python} -IS
@@ -44,6 +45,8 @@ def likely_libraries(args, env):
     """A wrong guess costs only time."""
     if "anthropic" in args or "ANTHROPIC_API_KEY" in env:
         return _ANTHROPIC
+    if "mcp" in args:
+        return _MCP
     return _SCIKIT_LEARN if "audit" in args else _LIGHT
 
 
@@ -104,8 +107,7 @@ def _drain(pipe):
 
 def import_kb():
     for module in pkgutil.walk_packages(import_module("compound_kb").__path__, "compound_kb."):
-        # The MCP SDK is large, and its tests start the installed script.
-        if "mcp_server" not in module.name:
+        if "mcp_server" not in module.name:  # the MCP SDK is large
             import_module(module.name)
 
 

@@ -32,7 +32,7 @@ def main(address, installed, usual):
     with open("/proc/self/environ", "rb") as given:  # Python has changed its own if the locale is C
         entries = given.read().decode("utf-8", "surrogateescape").split("\0")[:-1]
     argv, env = [installed, *sys.argv[1:]], dict(entry.split("=", 1) for entry in entries)
-    if read_at_start(env) != usual or argv[1:2] == ["mcp"]:
+    if read_at_start(env) != usual:
         posix.execve(installed, argv, env)
     line = _socket.socket(_socket.AF_UNIX, _socket.SOCK_SEQPACKET)
     line.connect(address)

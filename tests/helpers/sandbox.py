@@ -109,9 +109,13 @@ class Sandbox:
         with_prelude = (sys.executable, "-BP", "-c", f"from compound_kb.__main__ import main\n{prelude}\nmain()")
         return self.run(*with_prelude if prelude else [KB], *args, stdin=stdin, code=code, **env)
 
+    def program(self, *args):
+        """The kb to start with these arguments, for a test that starts it in its own way."""
+        return str(self.fork_server(likely_libraries(args, self.env)).kb) if self._can_fork(self.env) else KB
+
     def terminal(self, *args, **env):
         """kb in a pseudo-terminal."""
-        program, args, env = str(self.scripts / "kb"), list(map(str, args)), self.env | env
+        program, args, env = self.program(*args), list(map(str, args)), self.env | env
         child = pexpect.spawn(
             program, args, cwd=self.root, env=env, encoding="utf-8", timeout=_TIMEOUT, preexec_fn=hear_ctrl_c
         )

@@ -16,6 +16,7 @@ from compound_kb.records import markup, memory
 
 CANARY = "---\narea: testing\n---\n# Canary quokka\n\n## Conventions\n\n- Always feed the quokka before you deploy.\n"
 SKILL = {"kind": "skill", "title": "Cut a release", "steps": ["Tag the commit.", "Push the tag."]}
+MARKDOWN = MarkdownIt()
 READING = [["list"], ["search", "feed deploy database"], ["recall", "feed it before you deploy"], ["status"], ["check"]]
 # Loaded before kb, it notes each file that kb opens and each folder that it lists, wherever links lead.
 WATCHER = """import os, sys
@@ -71,7 +72,7 @@ def loaded_by_agents(repo):
 
 def imports_in(markdown):
     """Claude Code takes each `@path` that starts a word of plain text."""
-    tokens = (child for block in MarkdownIt().parse(markdown) for child in block.children or ())
+    tokens = (child for block in MARKDOWN.parse(markdown) for child in block.children or ())
     return [path for each in tokens if each.type == "text" for path in re.findall(r"(?<!\S)@[\w~/]\S*", each.content)]
 
 
