@@ -2,11 +2,11 @@
 
 import gc
 import sys
-from functools import cache
+from contextlib import ExitStack
 from pathlib import Path
 
 import pytest
-from fork_server import ForkServer, likely_libraries
+from fork_server import serving
 from sandbox import ENV, KB, Sandbox
 
 SHARED_DATA = Path(__file__).parents[2] / "shared" / "data"
@@ -27,27 +27,23 @@ def pytest_configure(config):
     gc.set_threshold(500_000)  # as kb does, for the tests that call its parts
     for mark, what in OPT_IN.items():
         config.addinivalue_line("markers", f"{mark}: tests that {what}")
+    if hasattr(config, "workerinput"):
+        Sandbox.servers = config.workerinput["servers"]
+    elif sys.platform == "linux" and not config.getoption("--no-fork"):
+        stack = ExitStack()
+        config.add_cleanup(stack.close)
+        Sandbox.servers = stack.enter_context(serving(KB, ENV))
+
+
+@pytest.hookimpl(optionalhook=True)
+def pytest_configure_node(node):
+    node.workerinput["servers"] = Sandbox.servers
 
 
 def pytest_runtest_setup(item):
     for mark in OPT_IN:
         if item.get_closest_marker(mark) and not item.config.getoption(f"--run-{mark}"):
             pytest.skip(f"needs --run-{mark}")
-
-
-@pytest.fixture(scope="session", autouse=True)
-def fork_server(pytestconfig, tmp_path_factory):
-    """Each worker has its own servers. One with large libraries is started by the first command that needs it."""
-
-    @cache
-    def started(libraries):
-        server = ForkServer(KB, ENV | {"HOME": str(tmp_path_factory.mktemp("home"))}, libraries)
-        pytestconfig.add_cleanup(server.close)
-        return server
-
-    if sys.platform == "linux" and not pytestconfig.getoption("--no-fork"):
-        Sandbox.fork_server = staticmethod(started)
-        Sandbox.scripts = started(likely_libraries([], {})).kb.parent
 
 
 def _started(sandbox):

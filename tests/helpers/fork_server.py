@@ -20,7 +20,7 @@ import threading
 import time
 import traceback
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
+from contextlib import ExitStack, contextmanager, suppress
 from importlib import import_module
 from pathlib import Path
 
@@ -28,9 +28,12 @@ from forking_kb import answer, ask, read_at_start
 
 # The libraries that kb imports inside functions. A large one slows every fork, so it has a server of its own.
 _LIGHT = ("dateutil.parser", "pathspec", "rapidfuzz", "re2")
-_SCIKIT_LEARN = (*_LIGHT, "sklearn.feature_extraction.text")
-_ANTHROPIC = (*_LIGHT, "anthropic.resources.messages", "httpcore2")
-_MCP = (*_LIGHT, "compound_kb.hooks.mcp_server")
+_LIBRARIES = {
+    "light": _LIGHT,
+    "sklearn": (*_LIGHT, "sklearn.feature_extraction.text"),
+    "anthropic": (*_LIGHT, "anthropic.resources.messages", "httpcore2"),
+    "mcp": (*_LIGHT, "compound_kb.hooks.mcp_server"),
+}
 _MAX_MESSAGE_BYTES = 1 << 20
 _FORKING_KB = """\
 #!{python} -IS
@@ -41,38 +44,54 @@ main({address!r}, {installed!r}, {usual!r})
 """
 
 
-def likely_libraries(args, env):
+@contextmanager
+def serving(installed, env):
+    """Gives the folder of the servers, which all workers share. Each imports nothing until its first command."""
+    # pytest's own folders are too long for the address of a socket.
+    with tempfile.TemporaryDirectory() as folder, ExitStack() as processes:
+        env = env | {
+            "HOME": folder,
+            "OPENBLAS_NUM_THREADS": "1",
+            "OMP_NUM_THREADS": "1",
+        }  # threads do not survive a fork
+        for name in _LIBRARIES:
+            server = ForkServer(Path(folder, name))
+            server.write_kb(installed, env)
+            processes.enter_context(server.start(env))
+        yield folder
+
+
+def likely_server(folder, args, env):
     """A wrong guess costs only time."""
     if "anthropic" in args or "ANTHROPIC_API_KEY" in env:
-        return _ANTHROPIC
-    if "mcp" in args:
-        return _MCP
-    return _SCIKIT_LEARN if "audit" in args else _LIGHT
+        name = "anthropic"
+    elif "mcp" in args:
+        name = "mcp"
+    else:
+        name = "sklearn" if "audit" in args else "light"
+    return ForkServer(Path(folder, name))
 
 
 class ForkServer:
-    def __init__(self, installed, env, libraries):
-        self._folder = tempfile.TemporaryDirectory()  # pytest's own are too long for the address of a socket
-        self._address = os.path.join(self._folder.name, "socket")
-        self.kb = Path(self._folder.name, "bin/kb")  # a program that stands in for the installed one
-        self.kb.parent.mkdir()
+    def __init__(self, folder):
+        self._name, self._address = folder.name, str(folder / "socket")
+        self.kb = folder / "bin/kb"  # a program that stands in for the installed one
+
+    def write_kb(self, installed, env):
+        self.kb.parent.mkdir(parents=True)
         places = {"python": sys.executable, "helpers": str(Path(__file__).parent), "address": self._address}
         self.kb.write_text(_FORKING_KB.format(**places, installed=installed, usual=read_at_start(env)))
         self.kb.chmod(0o755)
+
+    def start(self, env):
+        """It serves until its input is closed."""
         with _socket() as door:
             door.bind(self._address)
             door.listen()
-            self._process = subprocess.Popen(
-                [sys.executable, __file__, str(door.fileno()), *libraries],
-                env=env | {"OPENBLAS_NUM_THREADS": "1", "OMP_NUM_THREADS": "1"},  # threads do not survive a fork
-                cwd="/",
-                stdin=subprocess.PIPE,  # it serves until this is closed
-                pass_fds=[door.fileno()],
+            command = [sys.executable, __file__, str(door.fileno()), self._name]
+            return subprocess.Popen(
+                command, env=env, cwd="/", stdin=subprocess.PIPE, pass_fds=[door.fileno()], start_new_session=True
             )
-
-    def close(self):
-        self._process.communicate()
-        self._folder.cleanup()
 
     def run(self, command, *, cwd, env, input, timeout, prelude=""):
         """As `subprocess.run` with captured text. `prelude` is Python source that runs just before `main`."""
@@ -138,6 +157,8 @@ class _Patterns:
 
 
 def _serve(door, libraries):
+    if sys.stdin in select.select([sys.stdin, door], [], [])[0]:
+        return
     gc.disable()
     for name in libraries:
         import_module(name)
@@ -218,5 +239,5 @@ def _be_kb(streams, argv, cwd, env, prelude):
 
 if __name__ == "__main__":
     del sys.path[0]  # the helpers' names must not hide a library's
-    _serve(socket.socket(fileno=int(sys.argv[1])), sys.argv[2:])
+    _serve(socket.socket(fileno=int(sys.argv[1])), _LIBRARIES[sys.argv[2]])
     os._exit(0)

@@ -11,7 +11,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 import pexpect
-from fork_server import likely_libraries
+from fork_server import likely_server
 from forking_kb import read_at_start
 
 PROJECT = Path(__file__).parents[2]
@@ -57,8 +57,7 @@ class Sandbox:
     home: Path
     env: dict
     preloaded: str = ""
-    fork_server = None  # conftest.py puts here a function that gives the server with certain libraries
-    scripts = SCRIPTS  # and here a folder whose `kb` asks a server
+    servers = None  # conftest.py puts here the folder of the fork servers
 
     @classmethod
     def create(cls, folder):
@@ -66,7 +65,8 @@ class Sandbox:
         root.mkdir()
         home.mkdir()
         (home / ".gitconfig").write_text(_GIT_CONFIG)
-        sandbox = cls(root, home, ENV | {"HOME": str(home), "PATH": f"{cls.scripts}{os.pathsep}{ENV['PATH']}"})
+        sandbox = cls(root, home, ENV | {"HOME": str(home)})
+        sandbox.env["PATH"] = os.path.dirname(sandbox.program()) + os.pathsep + ENV["PATH"]
         sandbox.git("init", "-q")
         return sandbox
 
@@ -103,7 +103,7 @@ class Sandbox:
         whole_env = self.env | env
         if self._can_fork(whole_env):
             command, first = [KB, *map(str, args)], f"{self.preloaded}\n{prelude}"
-            server = self.fork_server(likely_libraries(command, whole_env))
+            server = likely_server(self.servers, command, whole_env)
             done = server.run(command, cwd=self.root, env=whole_env, input=stdin, timeout=_TIMEOUT, prelude=first)
             return _checked(done, code)
         with_prelude = (sys.executable, "-BP", "-c", f"from compound_kb.__main__ import main\n{prelude}\nmain()")
@@ -111,7 +111,7 @@ class Sandbox:
 
     def program(self, *args):
         """The kb to start with these arguments, for a test that starts it in its own way."""
-        return str(self.fork_server(likely_libraries(args, self.env)).kb) if self._can_fork(self.env) else KB
+        return str(likely_server(self.servers, args, self.env).kb) if self._can_fork(self.env) else KB
 
     def terminal(self, *args, **env):
         """kb in a pseudo-terminal."""
@@ -124,7 +124,7 @@ class Sandbox:
 
     def _can_fork(self, env):
         usual = ENV | ({"PYTHONPATH": str(self.home.parent / _PRELOADED)} if self.preloaded else {})
-        return self.fork_server and read_at_start(env) == read_at_start(usual)
+        return self.servers and read_at_start(env) == read_at_start(usual)
 
     def json(self, command, *args, **options):
         return json.loads(self.kb(command, "--json", *args, **options).stdout)

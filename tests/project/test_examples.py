@@ -1,8 +1,10 @@
+from pathlib import Path
+
 from sandbox import PROJECT
 
 
 def run_example(sandbox, name):
-    return sandbox.run(PROJECT / "examples" / name, KB_VENV=str(sandbox.scripts.parent)).stdout
+    return sandbox.run(PROJECT / "examples" / name, KB_VENV=str(Path(sandbox.program()).parents[1])).stdout
 
 
 def test_the_demo_tells_the_daily_story(bare):
