@@ -3,6 +3,7 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Sequence
+from functools import lru_cache
 
 from compound_kb.records.document import Document, Section
 from compound_kb.records.markup import prose
@@ -28,6 +29,7 @@ _ROLE = re.compile("|".join(f"(?P<{role}>{pattern})" for role, pattern in _ROLES
 _BOLD_LABEL = re.compile(r"\*\*([^*]{3,30}?)(?::\*\*|\*\*:)\s*(.*)")
 
 
+@lru_cache(maxsize=1024)  # most records have the same few headings
 def role_of(heading: str) -> str:
     found = _ROLE.match(re.sub(r"^[\d ]+", "", plain_words(prose(heading))))
     return next((role for role in _ROLES if found[role]), "") if found else ""
