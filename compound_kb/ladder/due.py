@@ -70,7 +70,7 @@ def _unresolved(catalog: Catalog) -> Iterator[Due]:
         elif record.kind == "prediction" and record.status == "open" and record.fact("due") <= clock.today():
             message = f"The prediction “{title}” fell due on {record.fact('due') or 'no day'}."
             yield Due("prediction", record.path, message, f"{resolve} --outcome true|false --delta … --lesson …")
-        elif holds.status(vars(record)) == "expired":
+        elif holds.status(record.as_fields()) == "expired":
             yield Due("hold", record.path, f"The hold “{title}” lapsed on {record.fact('expires')}.", resolve)
 
 

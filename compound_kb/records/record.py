@@ -1,7 +1,7 @@
 """What is known about a stored record without opening it again."""
 
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 RETIRED = ("superseded", "deprecated", "rejected", "retired")
 
@@ -36,6 +36,9 @@ class Record:
     flaw_line: int = 1
     flaw_cure: str = ""
     origin: str | None = None  # the shared store that it comes from; its path is then `origin:path`
+
+    def as_fields(self) -> dict[str, Any]:
+        return vars(self)
 
     def fact(self, key: str) -> str:
         return next(iter(self.facts.get(key, ())), "")

@@ -3,6 +3,7 @@
 import os
 import subprocess
 from collections.abc import Iterable, Sequence
+from operator import methodcaller
 from typing import NamedTuple
 
 from compound_kb.errors import KbError
@@ -10,6 +11,7 @@ from compound_kb.errors import KbError
 SYMLINK_MODE = "120000"
 # Without optional locks, a lookup in the background cannot get in the way of the user's own commit.
 _PROGRAM = ("git", "--no-optional-locks", "--literal-pathspecs", "-c", "core.quotePath=false")
+_AT_TAB = methodcaller("partition", "\t")
 _NO_GIT = "git was not found. Install it, and put it on PATH."
 
 
@@ -18,9 +20,15 @@ class Entry(NamedTuple):
     blob: str
     conflicted: bool = False
 
+    @classmethod
+    def listed_as(cls, facts: str) -> "Entry":
+        """The index lists mode, blob and stage; a tree lists mode, type and blob."""
+        mode, second, third = facts.split()
+        return cls(mode, second, third != "0") if len(third) == 1 else cls(mode, third)
+
 
 def _names(output: bytes) -> list[str]:
-    return [os.fsdecode(name) for name in output.split(b"\0") if name]
+    return list(filter(None, os.fsdecode(output).split("\0")))
 
 
 class Git:
@@ -63,11 +71,12 @@ class Git:
 
     def entries(self, paths: Iterable[str], revision: str | None = None) -> dict[str, Entry]:
         """The files under `paths` in a commit, or in the index."""
-        if revision:
-            rows = (row.split("\t", 1) for row in self.names("ls-tree", "-r", revision, "--", *paths))
-            return {path: Entry(*_mode_and_blob(facts)) for facts, path in rows}
-        rows = (row.split("\t", 1) for row in self.names("ls-files", "--stage", "--", *paths))
-        return {path: Entry(facts[:6], facts[7:-2], facts[-1] != "0") for facts, path in rows}
+        return {path: Entry.listed_as(facts) for path, facts in self.listing(paths, revision).items()}
+
+    def listing(self, paths: Iterable[str], revision: str | None = None) -> dict[str, str]:
+        """The same, in git's words, for one who needs few of many."""
+        command = ("ls-tree", "-r", revision) if revision else ("ls-files", "--stage")
+        return {path: facts for facts, _, path in map(_AT_TAB, self.names(*command, "--", *paths))}
 
     def blobs(self, names: Sequence[str]) -> list[bytes | None]:
         """The content of each object, named by id or as `revision:path`."""
@@ -104,8 +113,3 @@ class Git:
 
     def log(self, *args: str) -> str:
         return self.output("log", "--no-show-signature", "--no-color", *args).decode("utf-8", "replace")
-
-
-def _mode_and_blob(tree_facts: str) -> tuple[str, str]:
-    mode, _, blob = tree_facts.split()
-    return mode, blob

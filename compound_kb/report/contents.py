@@ -77,7 +77,7 @@ class Contents:
 
 
 def _pending(record: Record) -> Pending | None:
-    if record.kind == "hold" and holds.status(vars(record)) in ("active", "waiting"):
+    if record.kind == "hold" and holds.status(record.as_fields()) in ("active", "waiting"):
         return Pending(record, record.fact("expires"))
     if record.kind == "prediction" and record.status == "open":
         return Pending(record, record.fact("due"))

@@ -60,7 +60,7 @@ def _entry(view: WorkingView, record: Record, receipt: dict[str, Any]) -> dict[s
         "path": record.path,
         "kind": record.kind,
         "title": record.title,
-        "status": status_today(vars(record)),
+        "status": status_today(record.as_fields()),
         "live": record.live,
         "date": record.date,
         "topic": _topic(view, record),

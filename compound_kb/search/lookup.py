@@ -15,7 +15,8 @@ from compound_kb.tables.kinds import status_today
 
 
 def summary(catalog: Catalog, record: Record) -> dict[str, Any]:
-    facts = {key: getattr(record, key) for key in ("path", "kind", "title")} | {"status": status_today(vars(record))}
+    facts = {key: getattr(record, key) for key in ("path", "kind", "title")}
+    facts["status"] = status_today(record.as_fields())
     return facts | {"date": record.date or None, "superseded_by": [other.path for other in catalog.successors(record)]}
 
 

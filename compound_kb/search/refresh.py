@@ -3,6 +3,7 @@
 import json
 import re
 import sqlite3
+from collections.abc import Iterable
 
 from compound_kb.records import globs, readers
 from compound_kb.records.document import MAX_BYTES
@@ -12,6 +13,7 @@ from compound_kb.repo.location import Location
 from compound_kb.repo.repository import Repo
 from compound_kb.repo.signatures import signatures
 from compound_kb.search import schema
+from compound_kb.search.outlines import outline
 from compound_kb.search.terms import identifying_shapes, terms
 from compound_kb.shared_stores import records
 from compound_kb.tables import clients
@@ -27,16 +29,20 @@ def refresh(db: sqlite3.Connection, location: Location, meta_seen: dict[str, str
         # A folder counts as a file here, so that a decision log which appears later is noticed.
         sorted({*layout.CONFIG_FILES, *layout.USUAL_ADR_FOLDERS, *repo.layout.line_files(), *in_packages}),
     )
-    is_as_seen = meta_seen == dict(db.execute("select key, value from meta"))
-    lines = lines_seen if is_as_seen and meta_seen.get("watched") == json.dumps(watched) else signatures(repo, *watched)
-    current = {
-        path: f"{signature} {kind}"
-        for path, _, signature in (line.rpartition("\t") for line in lines)
-        if (kind := repo.layout.kind_at(path))
-    }
-    fetched = {ref: file for ref, file in records.files(repo).items() if ref not in current}
-    current |= {ref: file.signature for ref, file in fetched.items()}
-    stored = dict(db.execute("select path, signature from files"))
+    before = dict(db.execute("select key, value from meta"))
+    is_as_seen = meta_seen == before and before.get("watched") == json.dumps(watched)
+    lines = lines_seen if is_as_seen else signatures(repo, *watched)
+    fetched = records.files(repo)
+    arrangement = json.dumps([repo.layout.folders, repo.layout.memory_files, bool(fetched)])
+    if not fetched and arrangement == before.get("arrangement"):
+        # Each path is of the kind that it was, so only the lines that differ need a look.
+        earlier = set(before["signatures"].split("\n"))
+        current = _signed(repo, set(lines) - earlier)
+        stored = _signed(repo, earlier.difference(lines))
+    else:
+        current = {ref: file.signature for ref, file in fetched.items()} | (own := _signed(repo, lines))
+        fetched = {ref: file for ref, file in fetched.items() if ref not in own}
+        stored = dict(db.execute("select path, signature from files"))
     for path in stored:
         if stored[path] != current.get(path):
             _forget(db, path)
@@ -47,8 +53,22 @@ def refresh(db: sqlite3.Connection, location: Location, meta_seen: dict[str, str
                 _store(db, parsed)
     if fetched:
         _hide_shared_copies(db)
-    meta = {"version": schema.VERSION, "watched": json.dumps(watched), "signatures": "\n".join(lines)}
+    meta = {
+        "version": schema.VERSION,
+        "watched": json.dumps(watched),
+        "arrangement": arrangement,
+        "signatures": "\n".join(lines),
+    }
     db.executemany("insert or replace into meta values (?, ?)", meta.items())
+
+
+def _signed(repo: Repo, lines: Iterable[str]) -> dict[str, str]:
+    """The signature of each file that may hold records."""
+    return {
+        path: f"{signature} {kind}"
+        for path, _, signature in (line.rpartition("\t") for line in lines)
+        if (kind := repo.layout.kind_at(path))
+    }
 
 
 def _read(repo: Repo, path: str) -> list[Parsed]:
@@ -81,8 +101,9 @@ def _forget(db: sqlite3.Connection, path: str) -> None:
 
 def _store(db: sqlite3.Connection, parsed: Parsed) -> None:
     record, facets = parsed
-    row = (record.path, record.file, record.kind, record.live, record.flaw, json.dumps(vars(record)), record.origin)
-    key = db.execute("insert into records values (null, ?, ?, ?, ?, ?, ?, ?)", row).lastrowid
+    fields = json.dumps(record.as_fields())
+    row = (record.path, record.file, record.kind, record.live, record.flaw, fields, record.origin, outline(record))
+    key = db.execute("insert into records values (null, ?, ?, ?, ?, ?, ?, ?, ?)", row).lastrowid
     db.execute("insert into kinds values (?, ?, ?, ?)", (key, record.kind, record.live, record.origin))
     db.execute("insert into texts values (?, ?)", (key, "\n".join([*facets[2:], *facets[:2]])))
     db.execute(

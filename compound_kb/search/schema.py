@@ -3,7 +3,7 @@
 from compound_kb import __version__
 from compound_kb.tables.kinds import KINDS
 
-VERSION = f"{__version__}/9 {' '.join(KINDS)}"  # a new kind brings a folder that an older index does not watch
+VERSION = f"{__version__}/10 {' '.join(KINDS)}"  # a new kind brings a folder that an older index does not watch
 FACETS = ("title", "head", "problem", "remedy", "rest")
 # Whose records a query is about, as a condition on `records` or `kinds`.
 OWN, SHARED, ANY = "origin is null", "origin is not null", "true"
@@ -11,7 +11,8 @@ TABLES = f"""
 create table if not exists meta (key text primary key, value text);
 create table if not exists files (path text primary key, signature text);
 create table if not exists records (id integer primary key, path text unique, file text, kind text, live integer,
-                                    flaw text, fields text, origin text);
+                                    flaw text, fields text, origin text, outline text);
+create index if not exists records_in_order on records (origin, path, kind, live, file, outline);
 create index if not exists records_by_file on records (file);
 create index if not exists flawed_records on records (flaw) where flaw != '';
 create table if not exists kinds (id integer primary key, kind text, live integer, origin text);

@@ -1,6 +1,5 @@
 """The records as they are in the working tree, in the git index, or in a commit."""
 
-import json
 import os
 from functools import cached_property
 
@@ -10,8 +9,8 @@ from compound_kb.records.record import Record
 from compound_kb.repo import files
 from compound_kb.repo.git import SYMLINK_MODE, Entry
 from compound_kb.repo.repository import Repo
+from compound_kb.search import outlines
 from compound_kb.search.index import Index
-from compound_kb.search.schema import OWN
 
 
 class WorkingView:
@@ -21,9 +20,7 @@ class WorkingView:
 
     @cached_property
     def records(self) -> list[Record]:
-        rows = self.index.rows(f"select fields from records where {OWN}")
-        fields = json.loads(f"[{','.join(row[0] for row in rows)}]")
-        return [Record(*each.values()) for each in fields]  # by position, which is three times as fast
+        return outlines.own_records(self.index)
 
     @cached_property
     def catalog(self) -> Catalog:
@@ -47,8 +44,8 @@ class GitView:
         self._places = [*(folder for folder, _ in self.repo.layout.folders), *self.repo.layout.line_files()]
 
     @cached_property
-    def entries(self) -> dict[str, Entry]:
-        return self.repo.git.entries(self._places, self._revision)
+    def _listing(self) -> dict[str, str]:
+        return self.repo.git.listing(self._places, self._revision)
 
     @cached_property
     def catalog(self) -> Catalog:
@@ -56,38 +53,37 @@ class GitView:
 
     @cached_property
     def records(self) -> list[Record]:
-        git, layout = self.repo.git, self.repo.layout
-        edited = set(git.names("diff-files", "--name-only", "--", *self._places))
-        indexed = {row[0] for row in self._working.index.rows("select path from files")}
-        same = (self.entries.keys() & indexed) - edited
+        git, layout, listing = self.repo.git, self.repo.layout, self._listing
+        differing = set(git.names("diff-files", "--name-only", "--", *self._places))
         if self._revision:
-            staged = git.entries(self._places)
-            same = {path for path in same if staged.get(path) == self.entries[path]}
-        others = [
-            path
-            for path, entry in self.entries.items()
-            if path not in same and entry.mode != SYMLINK_MODE and layout.kind_at(path)
-        ]
+            differing.update(git.names("diff-index", "--cached", "--name-only", self._revision, "--", *self._places))
+        same = listing.keys() & {row[0] for row in self._working.index.rows("select path from files")}
+        same -= differing
+        entries = {
+            path: Entry.listed_as(listing[path]) for path in filter(layout.kind_at, sorted(listing.keys() - same))
+        }
+        others = {path: entry.blob for path, entry in entries.items() if entry.mode != SYMLINK_MODE}
         records = [record for record in self._working.records if record.path in same or record.file in same]
-        for path, content in zip(others, git.blobs([self.entries[path].blob for path in others]), strict=True):
+        for path, content in zip(others, git.blobs(list(others.values())), strict=True):
             records += [parsed.record for parsed in readers.read_file(layout, path, content or b"")]
         return records
 
     @cached_property
     def paths(self) -> list[str]:
         """Of every file, in a store or not."""
-        return list(self.repo.git.entries([], self._revision))
+        return list(self.repo.git.listing([], self._revision))
 
     def entry(self, path: str) -> Entry | None:
         is_listed = any(path == place or path.startswith(f"{place}/") for place in self._places)
-        return (self.entries if is_listed else self.repo.git.entries([path], self._revision)).get(path)
+        facts = (self._listing if is_listed else self.repo.git.listing([path], self._revision)).get(path)
+        return Entry.listed_as(facts) if facts else None
 
     def content(self, path: str) -> bytes | None:
         entry = self.entry(path)
         return self.repo.git.blobs([entry.blob])[0] if entry and entry.mode != SYMLINK_MODE else None
 
     def exists(self, path: str) -> bool:
-        if path in self.entries:
+        if path in self._listing:
             return True
         return self.repo.relative(path) is not None and bool(self.repo.git.entries([path], self._revision))
 

@@ -269,7 +269,7 @@ KINDS_WITH_A_STORE = names(lambda row: row.folder)
 
 
 def status_today(record: dict[str, Any]) -> str:
-    """Of a record as the index holds it, or of `vars(record)`."""
+    """Of a record as the index holds it, or of `record.as_fields()`."""
     reference = KINDS[record["kind"]].status_today
     return str(load(reference)(record) if reference else record["status"])
 

@@ -6,7 +6,9 @@ import shlex
 from collections import Counter
 from collections.abc import Iterable
 from functools import cache
+from heapq import nsmallest
 from itertools import chain
+from operator import attrgetter
 
 from compound_kb.records import markup
 from compound_kb.records.record import Record
@@ -16,6 +18,7 @@ from compound_kb.text import printable, shorten
 _WHEN_LENGTH = 120
 _SYMPTOM_LENGTH = 70
 _CUE_LENGTH = 85
+_RECORDS_TO_A_KEYWORD = 8
 _NUMBER_OR_DATE = re.compile(r"(?:(?:[A-Za-z]+[-_]){0,3}?\d{2,}[-_. ])(?:\d\d[-_]){0,2}(?!mdc?$)|\d[-_]")
 _LIKE_AN_ERROR = re.compile(r"[a-z](Error|Exception)\b|(?i:\b(error|fatal|panic)\b\S{0,80}:)|\bE[A-Z]{4,}\b")
 _KEYWORD = re.compile(r"[^\W\d_][\w-]{2,24}")
@@ -141,9 +144,13 @@ def grep(arguments: str, *folders: str) -> str:
     return code(f"grep {arguments} {shlex.join(re.sub('^-', './-', folder) for folder in folders)}")
 
 
-def _keywords(records: Iterable[Record], count: int) -> list[str]:
-    """The words that most titles and tags share, commonest first."""
-    texts = (" ".join(record.tags or [record.title]).lower() for record in records)
+def _keywords(records: list[Record], count: int) -> list[str]:
+    """The words that most titles and tags share, commonest first.
+
+    A large topic is judged by a sample, drawn by fingerprint so that one more record seldom changes it.
+    """
+    sample = nsmallest(count * _RECORDS_TO_A_KEYWORD, records, key=attrgetter("fingerprint"))
+    texts = (" ".join(record.tags or [record.title]).lower() for record in sample)
     tally = Counter(chain.from_iterable(map(set, map(_KEYWORD.findall, texts))))
     chosen: dict[str, str] = {}
     for word in sorted(tally.keys() - STOP_WORDS, key=lambda word: (-tally[word], -len(word), word)):

@@ -103,10 +103,9 @@ class Workspace:
     def memory_files(self) -> list[str]:
         """The files that get the pointers and the conventions: each that exists, but once for a linked pair."""
         repo = self.repo
-        entries = self.staged.entries
         present = []
         for name in repo.layout.memory_files:
-            if repo.path(name).is_file() and name in entries and entries[name].mode == SYMLINK_MODE:
+            if repo.path(name).is_file() and (entry := self.staged.entry(name)) and entry.mode == SYMLINK_MODE:
                 # A checkout without symbolic links leaves the target's name in a plain file.
                 name = repo.relative(posixpath.join(posixpath.dirname(name), repo.read(name).strip()) or name) or ""
             if name and repo.path(name).is_file() and name not in present:
