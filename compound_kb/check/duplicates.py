@@ -77,9 +77,7 @@ def verdicts(scope: Scope, index: Index, added: list[str]) -> Iterator[tuple[Rec
         return
     new = sorted(new, key=lambda record: (record.date, len(record.path), record.path))[-MAX_GATED:]
     corpus = Corpus(index, ("solution",))
-    drafts = [
-        path for (path,) in index.rows("select path from records where kind = 'solution'") if not catalog.get(path)
-    ]
+    drafts = [path for path in corpus.files if not catalog.get(path)]
     for path in [*drafts, *(record.path for record in new)]:
         corpus.replace_file(path, [])
     for record in new:

@@ -2,8 +2,9 @@
 
 import posixpath
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator
+from operator import attrgetter
 
 from compound_kb.check.scope import Scope
 from compound_kb.findings import Finding
@@ -14,7 +15,8 @@ from compound_kb.tables.kinds import KINDS, KINDS_WITH_A_STORE
 
 
 def supersessions(scope: Scope) -> Iterator[Finding]:
-    for record in scope.view.catalog:
+    paired = [record for record in scope.view.catalog if record.supersedes or record.status == "superseded"]
+    for record in paired:
         for about, message in (*_as_successor(scope, record), *_as_predecessor(scope, record)):
             line = scope.line_of(record.file, "supersede", "supercede", "replace", "status")
             yield Finding("half-pair", "error", record.file, line, message, about)
@@ -65,7 +67,7 @@ def rival_successors(scope: Scope) -> Iterator[Finding]:
     catalog = scope.view.catalog
     claims: dict[str, list[Record]] = defaultdict(list)
     for record in catalog:
-        if record.status not in ("proposed", "rejected"):
+        if record.supersedes and record.status not in ("proposed", "rejected"):
             for written in record.supersedes:
                 replaced = catalog.linked(record, [written])
                 if len(replaced) == 1 and record not in claims[replaced[0].path]:
@@ -101,8 +103,10 @@ def numbers(scope: Scope) -> Iterator[Finding]:
 
 def copies(scope: Scope) -> Iterator[Finding]:
     catalog, by_text = scope.view.catalog, defaultdict(list)
-    for record in catalog.of_kind(*KINDS_WITH_A_STORE):
-        if record.live and record.fingerprint:
+    stored = catalog.of_kind(*KINDS_WITH_A_STORE)
+    uses = Counter(map(attrgetter("fingerprint"), stored))
+    for record in stored:
+        if uses[record.fingerprint] > 1 and record.fingerprint and record.live:
             by_text[record.kind, record.fingerprint].append(record)
     for records in by_text.values():
         for record, other in _blamed(scope, records) if len(records) > 1 else ():

@@ -2,8 +2,10 @@
 
 import os
 import subprocess
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from operator import methodcaller
+from subprocess import PIPE
 from typing import NamedTuple
 
 from compound_kb.errors import KbError
@@ -46,6 +48,17 @@ class Git:
 
     def names(self, command: str, *args: str) -> list[str]:
         return _names(self.output(command, "-z", *args))
+
+    @contextmanager
+    def names_meanwhile(self, command: str, *args: str) -> Iterator[list[str]]:
+        """The list is filled when the block ends, so that git works while we do."""
+        found: list[str] = []
+        with subprocess.Popen([*_PROGRAM, command, "-z", *args], cwd=self.root, stdout=PIPE, stderr=PIPE) as running:
+            yield found
+            output, complaint = running.communicate()
+        if running.returncode:
+            raise KbError(f"`git {command}` failed: {os.fsdecode(complaint).strip()}")
+        found += _names(output)
 
     def value(self, *args: str) -> str:
         """The answer to a question that may have none, such as a setting or a revision."""

@@ -3,6 +3,7 @@
 import os
 import posixpath
 import re
+from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
@@ -29,6 +30,12 @@ class Store(NamedTuple):
     folder: str
     off: str = ""  # why it takes no writes, with the remedy; empty if it does
     off_by_cantrips: bool = False
+
+
+def _has_numbered_file(folder: str) -> bool:
+    with suppress(OSError), os.scandir(folder) as entries:
+        return any(re.search(r"\d.*\.md$", entry.name) for entry in entries)
+    return False
 
 
 class Layout:
@@ -93,7 +100,7 @@ class Layout:
 
     def _usual_adr_folder(self) -> str:
         present = [name for name in USUAL_ADR_FOLDERS if os.path.isdir(os.path.join(self._location.root, name))]
-        in_use = [name for name in present if any(Path(self._location.root, name).glob("*[0-9]*.md"))]
+        in_use = [name for name in present if _has_numbered_file(os.path.join(self._location.root, name))]
         return (in_use or [name for name in present if "/" in name] or USUAL_ADR_FOLDERS)[0]
 
     def _store(self, table: str, usual: str, named_by: str) -> Store:

@@ -6,7 +6,7 @@ from compound_kb.tables.kinds import KINDS
 VERSION = f"{__version__}/10 {' '.join(KINDS)}"  # a new kind brings a folder that an older index does not watch
 FACETS = ("title", "head", "problem", "remedy", "rest")
 # Whose records a query is about, as a condition on `records` or `kinds`.
-OWN, SHARED, ANY = "origin is null", "origin is not null", "true"
+OWN, SHARED, ANY = "origin is null", "origin > ''", "true"  # `is not null` would scan them all
 TABLES = f"""
 create table if not exists meta (key text primary key, value text);
 create table if not exists files (path text primary key, signature text);

@@ -74,6 +74,10 @@ class Corpus:
     def __len__(self) -> int:
         return len(self._files)
 
+    @property
+    def files(self) -> Iterable[str]:
+        return self._files.values()
+
     def replace_file(self, file: str, parsed: Iterable[Parsed]) -> None:
         self._planned[file] = [
             _Known(record, Words.of(facets)) for record, facets in parsed if record.live and record.kind in self._kinds

@@ -53,17 +53,18 @@ class GitView:
 
     @cached_property
     def records(self) -> list[Record]:
-        git, layout, listing = self.repo.git, self.repo.layout, self._listing
-        differing = set(git.names("diff-files", "--name-only", "--", *self._places))
+        git, layout = self.repo.git, self.repo.layout
+        with git.names_meanwhile("diff-files", "--name-only", "--", *self._places) as differing:
+            working, listing = self._working.records, self._listing
+            same = listing.keys() & {row[0] for row in self._working.index.rows("select path from files")}
         if self._revision:
-            differing.update(git.names("diff-index", "--cached", "--name-only", self._revision, "--", *self._places))
-        same = listing.keys() & {row[0] for row in self._working.index.rows("select path from files")}
-        same -= differing
+            differing += git.names("diff-index", "--cached", "--name-only", self._revision, "--", *self._places)
+        same.difference_update(differing)
         entries = {
             path: Entry.listed_as(listing[path]) for path in filter(layout.kind_at, sorted(listing.keys() - same))
         }
         others = {path: entry.blob for path, entry in entries.items() if entry.mode != SYMLINK_MODE}
-        records = [record for record in self._working.records if record.path in same or record.file in same]
+        records = [record for record in working if record.path in same or record.file in same]
         for path, content in zip(others, git.blobs(list(others.values())), strict=True):
             records += [parsed.record for parsed in readers.read_file(layout, path, content or b"")]
         return records

@@ -117,7 +117,8 @@ def collapsed(topic: str, records: list[Record], share: int) -> str:
     """What the topic is about, and a command that finds its files."""
     # The count of words moves in steps, so that one more record seldom changes the line.
     words = _keywords(records, min(8 if len(records) < 30 else 120, max(share // 160 * 8, 4)))
-    if all(topic_of(record) == topic for record in records):
+    spellings = {(record.kind, record.topic): record for record in records}
+    if all(topic_of(record) == topic for record in spellings.values()):
         # Signs may be quoted or escaped in the file, so only letters and digits are sought.
         spelled = re.sub(r"^\W+|\W+$", "", records[0].topic.partition(" (")[0] or topic)
         pattern = re.sub(r"[^\w/-]+", ".*", spelled)

@@ -15,7 +15,7 @@ from itertools import product
 from compound_kb.records import memory
 from compound_kb.records.catalog import Catalog
 from compound_kb.records.document import Document
-from compound_kb.records.record import Record
+from compound_kb.records.record import RETIRED, Record
 from compound_kb.repo.layout import Layout
 from compound_kb.tables.kinds import POINTED_KINDS
 from compound_kb.writing import pointer_forms as forms
@@ -58,8 +58,8 @@ def listed(catalog: Catalog, layout: Layout, memory_file: str) -> list[Record]:
     reader = layout.reader_of(memory_file)
     loaded = (f"{reader.skills}/", f"{reader.rules.folder}/") if reader.rules else f"{reader.skills}/"
     records = catalog.of_kind(*POINTED_KINDS)
-    nameable = (r for r in records if r.path.isprintable() and "<!--" not in r.path)
-    return [r for r in nameable if r.live and not r.path.startswith(loaded)]
+    nameable = [r for r in records if r.path.isprintable() and "<!--" not in r.path]
+    return [r for r in nameable if r.status not in RETIRED and not r.path.startswith(loaded)]
 
 
 def render(catalog: Catalog, layout: Layout, memory_file: str, budget: int) -> str:
