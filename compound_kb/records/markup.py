@@ -34,7 +34,7 @@ def literal(line: str) -> str:
     def unescaped(part: str) -> str:
         return part.replace("&lt;", "<").replace("&#33;", "!").replace("&amp;", "&")
 
-    return "".join(part if code else unescaped(part) for part, code in _pieces(line))
+    return "".join(part if code else unescaped(part) for part, code in _pieces(line)) if "&" in line else line
 
 
 def memory_line(text: str) -> str:
