@@ -163,6 +163,8 @@ def _serve(door, libraries):
     for name in libraries:
         import_module(name)
     import_kb()
+    if "anthropic" in sys.modules:  # it builds the schemas of a reply when it first sees one
+        sys.modules["anthropic"].types.Message.construct(content=[{"type": "text", "text": ""}], usage={})
     patterns = _Patterns()
     running = {}  # a descriptor that is readable once a fork has ended: its id, and the line to whoever asked
     while True:
