@@ -51,8 +51,8 @@ def features(corpus: Corpus, words: Words, neighbours: list[Neighbour]) -> list[
 def _best_passage(corpus: Corpus, mine: list[str], other: list[str]) -> float:
     """The share of these words that one paragraph or so of the record holds. Scattered, they mean less."""
     rarity = corpus.rarity(mine)
-    passages = (set(other[start : start + _PASSAGE]) for start in range(0, len(other), _PASSAGE // 3))
-    held = (sum(rarity[term] for term in passage & rarity.keys()) for passage in passages)
+    passages = (rarity.keys() & other[start : start + _PASSAGE] for start in range(0, len(other), _PASSAGE // 3))
+    held = (sum(map(rarity.__getitem__, passage)) for passage in passages)
     return max(held, default=0) / max(sum(rarity.values()), _FEW_WORDS * max(rarity.values(), default=1))
 
 
