@@ -45,7 +45,7 @@ def among_new(scope: Scope, index: Index, added: list[str]) -> Iterator[Finding]
     if len(new) > MAX_GATED:
         likeness = _likeness_to_nearest(catalog, index)
         new = sorted(filter(likeness.__contains__, new), key=lambda path: -likeness[path])[:MAX_GATED]
-    found = (finding_for(catalog, *judged) for judged in verdicts(scope, index, new))
+    found = (finding_for(catalog, *judged) for judged in verdicts(scope, index, new, _LIKELY))
     return filter(None, found)
 
 
@@ -69,7 +69,7 @@ def _likeness_to_nearest(catalog: Catalog, index: Index) -> dict[str, float]:
     return likeness | dict.fromkeys([*titled, *(path for (path,) in erring)], 1.0)
 
 
-def verdicts(scope: Scope, index: Index, added: list[str]) -> Iterator[tuple[Record, Verdict]]:
+def verdicts(scope: Scope, index: Index, added: list[str], worth_asking: float = 0) -> Iterator[tuple[Record, Verdict]]:
     """Judge each added lesson against those that were there before it."""
     catalog, layout = scope.view.catalog, scope.view.repo.layout
     new = _lessons(catalog, added)
@@ -82,7 +82,7 @@ def verdicts(scope: Scope, index: Index, added: list[str]) -> Iterator[tuple[Rec
         corpus.replace_file(path, [])
     for record in new:
         (parsed,) = readers.read_file(layout, record.path, scope.view.content(record.path) or b"")
-        verdict = solutions.judge(corpus, as_candidate(parsed))
+        verdict = solutions.judge(corpus, as_candidate(parsed), worth_asking)
         corpus.replace_file(record.path, [parsed])
         yield record, verdict
 

@@ -7,6 +7,7 @@ import os
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
+from heapq import nlargest
 from itertools import islice
 from typing import NamedTuple
 
@@ -18,6 +19,7 @@ from compound_kb.search.terms import terms
 
 _SHORTLIST = 20  # records that full-text search hands over for a closer look
 _SHORTLIST_TERMS = 48
+_PLANNED_TERMS = 96
 _FEWEST_TERMS = 12
 _QUERY_BUDGET = 5000  # matches that the terms may bring up; past it, the commonest terms are left out
 _TITLE_REPEATS = 2
@@ -59,6 +61,10 @@ class _Known:
     words: Words
     vector: weights.Vector | None = None  # worked out at its first comparison
 
+    @cached_property
+    def terms(self) -> set[str]:
+        return set(self.words.everything)
+
 
 class Corpus:
     """The live records of some kinds, and those that a plan is about to add."""
@@ -97,7 +103,7 @@ class Corpus:
         if not self._files and not planned:
             return []
         vector, found = self.vector(words.everything), []
-        for other in self._shortlist(words) + planned:
+        for other in self._shortlist(words) + self._likeliest(planned, vector):
             other.vector = other.vector or self.vector(other.words.everything)
             if score := weights.cosine(vector, other.vector):
                 found.append(Neighbour(other.record, other.words, score, other.vector))
@@ -132,6 +138,13 @@ class Corpus:
         )
         known = (self._known(key) for key, _ in found)
         return [each for each in known if each.record.file not in self._planned]
+
+    def _likeliest(self, planned: list[_Known], vector: weights.Vector) -> list[_Known]:
+        """A shortlist of the planned records, by the weightiest terms of the candidate that each holds."""
+        if len(planned) <= _SHORTLIST:
+            return planned
+        clues = set(nlargest(_PLANNED_TERMS, vector, key=vector.__getitem__))
+        return nlargest(_SHORTLIST, planned, key=lambda other: sum(map(vector.__getitem__, clues & other.terms)))
 
     def _clues(self, words: Words) -> list[str]:
         """The rarest terms, by which full-text search draws up the shortlist."""

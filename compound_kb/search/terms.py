@@ -1,7 +1,8 @@
 """Text as search terms. The index, recall and the gate all see words through this one function."""
 
 import re
-from functools import lru_cache
+from functools import cache, lru_cache
+from itertools import chain, groupby
 
 from snowballstemmer import stemmer
 
@@ -26,18 +27,13 @@ MIN_RECORDS = 40
 _MIN_WORDS_OF_AN_ERROR = 3
 
 _stem = stemmer("english").stemWord
-_known: dict[str, list[str]] = {}
 
 
 def terms(text: str) -> list[str]:
-    found: list[str] = []
-    for word in re.findall(r"\w+", text):
-        if (parts := _known.get(word)) is None:
-            parts = _known[word] = _terms_of(word)
-        found += parts
-    return found
+    return list(chain.from_iterable(map(_terms_of, re.findall(r"\w+", text))))
 
 
+@cache
 def _terms_of(word: str) -> list[str]:
     if not word.isascii():
         return [term for piece in word.split("_") for term in _foreign_terms(piece.casefold())]
@@ -59,8 +55,6 @@ def _is_an_id(word: str) -> bool:
 
 def _foreign_terms(word: str) -> list[str]:
     """Chinese, Japanese and Korean have no spaces to split at, so they are searched by pairs of characters."""
-    from itertools import groupby
-
     found = []
     for unspaced, group in groupby(word, lambda letter: letter >= "\u2e80"):
         run = "".join(group)

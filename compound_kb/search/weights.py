@@ -11,7 +11,9 @@ import os
 from collections import Counter
 from collections.abc import Callable, Iterable
 from contextlib import suppress
-from operator import mul
+from functools import cache
+from itertools import repeat
+from operator import mul, truediv
 from typing import NamedTuple
 
 from compound_kb.search.schema import VERSION
@@ -23,16 +25,20 @@ _DRIFT = 0.2
 Vector = dict[str, float]
 
 
+@cache
+def _damped(uses: int) -> float:
+    return 1 + math.log(uses)
+
+
 class Weights(NamedTuple):
     idf: dict[str, float]
     unseen: float  # of a term that no sampled record holds
 
     def vector(self, document: Iterable[str]) -> Vector:
         """Sublinear term frequency times rarity, at unit length."""
-        idf, unseen, log = self.idf, self.unseen, math.log
-        raw = {term: idf.get(term, unseen) * (1 + log(uses)) for term, uses in Counter(document).items()}
-        length = math.hypot(*raw.values())
-        return {term: weight / length for term, weight in raw.items()}
+        uses = Counter(document)
+        raw = list(map(mul, map(self.idf.get, uses, repeat(self.unseen)), map(_damped, uses.values())))
+        return dict(zip(uses, map(truediv, raw, repeat(math.hypot(*raw))), strict=True))
 
 
 def cosine(one: Vector, other: Vector) -> float:
@@ -59,11 +65,11 @@ def fitted(documents: list[list[str]]) -> Weights:
     return Weights(dict(zip(vocabulary, idf, strict=True)), idf[0])
 
 
-def of_store(ids: list[int], document: Callable[[int], list[str]], cache: str) -> Weights:
-    """`ids` are the store's records, and `cache` is the file that keeps its fitted weights."""
+def of_store(ids: list[int], document: Callable[[int], list[str]], file_name: str) -> Weights:
+    """`ids` are the store's records, and `file_name` keeps its fitted weights."""
     if len(ids) < SAMPLE:
         return counted([*map(document, ids), *[terms(COMMON_WORDS)] * (MIN_RECORDS - len(ids))])
-    with suppress(OSError, ValueError, KeyError, TypeError), open(cache, "rb") as file:
+    with suppress(OSError, ValueError, KeyError, TypeError), open(file_name, "rb") as file:
         kept = json.load(file)
         gone = len(set(kept["sample"]).difference(ids)) / len(kept["sample"])
         if kept["version"] == VERSION and max(gone, abs(len(ids) / kept["size"] - 1)) <= _DRIFT:
@@ -71,7 +77,7 @@ def of_store(ids: list[int], document: Callable[[int], list[str]], cache: str) -
     sample = ids[:: len(ids) // SAMPLE + 1]
     weights = fitted(list(map(document, sample)))
     with suppress(OSError):  # a read-only checkout fits each time
-        with open(f"{cache}.{os.getpid()}", "w", encoding="ascii") as target:
+        with open(f"{file_name}.{os.getpid()}", "w", encoding="ascii") as target:
             json.dump({"version": VERSION, "size": len(ids), "sample": sample, **weights._asdict()}, target)
-        os.replace(target.name, cache)
+        os.replace(target.name, file_name)
     return weights

@@ -61,7 +61,8 @@ def _pivoted(mine: weights.Vector, others: list[weights.Vector], usual: int) -> 
     return [weights.cosine(mine, other) * min(math.sqrt(len(other) / usual), 1) for other in others]
 
 
-def judge(corpus: Corpus, candidate: Candidate) -> Verdict:
+def judge(corpus: Corpus, candidate: Candidate, worth_asking: float = 0) -> Verdict:
+    """A mere likeness below `worth_asking` is no question, for a caller who would not put it."""
     words = Words.of(candidate.facets)
     neighbours = corpus.nearest(words)
     if not neighbours:
@@ -79,6 +80,7 @@ def judge(corpus: Corpus, candidate: Candidate) -> Verdict:
         return Verdict("opposite", reason, neighbours, evidence=evidence)
 
     is_close = max(chances) >= model.thresholds["ask"] or best.score >= model.thresholds["similar"]
+    is_close &= best.score >= worth_asking or chances[0] >= model.thresholds["fold"]
     if not (copy or same_error or is_close):
         return Verdict("new", NOTHING_LIKE_IT, neighbours)
     common = shared_words(corpus, words.remedy or words.everything, best.words.everything, candidate)
