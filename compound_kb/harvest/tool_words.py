@@ -18,7 +18,7 @@ from compound_kb.transcripts.events import Event
 
 RUN_WORDS = 6
 _SHORTEST_PHRASE = 3  # fewer words are a name
-_OUTPUTS_IN_A_BATCH = 100
+_OUTPUTS_IN_A_BATCH = 30
 _ADVICE = ("text", "fix", "decision", "fix_rule")
 _LISTED_ADVICE = ("steps", "prevention")
 _SENTENCE_END = re.compile(r"(?<=[.!?]\s)|(?<=\n)")
