@@ -36,6 +36,8 @@ def chosen(index: Index, text: str, paths: Sequence[str] = (), limit: int = reca
 
 def _files_named(text: str, root: str) -> list[str]:
     """A name without a folder must exist, or `Node.js` would pass for a file."""
+    if "." not in text:
+        return []
     words = (word.removeprefix("./").rstrip(".?!") for word in re.split(r"[\s'\"`,;:()@]+", text))
     named = [word for word in words if "." in word[1:] and ("/" in word or os.path.isfile(f"{root}/{word}"))]
     return named[:_NAMED_PATHS]

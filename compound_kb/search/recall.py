@@ -35,9 +35,9 @@ def recall(index: Index, text: str, paths: Sequence[str] = ()) -> list[dict[str,
         text = f"{text[: _TEXT_LIMIT // 2]}\n{text[-_TEXT_LIMIT // 2 :]}"
     found: dict[int, tuple[float, str]] = {}
     sources = (
-        ("error", by_error(index, text)),
+        ("error", by_error(index, text) if text else []),
         ("path", by_path(index, paths, ANY)),
-        ("words", _by_words(index, without_wrappers(text))),
+        ("words", _by_words(index, without_wrappers(text)) if text else []),
     )
     for why, scored in sources:
         for key, score in scored:

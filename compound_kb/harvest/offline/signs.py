@@ -19,7 +19,6 @@ _CUES = (
     # It forbids.
     ((" not", "don", "stop"), r"(?:^|[.,;!] |\b(?:please|but|and) )(?:do not|don'?t|stop)\b|\bbetter not\b"),
     # It objects.
-    (("no", "nah", "wait", "whoa"), r"\A\W*(?:no+|nope|nah|wait|whoa)\b"),
     (("why ", "doing", "?!", "!!"), r"\bwhy (?:did|are|do)(?:n'?t)? you\b|\bwhat are you doing\b|\?!|!!"),
     (("you forgot", "you keep", "told you", "tell you"), r"\byou (?:forgot|keep)\b|\b(?:told|tell) you\b"),
     (("not correct", "not right"), r"\bnot (?:correct|right)\b"),
@@ -29,5 +28,12 @@ _CUES = (
 def sounds_like_correction(prompt: str) -> bool:
     """Whether it corrects the agent or gives a lasting instruction. A wrong yes costs little, so it leans that way."""
     said = prompt[:MAX_CHARACTERS].replace("’", "'").lower()
+    if (first := re.search(r"\w+", said)) and _is_an_objection(first[0]):
+        return True
     possible = (pattern for words, pattern in _CUES if any(word in said for word in words))
     return any(re.search(pattern, said, re.IGNORECASE | re.MULTILINE) for pattern in possible)
+
+
+def _is_an_objection(word: str) -> bool:
+    is_no = word.startswith("no") and word.rstrip("o") == "n"  # however long it is drawn out
+    return is_no or word in ("nope", "nah", "wait", "whoa")
