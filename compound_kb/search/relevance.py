@@ -44,10 +44,12 @@ def ranked(index: Index, wanted: Sequence[str], kinds: Sequence[str], limit: int
         damping = _SATURATION * (0.25 + 0.75 * sum(map(len, facets)) / _USUAL_LENGTH)
         depth, shared = 0.0, set()
         for term in holders:
-            counts = [facet.count(f" {term} ") for facet in facets]
+            spaced = f" {term} "
+            counts = [facet.count(spaced) for facet in facets]
+            if not any(counts):
+                continue
             uses = sum(count * weight for count, weight in zip(counts, _FACET_WEIGHTS, strict=True))
             depth += rarity[term] * (uses / (uses + damping) + _TITLE_BONUS * bool(counts[0]))
-            if uses:
-                shared.add(term)
+            shared.add(term)
         fits.append(Fit(key, depth, depth / total, shared))
     return sorted(fits, key=lambda fit: -fit.depth)

@@ -1,10 +1,9 @@
 """Text as search terms. The index, recall and the gate all see words through this one function."""
 
 import re
+from collections.abc import Callable
 from functools import cache, lru_cache
 from itertools import chain, groupby
-
-from snowballstemmer import stemmer
 
 from compound_kb.wrappers import is_particular
 
@@ -26,8 +25,6 @@ COMMON_WORDS = """add app bug build call case cause change check code command co
 MIN_RECORDS = 40
 _MIN_WORDS_OF_AN_ERROR = 3
 
-_stem = stemmer("english").stemWord
-
 
 def terms(text: str) -> list[str]:
     return list(chain.from_iterable(map(_terms_of, re.findall(r"\w+", text))))
@@ -41,9 +38,18 @@ def _terms_of(word: str) -> list[str]:
         return []
     simple = word.isalnum() and (word[1:].islower() or word.isupper() or word.isdigit())
     pieces = [word] if simple else re.findall(r"[A-Z]+(?![a-z])\d*|[A-Z]?[a-z\d]+", word)
-    found = [_stem(piece) for piece in map(str.lower, pieces) if len(piece) > 1 and piece not in STOP_WORDS]
+    stem = _stemmer()
+    found = [stem(piece) for piece in map(str.lower, pieces) if len(piece) > 1 and piece not in STOP_WORDS]
     # A whole identifier is rarer than its parts, so it is the better clue.
-    return [*found, _stem("".join(pieces).lower())] if len(pieces) > 1 else found
+    return [*found, stem("".join(pieces).lower())] if len(pieces) > 1 else found
+
+
+@cache
+def _stemmer() -> Callable[[str], str]:
+    from snowballstemmer import stemmer  # the hook on a file has no words to stem
+
+    stem: Callable[[str], str] = stemmer("english").stemWord
+    return stem
 
 
 def _is_an_id(word: str) -> bool:

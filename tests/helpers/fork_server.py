@@ -27,7 +27,7 @@ from pathlib import Path
 from forking_kb import answer, ask, read_at_start
 
 # The libraries that kb imports inside functions. A large one slows every fork, so it has a server of its own.
-_LIGHT = ("dateutil.parser", "pathspec", "rapidfuzz", "re2")
+_LIGHT = ("dateutil.parser", "pathspec", "rapidfuzz", "re2", "snowballstemmer")
 _LIBRARIES = {
     "light": _LIGHT,
     "sklearn": (*_LIGHT, "sklearn.feature_extraction.text"),
