@@ -1,6 +1,5 @@
 """How a log names its files: by number, by prefix and number, or by date."""
 
-import posixpath
 import re
 from collections import Counter
 from collections.abc import Iterable
@@ -28,6 +27,8 @@ class Name(NamedTuple):
 
     @property
     def date_form(self) -> str:
+        if len(self.mark) < len("2000-01"):
+            return ""
         return next((form for pattern, form in _DATE_FORMS.items() if re.fullmatch(pattern, self.mark)), "")
 
     @property
@@ -40,7 +41,7 @@ class Name(NamedTuple):
 
 
 def name_of(path: str) -> Name | None:
-    found = _NAME.fullmatch(posixpath.basename(path))
+    found = _NAME.fullmatch(path.rpartition("/")[2])
     if not found or not (_USUAL_PREFIX.fullmatch(found["prefix"]) or found["mark"].startswith("0")):
         return None
     return Name(found["prefix"], found["mark"], found["joint"] or "", found["words"] or "")
@@ -54,9 +55,9 @@ def number_of(path: str) -> int | None:
 def series_of(path: str) -> tuple[str, str, int] | None:
     """What must be unique in a log: the number, within its folder and prefix."""
     name = name_of(path)
-    if not name or name.number is None:
+    if not name or (number := name.number) is None:
         return None
-    return posixpath.dirname(path), name.prefix.lower(), name.number
+    return path.rpartition("/")[0], name.prefix.lower(), number
 
 
 def next_name(paths: Iterable[str], slug: str, today: str) -> str:
