@@ -3,7 +3,7 @@
 import posixpath
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from operator import attrgetter
 
 from compound_kb.errors import KbError
@@ -26,6 +26,7 @@ class Catalog:
             self._by_kind[record.kind][path] = record
         self._lines = {path: record for path, record in self._records.items() if "#" in path and record.is_line}
         self._aliases: dict[str, list[Record]] | None = None
+        self._by_folder: dict[str, dict[str, dict[str, Record]]] = {}  # of the kinds that were asked about
 
     def __iter__(self) -> Iterator[Record]:
         return iter(self._records.values())
@@ -43,6 +44,14 @@ class Catalog:
             distinct.setdefault(plain_words(record.title) if record.is_line else record.path, record)
         return list(distinct.values())
 
+    def by_folder(self, kind: str) -> dict[str, Collection[Record]]:
+        """Kept up to date, since each new record of a batch asks where the others lie."""
+        if kind not in self._by_folder:
+            self._by_folder[kind] = defaultdict(dict)
+            for path, record in self._by_kind[kind].items():
+                self._by_folder[kind][path.rpartition("/")[0]][path] = record
+        return {folder: held.values() for folder, held in self._by_folder[kind].items() if held}
+
     def replace_file(self, file: str, records: Iterable[Record]) -> None:
         added = list(records)
         lines = [path for path, line in self._lines.items() if line.file == file]
@@ -50,10 +59,14 @@ class Catalog:
             if old := self._records.pop(path, None):
                 del self._by_kind[old.kind][path]
                 self._lines.pop(path, None)
+                if old.kind in self._by_folder:
+                    del self._by_folder[old.kind][path.rpartition("/")[0]][path]
         for record in added:
             self._records[record.path] = self._by_kind[record.kind][record.path] = record
             if record.is_line:
                 self._lines[record.path] = record
+            if record.kind in self._by_folder:
+                self._by_folder[record.kind][record.path.rpartition("/")[0]][record.path] = record
         self._aliases = None
 
     def find(self, ref: str) -> Record:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 import math
 import re
 
@@ -9,7 +10,7 @@ from compound_kb.records import globs
 from compound_kb.search import fitted, relevance
 from compound_kb.search.index import Index
 from compound_kb.search.schema import ANY, OWN
-from compound_kb.search.terms import COMMON_WORDS, error_shape, terms
+from compound_kb.search.terms import COMMON_WORDS, error_shape, openings, terms
 from compound_kb.tables.kinds import RECALLED_KINDS
 from compound_kb.wrappers import without_denials, without_wrappers
 
@@ -49,11 +50,9 @@ def recall(index: Index, text: str, paths: Sequence[str] = ()) -> list[dict[str,
 def by_error(index: Index, text: str) -> list[tuple[int, float]]:
     """The records with a symptom that this text repeats, whatever its paths, line numbers and ids."""
     shape = error_shape(without_denials(text))
-    if shape.count(" ") < 2:
-        return []
-    # Every stored error is tried, so the cheapest test comes first.
-    query = "select id, shape from errors cross join kinds using (id) where instr(?, shape) and live"
-    keys = {key for key, stored in index.rows(query, shape) if f" {stored} " in f" {shape} "}
+    query = """select id, shape from errors cross join kinds using (id)
+               where opening in (select value from json_each(?)) and live"""
+    keys = {key for key, stored in index.rows(query, json.dumps(openings(shape))) if f" {stored} " in f" {shape} "}
     return [(key, 1.0) for key in sorted(keys)]
 
 

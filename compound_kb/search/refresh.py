@@ -14,9 +14,11 @@ from compound_kb.repo.repository import Repo
 from compound_kb.repo.signatures import signatures
 from compound_kb.search import schema
 from compound_kb.search.outlines import outline
-from compound_kb.search.terms import identifying_shapes, terms
+from compound_kb.search.terms import identifying_shapes, openings, terms
 from compound_kb.shared_stores import records
 from compound_kb.tables import clients
+
+_MANY_FILES = 100
 
 
 def refresh(db: sqlite3.Connection, location: Location, meta_seen: dict[str, str], lines_seen: list[str]) -> None:
@@ -51,6 +53,8 @@ def refresh(db: sqlite3.Connection, location: Location, meta_seen: dict[str, str
             db.execute("insert into files values (?, ?)", (path, current[path]))
             for parsed in fetched[path].read() if path in fetched else _read(repo, path):
                 _store(db, parsed)
+    if len(current.items() - stored.items()) > _MANY_FILES:
+        db.execute("insert into words (words) values ('optimize')")  # a lookup costs as much again for each segment
     if fetched:
         _hide_shared_copies(db)
     meta = {
@@ -110,8 +114,8 @@ def _store(db: sqlite3.Connection, parsed: Parsed) -> None:
         f"insert into words (rowid, {', '.join(schema.FACETS)}) values (?, ?, ?, ?, ?, ?)",
         (key, *(" ".join(terms(facet)) for facet in facets)),
     )
-    errors = [(key, shape) for shape in identifying_shapes(record.symptoms)]
-    db.executemany("insert into errors values (?, ?)", errors)
+    errors = [(key, shape, openings(shape)[0]) for shape in identifying_shapes(record.symptoms)]
+    db.executemany("insert into errors values (?, ?, ?)", errors)
     places = [(key, globs.fixed_start(glob), globs.pattern(glob), True) for glob in record.paths]
     places += [(key, file, f"^{re.escape(file)}$", False) for file in record.cited if file not in record.paths]
     db.executemany("insert into places values (?, ?, ?, ?)", [place for place in places if place[2]])

@@ -3,7 +3,7 @@
 from compound_kb import __version__
 from compound_kb.tables.kinds import KINDS
 
-VERSION = f"{__version__}/10 {' '.join(KINDS)}"  # a new kind brings a folder that an older index does not watch
+VERSION = f"{__version__}/11 {' '.join(KINDS)}"  # a new kind brings a folder that an older index does not watch
 FACETS = ("title", "head", "problem", "remedy", "rest")
 # Whose records a query is about, as a condition on `records` or `kinds`.
 OWN, SHARED, ANY = "origin is null", "origin > ''", "true"  # `is not null` would scan them all
@@ -18,7 +18,8 @@ create index if not exists flawed_records on records (flaw) where flaw != '';
 create table if not exists kinds (id integer primary key, kind text, live integer, origin text);
 create index if not exists holds on kinds (live) where kind = 'hold';
 create table if not exists texts (id integer primary key, text text);
-create table if not exists errors (id integer, shape text);
+create table if not exists errors (id integer, shape text, opening text);
+create index if not exists errors_by_opening on errors (opening);
 create index if not exists errors_by_record on errors (id);
 create table if not exists places (id integer, start text, pattern text, declared integer);
 create index if not exists places_by_record on places (id);

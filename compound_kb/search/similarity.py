@@ -150,7 +150,8 @@ class Corpus:
         """The rarest terms, by which full-text search draws up the shortlist."""
         rarity = self.rarity(words.everything)
         rarest = sorted(rarity, key=lambda term: (-rarity[term], term))
-        held = (term for term in rarest[:400] if term in self._weights.idf or self._index.has_term(term))
+        unsampled = self._index.holders([term for term in rarest[:400] if term not in self._weights.idf])
+        held = (term for term in rarest[:400] if term in self._weights.idf or term in unsampled)
         clues: list[str] = []
         matches = 0.0
         for term in islice(held, _SHORTLIST_TERMS):

@@ -79,6 +79,12 @@ def error_shape(text: str) -> str:
     return " ".join(word for word in words if not word.isdigit() and not _is_an_id(word))
 
 
+def openings(shape: str) -> list[str]:
+    """Each run of words with which a stored error that lies in this text could begin."""
+    words, length = shape.split(), _MIN_WORDS_OF_AN_ERROR
+    return [" ".join(words[start : start + length]) for start in range(len(words) - length + 1)]
+
+
 def identifying_shapes(symptoms: list[str]) -> dict[str, str]:
     """The symptoms by which a lesson may be known, under their shapes."""
     return {shape: said for said in symptoms if (shape := _shape_if_identifying(said[:1000]))}

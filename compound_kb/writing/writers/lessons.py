@@ -3,7 +3,10 @@
 import posixpath
 import re
 from collections import Counter, defaultdict
+from collections.abc import Iterable
 from functools import partial
+from heapq import nlargest
+from itertools import chain
 from operator import attrgetter
 from typing import Any
 
@@ -28,12 +31,12 @@ _OTHER_SENSE = re.compile(r"(?i)tests|why|wrong|correct|guidance|(the )?rule")
 
 def create_solution(workspace: Workspace, assignment: Assignment) -> str:
     candidate = assignment.candidate
-    stored = sorted(workspace.catalog.of_kind("solution"), key=attrgetter("date"))
-    folder = _folder(workspace, assignment, stored)
-    beside = [record for record in stored if record.path.rpartition("/")[0] == folder]
-    recent = workspace.neighbours(beside or stored, _IMITATED)
+    folders = workspace.catalog.by_folder("solution")
+    folder = _folder(workspace, assignment, Counter({name: len(held) for name, held in folders.items()}))
+    beside = _latest(folders.get(folder) or chain(*folders.values()))
+    recent = workspace.neighbours(beside, _IMITATED)
     neighbours = [document for _, document in recent]
-    path = workspace.free_name(folder, _dated(slugify(candidate.title), beside or stored))
+    path = workspace.free_name(folder, _dated(slugify(candidate.title), beside))
 
     def usual(*keys: str) -> str:
         return max(keys, key=lambda key: sum(key in document.meta for document in neighbours))
@@ -41,7 +44,7 @@ def create_solution(workspace: Workspace, assignment: Assignment) -> str:
     meta: dict[str, Any] = {
         "title": candidate.title,
         usual(*common.DATE_KEYS): header.day(assignment.submission.sightings[0].date),
-        **_implied_by_folder(folder, recent, shared=bool(beside)),
+        **_implied_by_folder(folder, recent, shared=folder in folders),
         usual("area", "module"): candidate.area,
         usual("tags", "keywords"): candidate.tags,
         usual("symptoms", "errors", "error_messages"): candidate.symptoms,
@@ -90,16 +93,21 @@ def retire(workspace: Workspace, old: Record, successor: str) -> None:
     workspace.draft.edit(old.path, partial(header.set_value, key="superseded_by", value=successor))
 
 
+def _latest(records: Iterable[Record]) -> list[Record]:
+    """Oldest first, with room for some that are too flawed to imitate."""
+    return nlargest(_IMITATED * 4, records, key=attrgetter("date", "path"))[::-1]
+
+
 def _same_area(workspace: Workspace, kind: str, area: str) -> list[Record]:
     records = workspace.catalog.of_kind(kind) if plain_words(area) else []
-    return [r for r in records if r.live and not r.flaw and plain_words(r.topic) == plain_words(area)]
+    topics = {topic for topic in set(map(attrgetter("topic"), records)) if plain_words(topic) == plain_words(area)}
+    return [record for record in records if record.topic in topics and record.live and not record.flaw]
 
 
-def _folder(workspace: Workspace, assignment: Assignment, stored: list[Record]) -> str:
+def _folder(workspace: Workspace, assignment: Assignment, sizes: Counter[str]) -> str:
     """In a nested store: where the area or related lessons lie, or else a new folder for the area."""
     top, area = workspace.repo.layout.stores["solution"].folder, assignment.candidate.area
-    sizes = Counter(record.path.rpartition("/")[0] for record in stored)
-    if sizes[top] * 2 >= len(stored):
+    if sizes[top] * 2 >= sizes.total():
         return top
     folders, words = sorted(sizes, key=lambda folder: (-sizes[folder], folder)), set(terms(area))
     names = {folder: set(terms(folder.removeprefix(top))) for folder in folders}
