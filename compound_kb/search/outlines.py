@@ -4,13 +4,14 @@ A write or a check looks at a few fields of every record, and at the rest of a h
 """
 
 import json
+from collections.abc import Callable
 from dataclasses import fields
 from typing import Any
 
 from compound_kb.records.record import Record
-from compound_kb.search.index import Index
 from compound_kb.search.schema import OWN
 
+Rows = Callable[..., list[Any]]  # of the index, for a query and its parameters
 _OUTLINE = ("path", "kind", "title", "status", "date", "topic", "fingerprint", "flaw", "lesson", "supersedes", "tags")
 
 
@@ -18,15 +19,15 @@ def outline(record: Record) -> str:
     return json.dumps([getattr(record, name) for name in _OUTLINE])
 
 
-def own_records(index: Index) -> list[Record]:
+def own_records(rows: Rows) -> list[Record]:
     """In order of path."""
-    rows = index.rows(f"select outline from records where {OWN} order by path")
-    return [_Outlined(index, *values) for values in json.loads(f"[{','.join([row[0] for row in rows])}]")]
+    found = rows(f"select outline from records where {OWN} order by path")
+    return [_Outlined(rows, *values) for values in json.loads(f"[{','.join([row[0] for row in found])}]")]
 
 
 class _Outlined(Record):
-    def __init__(self, index: Index, *values: Any) -> None:
-        self._index = index
+    def __init__(self, rows: Rows, *values: Any) -> None:
+        self._rows = rows
         (
             self.path,
             self.kind,
@@ -42,10 +43,10 @@ class _Outlined(Record):
         ) = values
 
     def as_fields(self) -> dict[str, Any]:
-        if index := vars(self).pop("_index", None):
-            rows = index.rows("select fields from records where path = ?", self.path)
+        if rows := vars(self).pop("_rows", None):
+            found = rows("select fields from records where path = ?", self.path)
             # Another process may have seen the file go since the outline was read.
-            whole = json.loads(rows[0][0]) if rows else vars(Record(self.path, self.kind, self.title))
+            whole = json.loads(found[0][0]) if found else vars(Record(self.path, self.kind, self.title))
             self.__dict__ = whole | vars(self)
         return vars(self)
 

@@ -20,7 +20,7 @@ class WorkingView:
 
     @cached_property
     def records(self) -> list[Record]:
-        return outlines.own_records(self.index)
+        return outlines.own_records(self.index.rows)
 
     @cached_property
     def catalog(self) -> Catalog:
