@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from compound_kb import shell
 from compound_kb.records.candidate import Submission
-from compound_kb.search import recall, usage
+from compound_kb.search import places, recall, usage
 from compound_kb.search.advice import OPENING
 from compound_kb.search.index import Index
 from compound_kb.search.terms import error_shape, identifying_shapes
@@ -55,7 +55,7 @@ def observe(index: Index, transcript: Transcript, failures: Sequence[Failure]) -
     at_stake = {
         (usage.EXPOSED, key, transcript.day_of(edited[path]))
         for path in sorted(edited)[:_MAX_PATHS]
-        for key, _ in recall.by_path(index, [path])
+        for key, _ in places.by_path(index, [path])
     }
     for failure in failures:
         keys = (key for key, _ in recall.by_error(index, failure.output))

@@ -11,14 +11,14 @@ from compound_kb.records import globs
 from compound_kb.records.record import Record
 from compound_kb.repo.changes import Change
 from compound_kb.review.model import Entry, file_name
-from compound_kb.search import recall
+from compound_kb.search import places
 from compound_kb.search.views import WorkingView
 from compound_kb.tables.kinds import RECALLED_KINDS
 from compound_kb.text import counted
 
 _IDENTIFIER = re.compile(r"\b(?=\w{8,60}\b)\w*(?:[a-z][A-Z]|[A-Za-z]_[A-Za-z])\w*")
 _MAX_NAMERS = 3  # an enclosing name that more of a file's lessons use is its everyday vocabulary
-_GONE, _NAMED, _UNDER_HOLD = 3, 2, 4  # above any score of `recall.by_path`
+_GONE, _NAMED, _UNDER_HOLD = 3, 2, 4  # above any score of `places.by_path`
 
 
 class _Touch(NamedTuple):
@@ -56,7 +56,7 @@ def _reason(touches: list[_Touch]) -> str:
 def _by_path(view: WorkingView, code: list[Change]) -> Iterator[tuple[Record, _Touch]]:
     record_of = cache(lambda key: Record(**view.index.fields(key)))
     for change in code:
-        for key, score in recall.by_path(view.index, list({change.path, change.before})):
+        for key, score in places.by_path(view.index, list({change.path, change.before})):
             yield record_of(key), _Touch(score, change)
 
 

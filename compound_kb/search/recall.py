@@ -6,10 +6,10 @@ import json
 import math
 import re
 
-from compound_kb.records import globs
 from compound_kb.search import fitted, relevance
 from compound_kb.search.index import Index
-from compound_kb.search.schema import ANY, OWN
+from compound_kb.search.places import by_path
+from compound_kb.search.schema import ANY
 from compound_kb.search.terms import COMMON_WORDS, error_shape, openings, terms
 from compound_kb.tables.kinds import RECALLED_KINDS
 from compound_kb.wrappers import without_denials, without_wrappers
@@ -26,7 +26,6 @@ _CLOSER_LOOK = 5
 _PASSAGE_TERMS = 24
 _PASSAGES = 4
 _TEXT_LIMIT = 20_000
-_MAX_CITERS = 3  # a file that more records mention says little about any of them
 _ERROR_LINE = r"(?i)error|exception|fail|fatal|panic|cannot|denied|refused"
 
 
@@ -54,28 +53,6 @@ def by_error(index: Index, text: str) -> list[tuple[int, float]]:
                where opening in (select value from json_each(?)) and live"""
     keys = {key for key, stored in index.rows(query, json.dumps(openings(shape))) if f" {stored} " in f" {shape} "}
     return [(key, 1.0) for key in sorted(keys)]
-
-
-def by_path(index: Index, paths: Sequence[str], among: str = OWN) -> list[tuple[int, float]]:
-    found = []
-    for path in paths:
-        parts = path.split("/")
-        starts = ["/".join(parts[:length]) for length in range(len(parts) + 1)]
-        rows = index.rows(
-            f"""select id, pattern, declared, start from places join kinds using (id)
-                where start in ({", ".join("?" * len(starts))}) and live and kind in {RECALLED_KINDS} and {among}""",
-            *starts,
-        )
-        fitting = [
-            (key, declared, start)
-            for key, pattern, declared, start in rows
-            if start == path or globs.matches(pattern, path)
-        ]
-        # The narrower the claim, the likelier it is about this file.
-        found += [(key, 0.7 + 0.2 * len(start) / len(path)) for key, declared, start in fitting if declared]
-        citers = [key for key, declared, _ in fitting if not declared]
-        found += [(key, 0.6) for key in citers if len(citers) <= _MAX_CITERS]
-    return found
 
 
 def _by_words(index: Index, text: str) -> list[tuple[int, float]]:
