@@ -30,32 +30,41 @@ _ERROR_LINE = r"(?i)error|exception|fail|fatal|panic|cannot|denied|refused"
 
 
 def recall(index: Index, text: str, paths: Sequence[str] = ()) -> list[dict[str, Any]]:
-    """The stored fields of each fitting record, with `score` and `why`; best first, and not yet cut to LIMIT."""
+    """The stored fields of each fitting record, with `score`, `why` and `clues`; best first, not yet cut to LIMIT.
+
+    `clues` has, for each way in which the record fits, what matched: error shapes, paths or terms.
+    """
     if len(text) > _TEXT_LIMIT:
         text = f"{text[: _TEXT_LIMIT // 2]}\n{text[-_TEXT_LIMIT // 2 :]}"
     found: dict[int, tuple[float, str]] = {}
+    clues: dict[int, dict[str, list[str]]] = {}
     sources = (
-        ("error", by_error(index, text) if text else []),
-        ("path", by_path(index, paths, ANY)),
+        ("error", [(key, 1.0, [shape]) for key, shape in _errors_in(index, text)] if text else []),
+        ("path", [(key, score, [path]) for path in paths for key, score in by_path(index, [path], ANY)]),
         ("words", _by_words(index, without_wrappers(text)) if text else []),
     )
     for why, scored in sources:
-        for key, score in scored:
+        for key, score, matched in scored:
+            clues.setdefault(key, {}).setdefault(why, []).extend(matched)
             found[key] = (max(score, found[key][0]), found[key][1]) if key in found else (score, why)
     best = sorted(found.items(), key=lambda item: -item[1][0])[: LIMIT * 4]
-    return [index.fields(key) | {"score": score, "why": why} for key, (score, why) in best]
+    return [index.fields(key) | {"score": score, "why": why, "clues": clues[key]} for key, (score, why) in best]
 
 
 def by_error(index: Index, text: str) -> list[tuple[int, float]]:
     """The records with a symptom that this text repeats, whatever its paths, line numbers and ids."""
+    return [(key, 1.0) for key in sorted({key for key, _ in _errors_in(index, text)})]
+
+
+def _errors_in(index: Index, text: str) -> list[tuple[int, str]]:
     shape = error_shape(without_denials(text))
     query = """select id, shape from errors cross join kinds using (id)
                where opening in (select value from json_each(?)) and live"""
-    keys = {key for key, stored in index.rows(query, json.dumps(openings(shape))) if f" {stored} " in f" {shape} "}
-    return [(key, 1.0) for key in sorted(keys)]
+    rows = index.rows(query, json.dumps(openings(shape)))
+    return sorted((key, stored) for key, stored in rows if f" {stored} " in f" {shape} ")
 
 
-def _by_words(index: Index, text: str) -> list[tuple[int, float]]:
+def _by_words(index: Index, text: str) -> list[tuple[int, float, list[str]]]:
     passages = _passages(text)
     if not passages:
         return []
@@ -66,8 +75,16 @@ def _by_words(index: Index, text: str) -> list[tuple[int, float]]:
         chances = [(key, model.chance(seen)) for key, seen in features(index, passage)]
         best = max((chance for _, chance in chances), default=0)
         if best >= bar:
-            found += [(key, chance) for key, chance in chances if chance >= best * model.thresholds["beside"]]
+            least = best * model.thresholds["beside"]
+            found += [(key, chance, _shared(index, key, passage)) for key, chance in chances if chance >= least]
     return found
+
+
+def _shared(index: Index, key: int, passage: list[str]) -> list[str]:
+    """The telling terms of the passage that the record has too."""
+    held = set(" ".join(index.rows("select * from words where rowid = ?", key)[0]).split())
+    held.difference_update(terms(COMMON_WORDS))
+    return [term for term in passage if term in held]
 
 
 def _passages(text: str) -> list[list[str]]:
