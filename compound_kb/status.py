@@ -14,6 +14,7 @@ from compound_kb.open_items import holds
 from compound_kb.records import memory
 from compound_kb.repo import log
 from compound_kb.repo.repository import Repo
+from compound_kb.search import dismissing
 from compound_kb.search.usage import Usage
 from compound_kb.search.views import WorkingView
 from compound_kb.shared_stores import updating
@@ -66,6 +67,7 @@ def survey(repo: Repo) -> dict[str, Any]:
             "daily_cap": ledger.daily_cap(repo),
         },
         "tiers": dict(Counter(usage.tier(r.path, r.date) for r in records if r.live and r.kind in RECALLED_KINDS)),
+        "given": dismissing.given_lately(view),
         "inbox": len(Inbox(repo).waiting()),
         "unharvested": len(selection.select(repo, sources.Models(repo)).paths),
         "holds": [{"path": hold["path"], "message": holds.worded(hold)} for hold in holds.active(view.index)],

@@ -12,7 +12,7 @@ from compound_kb.cli import output
 from compound_kb.errors import KbError
 
 SECTIONS = {
-    "Every day": ("harvest", "inbox", "add", "search", "recall", "show", "list", "status", "review"),
+    "Every day": ("harvest", "inbox", "add", "search", "recall", "dismiss", "show", "list", "status", "review"),
     "Making mistakes stop": ("repeats", "promote", "prove", "receipts", "report", "resolve"),
     "Set-up and upkeep": ("init", "check", "sync", "audit", "merge"),
     "For agents": ("hook", "mcp"),

@@ -6,6 +6,7 @@ from typing import Any
 import click
 
 from compound_kb.cli import output
+from compound_kb.cli.dismiss import occasion
 from compound_kb.cli.output import styled
 from compound_kb.repo.repository import Repo
 from compound_kb.status import survey
@@ -13,12 +14,13 @@ from compound_kb.tables.clients import BY_NAME
 from compound_kb.text import counted
 
 _DUE_SHOWN = 8
+_GIVEN_SHOWN = 5
 
 
 @click.command("status")
 @output.json_option
 def command(as_json: bool) -> None:
-    """Show what waits, and what is wired up.
+    """Show what waits, what was given lately, and what is wired up.
 
     \b
     Example:
@@ -51,6 +53,11 @@ def show(found: dict[str, Any]) -> None:
     _row("Extractor", "; ".join([found["extractor"], *_background_work(found["background"])]))
     if "hot" in found["tiers"]:
         _row("In use", ", ".join(f"{found['tiers'].get(tier, 0)} {tier}" for tier in ("hot", "warm", "cold")))
+    for place, each in enumerate(found["given"][:_GIVEN_SHOWN]):
+        when = each["time"][:16].replace("T", " ")
+        verdict = " (dismissed)" if each["dismissed"] else ""
+        _row("" if place else "Given", f"{when} {each['path']}")
+        _row("", f"  for {occasion(each)}{verdict}")
     waiting = []
     if found["inbox"]:
         waiting.append(f"{counted(found['inbox'], 'lesson')} in the inbox")

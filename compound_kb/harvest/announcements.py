@@ -24,6 +24,7 @@ def take(repo: Repo) -> int:
     if not marks:
         return 0
 
+    from compound_kb.search.usage import ANNOUNCED, Usage
     from compound_kb.writing.inbox import Inbox
 
     inbox = Inbox(repo)
@@ -32,4 +33,5 @@ def take(repo: Repo) -> int:
     for mark in marks:
         if mark.name not in elsewhere and not repo.sandboxed:
             mark.unlink(missing_ok=True)
-    return sum(mark.name in here for mark in marks)
+    # A harvest marks a waiting lesson again when it meets it again.
+    return len(Usage(repo).news(ANNOUNCED, [mark.name for mark in marks if mark.name in here]))

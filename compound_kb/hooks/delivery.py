@@ -6,7 +6,7 @@ from compound_kb.clients.event import Event
 from compound_kb.open_items import holds
 from compound_kb.search import advice, recall
 from compound_kb.search.index import Index
-from compound_kb.search.usage import MENTIONED, READ, TOLD, Usage
+from compound_kb.search.usage import DISMISSED, MENTIONED, READ, TOLD, Usage
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -17,6 +17,7 @@ MAX_PER_CONVERSATION = 15
 _MAX_PATHS = 200
 _MAX_HOLDS = 8
 _OUTPUT_TAIL = 10_000
+_HOW_TO_USE = "Read the file before you rely on it. If unrelated: `kb dismiss FILE`."
 
 
 def lessons(event: Event) -> str:
@@ -58,15 +59,24 @@ def tell(event: Event, index: Index, occasion: str, text: str = "", paths: Seque
     fitting = advice.chosen(index, text, paths[:_MAX_PATHS], recall.LIMIT)
     if not fitting:
         return ""
+
+    from compound_kb.search import deliveries
+
     usage = Usage(event.location)
     known = usage.seen_in(event.listener)
     fresh = [record for record in fitting if record["path"] not in known]
+    # Whoever has just dismissed a lesson does not want it again with the next file.
+    misfits = usage.noted(DISMISSED, event.listener) if fresh else []
+    fresh = [record for record in fresh if record["path"] not in misfits or record["why"] == "error"]
     room = MAX_PER_CONVERSATION - len(known)
     fresh = [record for place, record in enumerate(fresh) if place < room or record["why"] == "error"]
-    opening = f"{advice.OPENING} that {occasion}. Read the file before you rely on it.\n"
+    opening = f"{advice.OPENING} that {occasion}. {_HOW_TO_USE}\n"
     while fresh and len(opening + advice.worded(fresh)) > BUDGET:
         fresh.pop()
     # Hooks run in parallel, so only the one that records a lesson may tell it.
     claimed = usage.note(TOLD, [record["path"] for record in fresh], event.listener)
     fresh = [record for record in fresh if record["path"] in claimed]
-    return opening + advice.worded(fresh) if fresh else ""
+    if not fresh:
+        return ""
+    deliveries.note(usage, fresh, event.listener, text)
+    return opening + advice.worded(fresh)

@@ -1,4 +1,4 @@
-"""What an agent is told as a conversation starts: lessons for this branch's files, and whatever waits."""
+"""What an agent is told as a conversation starts: lessons for this branch's files, and what newly waits."""
 
 from compound_kb.clients.event import Event
 from compound_kb.hooks.delivery import tell, tell_of_holds
@@ -7,7 +7,7 @@ from compound_kb.repo import changes
 from compound_kb.repo.repository import Repo
 from compound_kb.search.usage import MENTIONED, Usage
 from compound_kb.search.views import WorkingView
-from compound_kb.text import counted, printable
+from compound_kb.text import counted, printable, short_hash
 from compound_kb.writing.inbox import Inbox
 
 _MAX_DUE = 4
@@ -20,11 +20,10 @@ def briefing(event: Event) -> str:
     parts = [
         tell_of_holds(event, view.index, again=True),
         tell(event, view.index, "bears on the files changed on this branch", paths=changed),
-        _due(event, view),
+        _due(view),
     ]
     waiting = [each.id for each in Inbox(repo).waiting()]
-    # A conversation starts again when it is resumed or compacted.
-    if waiting and Usage(repo).note(MENTIONED, waiting, event.conversation):
+    if Usage(repo).news(MENTIONED, waiting):
         parts.append(
             f"kb: {counted(len(waiting), 'lesson')} from earlier conversations in `kb inbox`. "
             "Mention it to the user before the next commit, and accept only what they approve."
@@ -32,14 +31,17 @@ def briefing(event: Event) -> str:
     return "\n\n".join(filter(None, parts))
 
 
-def _due(event: Event, view: WorkingView) -> str:
+def _due(view: WorkingView) -> str:
     # A lapsed hold binds nobody, and an agent that read its words might still obey them.
     items = [each for each in due(view.repo, view.catalog) if each.kind != "hold"]
-    if not items or not Usage(view.repo).note(MENTIONED, [f"due {each.path}" for each in items], event.conversation):
+    # One that has changed, as by another recurrence, is news again.
+    keyed = {f"due {each.path} {short_hash(each.message)}": each for each in items}
+    news = [keyed[key] for key in Usage(view.repo).news(MENTIONED, list(keyed))[:_MAX_DUE]]
+    if not news:
         return ""
-    lines = [f"- {each.message} `{each.command}`" for each in items[:_MAX_DUE]]
-    if len(items) > _MAX_DUE:
-        lines.append(f"- {len(items) - _MAX_DUE} more: `kb status`")
+    lines = [f"- {each.message} `{each.command}`" for each in news]
+    if len(items) > len(news):
+        lines.append(f"- {len(items) - len(news)} more: `kb status`")
     return printable(
         "\n".join(["kb: these wait for the user. Mention them when it fits; do not decide alone.", *lines])
     )

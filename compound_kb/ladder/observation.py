@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from compound_kb import shell
 from compound_kb.records.candidate import Submission
-from compound_kb.search import places, recall, usage
+from compound_kb.search import deliveries, places, recall, usage
 from compound_kb.search.advice import OPENING
 from compound_kb.search.index import Index
 from compound_kb.search.terms import error_shape, identifying_shapes
@@ -52,10 +52,13 @@ def observe(index: Index, transcript: Transcript, failures: Sequence[Failure]) -
     found |= {Observation(usage.READ, path, transcript.last_day) for path in stored}
 
     edited = {path: event for event in events if event.role == "edit" for path in event.paths}
+    dismissed = deliveries.latest(usage.Usage(index.location), only_dismissed=True)
+    misfits = {(each["path"], path) for each in dismissed for path in each["clues"].get("path", ())}
     at_stake = {
         (usage.EXPOSED, key, transcript.day_of(edited[path]))
         for path in sorted(edited)[:_MAX_PATHS]
         for key, _ in places.by_path(index, [path])
+        if not misfits or (index.fields(key)["path"], path) not in misfits
     }
     for failure in failures:
         keys = (key for key, _ in recall.by_error(index, failure.output))

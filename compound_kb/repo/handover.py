@@ -1,4 +1,4 @@
-"""What kb leaves for itself where a sandbox has made `.git` read-only: changes to the inbox, and files to stage.
+"""What kb leaves for itself where a sandbox has made `.git` read-only: inbox changes, files to stage, dismissals.
 
 It lies in the working tree, the one place that is writable inside the sandbox and has the same address outside.
 Anything in the sandbox can write it, so every reader checks it as it would a stranger's input.
@@ -15,7 +15,7 @@ from compound_kb.repo import files
 from compound_kb.repo.git import Entry, Git
 from compound_kb.repo.location import HANDED_OVER, HANDOVER, Location
 
-INBOX, STAGE = HANDED_OVER
+INBOX, STAGE, DISMISSALS = HANDED_OVER
 
 
 class Deferred(NamedTuple):

@@ -6,7 +6,7 @@ from compound_kb.errors import KbError
 
 SHARED_COPIES = "shared"  # the folder of our state that holds what was fetched from shared stores
 HANDOVER = ".kb-sandbox"
-HANDED_OVER = ("inbox.json", "stage.json")
+HANDED_OVER = ("inbox.json", "stage.json", "dismissals.json")
 
 
 class Location:
@@ -37,6 +37,8 @@ class Location:
 
     def has_handover(self) -> bool:
         """Whether this kb, outside the sandbox, has something to finish."""
+        if not os.path.exists(self.handover()):
+            return False
         return any(os.path.exists(self.handover(name)) for name in HANDED_OVER) and not self.sandboxed
 
     def relative(self, path: str) -> str | None:

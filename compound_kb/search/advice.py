@@ -28,8 +28,14 @@ def chosen(index: Index, text: str, paths: Sequence[str] = (), limit: int = reca
     if any(load(row.mutes_recall)(index) for row in kinds.ROWS if row.mutes_recall):
         return []
     found = recall.recall(index, text, [*paths, *_files_named(without_wrappers(text[:2000]), index.location.root)])
+    if not found:
+        return []
+
+    from compound_kb.search import deliveries
+
+    usage = Usage(index.location)
+    found = deliveries.without_dismissed(usage, found, text)
     if len(found) > 1:
-        usage = Usage(index.location)
         found.sort(key=lambda each: -each["score"] * priority(each, usage))
     return found[:limit]
 

@@ -8,6 +8,7 @@ from compound_kb import clock
 from compound_kb.records.catalog import Catalog
 from compound_kb.records.document import MAX_BYTES
 from compound_kb.records.record import Record
+from compound_kb.repo.settings import SharedStore
 from compound_kb.search.usage import READ, Usage
 from compound_kb.search.views import WorkingView
 from compound_kb.shared_stores import records
@@ -27,11 +28,20 @@ def find(view: WorkingView, ref: str) -> Record:
     return view.catalog.get(ref) or view.catalog.get(from_here or "") or view.catalog.find(ref)
 
 
+def path_of(view: WorkingView, ref: str) -> str:
+    """Of a record here or in a shared store."""
+    store = records.store_of(view.repo, ref)
+    return (_shared(view, store, ref)[0] if store else find(view, ref)).path
+
+
+def _shared(view: WorkingView, store: SharedStore, ref: str) -> tuple[Record, list[str], str]:
+    rows = view.index.rows("select fields from records where origin = ?", store.name)
+    return records.look_up(view.repo, store, [Record(**json.loads(fields)) for (fields,) in rows], ref)
+
+
 def show(view: WorkingView, ref: str) -> dict[str, Any]:
     if store := records.store_of(view.repo, ref):
-        rows = view.index.rows("select fields from records where origin = ?", store.name)
-        indexed = [Record(**json.loads(fields)) for (fields,) in rows]
-        record, successors, text = records.look_up(view.repo, store, indexed, ref)
+        record, successors, text = _shared(view, store, ref)
         facts = summary(Catalog([]), record) | {"superseded_by": successors}
     else:
         record = find(view, ref)

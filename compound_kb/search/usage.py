@@ -18,6 +18,8 @@ if TYPE_CHECKING:
 FILE = "usage.db"
 TOLD, READ, EXPOSED, RECURRED, CAUGHT = "told", "read", "exposed", "recurred", "caught"
 MENTIONED = "mentioned"  # of something that waits for an answer, so it is no hit
+ANNOUNCED = "announced"  # the same, to whoever commits
+DISMISSED = "dismissed"  # it was told, and did not fit
 # Of a learned guard: the agent went past it, the command then worked, and this machine has met its error.
 OVERRIDDEN, OUTLIVED, MET_HERE = "overridden", "outlived", "met here"
 # Of a guard: the mark of a change that it refused, of one that was committed all the same, and a commit searched.
@@ -30,6 +32,7 @@ CORRECTED, FAILED, ASKED = "corrected", "failed", "asked"  # of a conversation, 
 _HALF_LIFE_DAYS = 30  # of one hit; each further hit lengthens it
 _COLD_AFTER_DAYS = 90
 _HOT = 2.5
+_REMIND_AFTER_DAYS = 14
 _SCHEMA = """
 pragma synchronous = off;
 create table if not exists events (path text, event text,
@@ -40,14 +43,17 @@ create index if not exists events_by_conversation on events (conversation);
 
 class Usage:
     def __init__(self, location: Location) -> None:
-        self._path = location.shared_state(FILE)
+        self.file = location.shared_state(FILE)
         self._db: sqlite3.Connection | None = None
+
+    def exists(self) -> bool:
+        return os.path.exists(self.file)
 
     def note(self, event: str, paths: Iterable[str], conversation: str, day: str = "") -> list[str]:
         """Count each path once for a conversation, and return those that were not yet counted."""
         from compound_kb import clock
 
-        db, day = self._opened(), day or clock.today()
+        db, day = self.database(), day or clock.today()
         paths = list(paths)
         try:
             with db:
@@ -56,34 +62,45 @@ class Usage:
         except db.OperationalError:
             return paths  # busy or read-only, and no count is worth a failure
 
+    def news(self, event: str, waiting: list[str]) -> list[str]:
+        """Those that no conversation has heard of lately. If there are any, all count as heard of today."""
+        from compound_kb import clock
+
+        last = {key: max(self.events(key, event).values(), default="") for key in waiting}
+        unheard = [key for key, day in last.items() if not day or _days_since(day) >= _REMIND_AFTER_DAYS]
+        claimed = self.note(event, waiting, f"on {clock.today()}") if unheard else []
+        return [key for key in unheard if key in claimed]
+
     def noted(self, event: str, conversation: str) -> list[str]:
         query = "select path from events where conversation = ? and event = ?"
-        return [path for (path,) in self._opened().execute(query, (conversation, event))]
+        return [path for (path,) in self.database().execute(query, (conversation, event))]
 
     def events(self, path: str, *kinds: str) -> dict[str, str]:
         """The day of each conversation in which one of these happened to a record."""
-        if not os.path.exists(self._path):
+        if not self.exists():
             return {}
         query = f"select conversation, day from events where path = ? and event in ({', '.join('?' * len(kinds))})"
-        return dict(self._opened().execute(query, (path, *kinds)))
+        return dict(self.database().execute(query, (path, *kinds)))
 
     def all_of(self, event: str) -> dict[str, dict[str, str]]:
         """`events` for every record at once."""
         found: dict[str, dict[str, str]] = {}
-        if os.path.exists(self._path):
+        if self.exists():
             query = "select path, conversation, day from events where event = ?"
-            for path, conversation, day in self._opened().execute(query, (event,)):
+            for path, conversation, day in self.database().execute(query, (event,)):
                 found.setdefault(path, {})[conversation] = day
         return found
 
     def seen_in(self, conversation: str) -> set[str]:
         query = "select path from events where conversation = ? and event in (?, ?)"
-        return {path for (path,) in self._opened().execute(query, (conversation, TOLD, READ))}
+        return {path for (path,) in self.database().execute(query, (conversation, TOLD, READ))}
 
     def heat(self, path: str) -> float:
         """Hits, fading with the time since the last. A record that was read counts double."""
         # Reads count once a day, since the hook and the harvest both see the same one.
-        hits = [*self.events(path, TOLD).values(), *list(set(self.events(path, READ).values())) * 2]
+        if days_read := set(self.events(path, READ).values()):
+            days_read -= set(self.events(path, DISMISSED).values())  # it was read to see whether it fits
+        hits = [*self.events(path, TOLD).values(), *days_read, *days_read]
         if not hits:
             return 0
         idle_days = max(_days_since(max(hits)), 0)
@@ -96,11 +113,11 @@ class Usage:
         return "cold" if heat < 0.125 and written and _days_since(written) > _COLD_AFTER_DAYS else "warm"
 
     def weight(self, path: str, written: str) -> float:
-        return {"hot": 1.15, "warm": 1.0, "cold": 0.92}[self.tier(path, written)] if os.path.exists(self._path) else 1
+        return {"hot": 1.15, "warm": 1.0, "cold": 0.92}[self.tier(path, written)] if self.exists() else 1
 
-    def _opened(self) -> sqlite3.Connection:
+    def database(self) -> sqlite3.Connection:
         if self._db is None:
-            self._db = _database(self._path)
+            self._db = _database(self.file)
         return self._db
 
 

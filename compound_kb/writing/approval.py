@@ -7,6 +7,7 @@ from compound_kb.errors import KbError
 from compound_kb.records.candidate import Submission
 from compound_kb.repo.lock import locked
 from compound_kb.repo.repository import Repo
+from compound_kb.search import dismissing
 from compound_kb.writing.apply import apply, exclusive
 from compound_kb.writing.inbox import Inbox
 from compound_kb.writing.plan import Plan, Proposal
@@ -88,6 +89,7 @@ def take_over(repo: Repo) -> list[str]:
     """Finish what a kb in a sandbox began. Returns the staged paths."""
     with exclusive(repo) as staged:
         Inbox(repo).save()
+        dismissing.take_over(repo)
     return staged
 
 

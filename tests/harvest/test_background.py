@@ -58,6 +58,8 @@ def test_hooks_fill_the_inbox_and_the_next_commit_says_so_once(repo):
     said = commit_says(repo)
     assert "2 new lessons in the inbox" in said and said.count("\n") == 1
     assert commit_says(repo) == ""
+    end(repo, "SessionEnd", converse(repo, "two", user(PNPM)))
+    assert commit_says(repo) == ""
 
 
 def test_an_arrival_waits_for_its_own_branch(repo):

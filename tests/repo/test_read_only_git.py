@@ -5,7 +5,7 @@ import shutil
 import subprocess
 
 import pytest
-from hook_events import send
+from hook_events import failure, send
 from lessons import LOCKED, LOCKED_AGAIN, LOCKED_PATH, PNPM, REDIS, WEBHOOK, WEBHOOK_PATH
 
 MOUNT = 'mount --bind "$0" "$0" && mount -o remount,bind,ro "$0" && exec "$@"'
@@ -174,3 +174,20 @@ def test_a_damaged_handover_is_named_once(repo, content):
     repo.write(f"{HANDOVER}/inbox.json", content)
 
     assert f"{HANDOVER}/inbox.json is damaged" in hook(repo) and not hook(repo)
+
+
+def test_a_dismissal_in_the_sandbox_is_kept_by_the_next_hook(repo, inside):
+    repo.store(LOCKED)
+    repo.commit()
+    error = LOCKED["symptoms"][0]
+    assert failure(repo, error)
+
+    inside("dismiss", LOCKED_PATH)
+    assert "may be given again" in inside("dismiss", LOCKED_PATH, "--undo").stdout
+    inside("dismiss", LOCKED_PATH)
+
+    assert repo.status() == "" and not hook(repo) and not (repo.root / HANDOVER).exists()
+    assert not failure(repo, error, "two")
+
+    repo.write(f"{HANDOVER}/dismissals.json", '{"one": []}')
+    assert "dismissals.json is damaged" in hook(repo)
