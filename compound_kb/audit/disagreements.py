@@ -68,7 +68,8 @@ def disagreements(survey: Survey) -> Iterator[Advice]:
 def _claims(survey: Survey) -> Iterator[Claim]:
     """A package's own memory file is left out: overriding the root's is what it is for."""
     titles = {(record.file, record.line): record.title for record in survey.catalog if record.is_line}
-    for path in (path for path in survey.line_files if path in survey.repo.layout.memory_files):
+    everywhere = (path for path, reach in survey.view.reaches.items() if not reach.paths and not reach.is_private)
+    for path in (path for path in everywhere if survey.repo.layout.kind_at(path) in ("memory", None)):
         for statement in _plain_statements(survey.document(path)):
             if title := titles.get((path, statement.first.number)):
                 yield from Claim.each_in(title, Side(title, path), statement.first.number, [])

@@ -11,7 +11,7 @@ from compound_kb.search.views import WorkingView
 class Survey:
     def __init__(self, repo: Repo) -> None:
         self.repo = repo
-        self.view = WorkingView(repo)
+        self.view = WorkingView(repo, thorough=True)
         self.catalog = self.view.catalog
 
     @cached_property
@@ -20,8 +20,9 @@ class Survey:
 
     @cached_property
     def line_files(self) -> list[str]:
-        """The memory files, those of packages too, and the glossary."""
-        return sorted({record.file for record in self.catalog if record.is_line})
+        """The memory files, those of packages too, and the glossary. What they import is not ours to tidy."""
+        files = {record.file for record in self.catalog if record.is_line}
+        return sorted(file for file in files if self.repo.layout.kind_at(file) == "memory")
 
     def text(self, path: str) -> str:
         """Not cached, nor is `document`: ten thousand parsed files would fill the memory."""

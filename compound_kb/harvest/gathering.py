@@ -79,7 +79,7 @@ class Gatherer:
 
     def __init__(self, repo: Repo, models: Models, gathered: Gathered, progress: Callable[[int, int], None]) -> None:
         self._repo, self._models, self._gathered, self._progress = repo, models, gathered, progress
-        self._seen, self._index = Cursors(repo), Index(repo)
+        self._seen, self._index = Cursors(repo), Index(repo, thorough=True)
         self._written = WrittenInstructions(repo, self._index)
         self._asked: dict[Path, Job] = {}
         self._answers: Queue[tuple[Job, list[Candidate] | BaseException]] = Queue()

@@ -17,6 +17,10 @@ def _pieces(line: str) -> list[tuple[str, bool]]:
     return [(part, index % 3 == 1) for index, part in enumerate(parts) if index % 3 != 2]
 
 
+def without_code(line: str) -> str:
+    return _CODE_SPAN.sub("`", line)
+
+
 def inline(text: str) -> str:
     """One line in which nothing is a tag, an image or a comment. `literal` reverses it."""
     return _inert(one_line(text))

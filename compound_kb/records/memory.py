@@ -7,7 +7,7 @@ from typing import NamedTuple
 from compound_kb.errors import KbError
 from compound_kb.records import markup
 from compound_kb.records.document import Document, Line, Section
-from compound_kb.records.record import Facets, Parsed, Record
+from compound_kb.records.record import LEAD, Facets, Parsed, Record
 from compound_kb.text import plain_words, printable, slugify
 
 BEGIN, END = "<!-- kb:begin -->", "<!-- kb:end -->"
@@ -19,6 +19,9 @@ _KIND_BY_HEADING = {
     "term": r"glossary|^(domain |key )?(terms|terminology|vocabulary|concepts)$",
     "convention": r"conventions?|preferences|style|\brules\b|guidelines|gotchas|pitfalls",
 }
+_FORBIDDING_HEADING = (
+    r"(what |things )?(never( do)?|do not|donts?|not to do|(to )?avoid|forbidden|prohibited|anti ?patterns?)( \w+)?"
+)
 _ITEM = re.compile(r"\s*([-*+]|\d+[.)])\s+(?:\[[ xX]\]\s+)?")
 _TERM = re.compile(r"\*\*(.+?):?\*\*\s*[:–—-]?\s*(.+)|([^:]{1,60}?)(?::|\s[–—-])\s+(.+)")
 
@@ -31,6 +34,7 @@ class Statement(NamedTuple):
     text: str
     first: Line
     last: Line
+    lead: str = ""  # what a list item continues: a line that ends in a colon, or a heading such as "Don't"
 
 
 def block_span(document: Document, name: str) -> tuple[int, int] | None:
@@ -84,6 +88,8 @@ def statements(document: Document) -> Iterator[Statement]:
                 groups[-1].append(line)
             else:
                 groups.append([line])
+        forbids = re.fullmatch(_FORBIDDING_HEADING, plain_words(section.heading))
+        leads = [(-2, section.heading if forbids else "")]  # each with its indentation
         for group in groups:
             item = _ITEM.match(group[0].text)
             text = (
@@ -91,8 +97,12 @@ def statements(document: Document) -> Iterator[Statement]:
                 if not item
                 else " ".join([group[0].text[item.end() :], *(line.text.strip() for line in group[1:])])
             )
+            text, indent = printable(text).strip(), item.start(1) if item else -1
+            leads = [lead for lead in leads if lead[0] < indent]
             if plain_words(text):
-                yield Statement(kind if kind and item else "instruction", printable(text).strip(), group[0], group[-1])
+                yield Statement(kind if kind and item else "instruction", text, group[0], group[-1], leads[-1][1])
+            if text.rstrip("*_ ").endswith(":"):
+                leads.append((indent, text))
 
 
 def read(path: str, name_in_store: str, document: Document) -> list[Parsed]:
@@ -110,6 +120,8 @@ def read(path: str, name_in_store: str, document: Document) -> list[Parsed]:
         record = Record(ref, statement.kind, title, line=statement.first.number, gist=gist, date=day, lesson=lesson)
         if lesson or (day and statement.kind == "regression"):
             record.facts["after_recurrences"] = [count or "0"]
+        if statement.lead:
+            record.facts[LEAD] = [markup.prose(statement.lead)]
         found.setdefault(ref, Parsed(record, Facets(title=title, remedy=gist)))
     return list(found.values())
 

@@ -4,6 +4,9 @@ from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 RETIRED = ("superseded", "deprecated", "rejected", "retired")
+# Among the facts of a line that an agent loads: the globs that it holds for, whether only this user has it, and the
+# words that lead in to it.
+APPLIES_TO, PRIVATE, LEAD = "applies_to", "private", "lead"
 
 
 @dataclass
@@ -49,7 +52,11 @@ class Record:
 
     @property
     def is_line(self) -> bool:
-        return ".md#" in self.path and not self.path.endswith(".md")
+        return "#" in self.path and not self.path.lower().endswith((".md", ".mdc"))
+
+    @property
+    def is_private(self) -> bool:
+        return self.is_line and PRIVATE in self.facts
 
     @property
     def live(self) -> bool:

@@ -31,7 +31,7 @@ def of_instructions(repo: Repo, history: History, since: str, reader_of: wording
     """With why a model could not word them, if it could not."""
     found = instructions.find(history.turns(since))
     lines, failure = wording.worded(found, history, reader_of)
-    view = WorkingView(repo)
+    view = WorkingView(repo, thorough=True)
     written, listed = WrittenInstructions(repo, view.index), []
     for instruction in found:
         if not (summary := lines.get(instruction.phrase, instruction.words)):

@@ -78,9 +78,15 @@ class Git:
         return self.value("symbolic-ref", "--quiet", "--short", "HEAD")
 
     def ignores(self, path: str) -> bool:
+        return bool(self.ignored([path]))
+
+    def ignored(self, paths: Sequence[str]) -> set[str]:
+        if not paths:
+            return set()
         # check-ignore refuses literal pathspecs, though it never expands a name.
         asked = ("--no-literal-pathspecs", "check-ignore", "-z", "--stdin")
-        return bool(self.output(*asked, stdin=os.fsencode(f"./{path}\0"), fine=(0, 1)))
+        listed = os.fsencode("".join(f"./{path}\0" for path in paths))
+        return {name.removeprefix("./") for name in _names(self.output(*asked, stdin=listed, fine=(0, 1)))}
 
     def entries(self, paths: Iterable[str], revision: str | None = None) -> dict[str, Entry]:
         """The files under `paths` in a commit, or in the index."""

@@ -1,16 +1,13 @@
 """How much of the repository each agent reads at the start of every session."""
 
 import posixpath
-import re
 
-from compound_kb.records.document import Document
+from compound_kb.records import imports
 from compound_kb.review.model import Load
 from compound_kb.search.views import View
 from compound_kb.tables.clients import BY_NAME, CLIENTS, Client
 
 CODEX = BY_NAME["codex"].title
-_IMPORT_HOPS = 4
-_IMPORT = re.compile(r"(?<!\S)@([\w./-]*\w)")
 
 
 def changes(before: View, now: View) -> list[Load]:
@@ -31,7 +28,7 @@ def _size(view: View, client: Client) -> int:
         for_every_path = (rule.path for rule in view.catalog.of_kind("rule") if not rule.paths)
         waiting += [path for path in for_every_path if path.startswith(f"{client.rules.folder}/")]
     sizes: dict[str, int] = {}
-    for _ in range(_IMPORT_HOPS + 1 if client.follows_imports else 1):
+    for _ in range(imports.HOPS + 1 if client.follows_imports else 1):
         texts = {name: _text(view, name) for name in waiting if name not in sizes}
         sizes |= {name: len(text) for name, text in texts.items()}
         waiting = [target for name, text in texts.items() for target in _imports(name, text)]
@@ -39,7 +36,6 @@ def _size(view: View, client: Client) -> int:
 
 
 def _imports(name: str, text: bytes) -> list[str]:
-    lines = (re.sub(r"`[^`]*`", "", line.text) for line in Document(text.decode(errors="replace")).lines if line.prose)
-    written = (target for line in lines for target in _IMPORT.findall(line) if not target.startswith("/"))
+    written = (target for target in imports.written_in(text.decode(errors="replace")) if not target.startswith("/"))
     targets = (posixpath.normpath(posixpath.join(posixpath.dirname(name), target)) for target in written)
     return [target for target in targets if not target.startswith("../")]

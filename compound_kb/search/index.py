@@ -22,8 +22,9 @@ _WAIT_SECONDS = 120
 
 
 class Index:
-    def __init__(self, location: Location) -> None:
-        self.location = location
+    def __init__(self, location: Location, thorough: bool = False) -> None:
+        """`thorough` also searches the tree for memory files that have appeared, which no signature shows."""
+        self.location, self._thorough = location, thorough
         self._path = location.worktree_state("index.db")
         try:
             self._open()
@@ -94,14 +95,14 @@ class Index:
         if meta and meta.get("version") != VERSION:
             raise sqlite3.DatabaseError("written by another version")
         lines = signatures(self.location, *json.loads(meta["watched"])) if meta else []
-        if meta and "\n".join(lines) == meta["signatures"]:
+        if meta and not self._thorough and "\n".join(lines) == meta["signatures"]:
             return None
 
         from compound_kb.search.refresh import refresh
 
         self.db.executescript(f"pragma synchronous = off; begin immediate; {TABLES}")
         try:
-            refresh(self.db, self.location, meta, lines)
+            refresh(self.db, self.location, meta, lines, self._thorough)
             self.db.execute("commit")
         except BaseException:
             self.db.close()

@@ -5,7 +5,7 @@ import re
 import sqlite3
 from collections.abc import Iterable
 
-from compound_kb.records import globs, readers
+from compound_kb.records import globs, loaded
 from compound_kb.records.document import MAX_BYTES
 from compound_kb.records.record import Parsed
 from compound_kb.repo import layout
@@ -16,33 +16,36 @@ from compound_kb.search import schema
 from compound_kb.search.outlines import outline
 from compound_kb.search.terms import identifying_shapes, openings, terms
 from compound_kb.shared_stores import records
-from compound_kb.tables import clients
 
 _MANY_FILES = 100
 
 
-def refresh(db: sqlite3.Connection, location: Location, meta_seen: dict[str, str], lines_seen: list[str]) -> None:
-    """The last two are what the caller found before it took the lock. They spare a second look at every file."""
+def refresh(
+    db: sqlite3.Connection, location: Location, meta_seen: dict[str, str], lines_seen: list[str], thorough: bool
+) -> None:
+    """What the caller saw before it took the lock spares a second look at every file."""
     repo = Repo(location.root)
-    named = ("--no-literal-pathspecs", "ls-files", "-z", "--", *(f"*/{name}" for name in clients.MEMORY_NAMES))
-    in_packages = repo.git.output(*named).decode(errors="replace").split("\0")[:-1]
+    before = dict(db.execute("select key, value from meta"))
+    thorough = thorough or not before
+    found_earlier = [] if thorough else json.loads(before["memory_files"])
+    named = sorted({*found_earlier, *loaded.memory_files(repo, untracked_too=thorough)})
+    reaches = loaded.reaches(repo, named)
     watched = (
         sorted({folder for folder, _ in repo.layout.folders}),
         # A folder counts as a file here, so that a decision log which appears later is noticed.
-        sorted({*layout.CONFIG_FILES, *layout.USUAL_ADR_FOLDERS, *repo.layout.line_files(), *in_packages}),
+        sorted({*layout.CONFIG_FILES, *layout.USUAL_ADR_FOLDERS, *repo.layout.line_files(), *named, *reaches}),
     )
-    before = dict(db.execute("select key, value from meta"))
     is_as_seen = meta_seen == before and before.get("watched") == json.dumps(watched)
     lines = lines_seen if is_as_seen else signatures(repo, *watched)
     fetched = records.files(repo)
-    arrangement = json.dumps([repo.layout.folders, repo.layout.memory_files, bool(fetched)])
+    arrangement = json.dumps([repo.layout.folders, repo.layout.memory_files, reaches, bool(fetched)])
     if not fetched and arrangement == before.get("arrangement"):
         # Each path is of the kind that it was, so only the lines that differ need a look.
         earlier = set(before["signatures"].split("\n"))
-        current = _signed(repo, set(lines) - earlier)
-        stored = _signed(repo, earlier.difference(lines))
+        current = _signed(repo, reaches, set(lines) - earlier)
+        stored = _signed(repo, reaches, earlier.difference(lines))
     else:
-        current = {ref: file.signature for ref, file in fetched.items()} | (own := _signed(repo, lines))
+        current = {ref: file.signature for ref, file in fetched.items()} | (own := _signed(repo, reaches, lines))
         fetched = {ref: file for ref, file in fetched.items() if ref not in own}
         stored = dict(db.execute("select path, signature from files"))
     for path in stored:
@@ -51,7 +54,7 @@ def refresh(db: sqlite3.Connection, location: Location, meta_seen: dict[str, str
     for path in sorted(current):
         if stored.get(path) != current[path]:
             db.execute("insert into files values (?, ?)", (path, current[path]))
-            for parsed in fetched[path].read() if path in fetched else _read(repo, path):
+            for parsed in fetched[path].read() if path in fetched else _read(repo, path, reaches.get(path)):
                 _store(db, parsed)
     if len(current.items() - stored.items()) > _MANY_FILES:
         db.execute("insert into words (words) values ('optimize')")  # a lookup costs as much again for each segment
@@ -61,26 +64,30 @@ def refresh(db: sqlite3.Connection, location: Location, meta_seen: dict[str, str
         "version": schema.VERSION,
         "watched": json.dumps(watched),
         "arrangement": arrangement,
+        "memory_files": json.dumps(named),
+        "reaches": json.dumps(reaches),
         "signatures": "\n".join(lines),
     }
     db.executemany("insert or replace into meta values (?, ?)", meta.items())
 
 
-def _signed(repo: Repo, lines: Iterable[str]) -> dict[str, str]:
+def _signed(repo: Repo, reaches: dict[str, loaded.Reach], lines: Iterable[str]) -> dict[str, str]:
     """The signature of each file that may hold records."""
     return {
-        path: f"{signature} {kind}"
+        path: f"{signature} {kind} {reaches.get(path)}"
         for path, _, signature in (line.rpartition("\t") for line in lines)
-        if (kind := repo.layout.kind_at(path))
+        if (kind := repo.layout.kind_at(path)) or path in reaches
     }
 
 
-def _read(repo: Repo, path: str) -> list[Parsed]:
+def _read(repo: Repo, path: str, reach: loaded.Reach | None) -> list[Parsed]:
     if (repo.layout.kind_at(path) == "memory" or repo.path(path).is_symlink()) and repo.relative(path) != path:
         return []  # a link: its target is read under its own name, or lies outside
+    if not repo.path(path).is_file():
+        return []
     try:
         with repo.path(path).open("rb") as file:
-            return readers.read_file(repo.layout, path, file.read(MAX_BYTES + 1))
+            return loaded.read(repo.layout, path, file.read(MAX_BYTES + 1), reach)
     except OSError:
         return []
 

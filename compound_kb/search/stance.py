@@ -108,3 +108,26 @@ def as_written(wanted: list[str], text: str, limit: int = 4) -> str:
         for term in _terms_spelled(word):
             spelling.setdefault(term, word)
     return ", ".join(list(dict.fromkeys(spelling[term] for term in wanted if term in spelling))[:limit])
+
+
+_ASIDES = (
+    r"^(?:(?:please|always|we|you|must|should|remember to|(?:make|be) sure (?:to|that|you)) )+"
+    r"|\bin this (?:repo|repository|project|codebase)\b|(?<!\S)(?:the|please)(?!\S)|(?<!\S)an?(?= \w\w\w)"
+)
+
+
+def is_retyped(said: str, stored: str) -> bool:
+    """Whether two instructions are the same words in the same order, but for case, punctuation and courtesies."""
+    options = [re.findall(r"(?<![\w-])-[A-Za-z]{1,3}\b", text) for text in (said, stored)]
+    if options[0] != options[1] and not said[1:].islower():
+        return False  # `-d` is not `-D`
+    # A comma can end a negation: "If not, retry" and "If not retry".
+    return _wording(said) == _wording(stored) != [] and not Stance.of(said).contradictions(Stance.of(stored))
+
+
+def _wording(text: str) -> list[str]:
+    """Signs stay, since `>=`, `C++`, `1.10` and `*.ts` mean something."""
+    text = re.sub(r"[`\"“”]|(?<!\S)[-–—,.;:]+(?!\S)|[–—]", " ", text.casefold().replace("’", "'"))
+    words = (word.lstrip("('‘").rstrip(".,;:!)'。") or word.strip(".,;:()") for word in text.split())
+    text = re.sub(r"\b(?:do not|don'?t|never|instead of|rather than)\b", "not", " ".join(filter(None, words)))
+    return re.sub(_ASIDES, " ", text).split()

@@ -1,9 +1,10 @@
 """The records as they are in the working tree, in the git index, or in a commit."""
 
+import json
 import os
 from functools import cached_property
 
-from compound_kb.records import readers
+from compound_kb.records import loaded, readers
 from compound_kb.records.catalog import Catalog
 from compound_kb.records.record import Record
 from compound_kb.repo import files
@@ -14,9 +15,9 @@ from compound_kb.search.index import Index
 
 
 class WorkingView:
-    def __init__(self, repo: Repo) -> None:
+    def __init__(self, repo: Repo, thorough: bool = False) -> None:
         self.repo = repo
-        self.index = Index(repo)
+        self.index = Index(repo, thorough)
 
     @cached_property
     def records(self) -> list[Record]:
@@ -25,6 +26,12 @@ class WorkingView:
     @cached_property
     def catalog(self) -> Catalog:
         return Catalog(self.records)
+
+    @cached_property
+    def reaches(self) -> dict[str, loaded.Reach]:
+        """Of each file that an agent loads, but for the plain rules."""
+        [(stored,)] = self.index.rows("select value from meta where key = 'reaches'")
+        return {file: loaded.Reach(*reach) for file, reach in json.loads(stored).items()}
 
     def content(self, path: str) -> bytes | None:
         inside = self.repo.relative(path)

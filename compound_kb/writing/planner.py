@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import Literal
 
 from compound_kb.errors import KbError
-from compound_kb.records import memory
+from compound_kb.records import imports, loaded, memory
 from compound_kb.records.candidate import Answer, Judgment, Submission
 from compound_kb.records.catalog import AmbiguousRef
 from compound_kb.records.document import Document
@@ -13,6 +13,7 @@ from compound_kb.records.record import Record
 from compound_kb.repo.repository import Repo
 from compound_kb.search.similarity import Neighbour
 from compound_kb.shared_stores.records import refuse_change
+from compound_kb.tables import clients
 from compound_kb.tables.kinds import KINDS
 from compound_kb.writing import attribution, kinds, pointers
 from compound_kb.writing.gate import judged, shared_stores
@@ -31,7 +32,7 @@ def make_plan(repo: Repo, submissions: Sequence[Submission], revise: Revise | No
     """`revise` drafts the edits that come from no candidate, such as a promotion or a merge."""
     if not submissions and not revise:
         return Plan([], [])
-    workspace = Workspace(repo)
+    workspace = Workspace(repo, thorough=any(KINDS[each.candidate.kind].is_statement for each in submissions))
     proposals: list[Proposal] = []
     authors: dict[str, Proposal] = {}
     for submission in submissions:
@@ -103,16 +104,19 @@ def _is_stored(workspace: Workspace, line: Record) -> bool:
 
 def _is_open(verdict: Verdict) -> bool:
     """Whether a model has a say: the gate goes by words alone, and has found no copy and no declared reversal."""
-    return verdict.answer in ("unsure", "same", "opposite") and not verdict.certain
+    is_private = any(other.record.is_private for other in verdict.neighbours[:1])
+    return verdict.answer in ("unsure", "same", "opposite") and not verdict.certain and not is_private
 
 
 def _judged(workspace: Workspace, submission: Submission) -> Verdict:
     corpus = workspace.corpus(*KINDS[submission.candidate.kind].rivals)
     if submission.candidate.kind == "personal":
-        file = lines.personal_file(submission)
-        own = memory.read(shown(file), "", Document(workspace.draft.read(file) or ""))
-        corpus.replace_file(shown(file), own)
-        workspace.catalog.replace_file(shown(file), [record for record, _ in own])
+        written_to = lines.personal_file(submission)
+        for file in loaded.personal(clients.of_format(submission.agent)):
+            text = workspace.draft.read(written_to) if file == written_to else imports.text_of(file)
+            own = memory.read(shown(file), "", Document(text or ""))
+            corpus.replace_file(shown(file), own)
+            workspace.catalog.replace_file(shown(file), [record for record, _ in own])
     return kinds.judge(corpus, submission.candidate)
 
 

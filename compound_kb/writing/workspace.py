@@ -8,7 +8,7 @@ from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import Any
 
-from compound_kb.records import header, memory, readers
+from compound_kb.records import header, loaded, memory, readers
 from compound_kb.records.catalog import Catalog
 from compound_kb.records.common import may_be_record
 from compound_kb.records.decisions.names import number_of
@@ -27,9 +27,9 @@ _parsed = lru_cache(maxsize=64)(Document)  # each new record of a batch imitates
 
 
 class Workspace:
-    def __init__(self, repo: Repo) -> None:
+    def __init__(self, repo: Repo, thorough: bool = False) -> None:
         self.repo = repo
-        self.view = WorkingView(repo)
+        self.view = WorkingView(repo, thorough)
         self.staged = GitView(self.view)
         self.draft = Draft(self.staged)
         self.catalog = Catalog(self.view.records)
@@ -53,7 +53,8 @@ class Workspace:
         """Let later candidates see what the draft has gained since `earlier`."""
         for path, edit in self.draft.state.items():
             if edit is not earlier.get(path) and not os.path.isabs(path):
-                self.pretend(path, self.parse(path, edit.after))
+                layout, reach = self.repo.layout, self.view.reaches.get(path)
+                self.pretend(path, [] if edit.after is None else loaded.read(layout, path, edit.after.encode(), reach))
 
     def pretend(self, file: str, parsed: list[Parsed]) -> None:
         self._planned[file] = parsed

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 
 from compound_kb.harvest.modelled.parts import scrubbed
 from compound_kb.records import memory
+from compound_kb.records.record import LEAD, Record
 from compound_kb.repo.repository import Repo
 from compound_kb.search.index import Index
 from compound_kb.search.terms import terms
@@ -46,12 +47,14 @@ def _as_data(line: str) -> str:
 
 
 def _instructions(repo: Repo, index: Index) -> list[str]:
-    """The memory files line by line, since their commands lie in code blocks; then rules and packages' own files."""
+    """The memory files line by line, since their commands lie in code blocks; then the other files of the team."""
     names = repo.layout.line_files()
     texts = (memory.without_block(repo.read(name), name) for name in names)
     lines = [line.strip() for text in texts for line in text.split("\n") if not line.startswith(("#", "```"))]
-    others = index.rows("select id, file from records where live and (kind = 'rule' or path like '%.md#%')")
-    lines += [f"In {file}: {index.fields(key)['title']}" for key, file in others if file not in names]
+    others = index.rows("select id, file from records where live and (kind = 'rule' or path != file)")
+    records = (Record(**index.fields(key)) for key, file in others if file not in names)
+    said = ((each.file, f"{each.fact(LEAD)} {each.title}".strip()) for each in records if not each.is_private)
+    lines += [f"In {file}: {words}" for file, words in said]
     return [line for line in dict.fromkeys(lines) if terms(line)]
 
 

@@ -60,7 +60,11 @@ def between_stored(workspace: Workspace, submission: Submission, old: Record, ne
     """Returns what to tell the user."""
     candidate = submission.candidate
     new = Side(markup.prose(candidate.statement) if candidate.kind == "convention" else candidate.title, new_file)
-    if workspace.repo.layout.why_off("conflict") or open_between(workspace.catalog, Side.of(old), new):
+    if (
+        old.is_private
+        or workspace.repo.layout.why_off("conflict")
+        or open_between(workspace.catalog, Side.of(old), new)
+    ):
         return ""
     path = record(workspace, Side.of(old), new)
     return f"It contradicts “{shorten(old.title, 60)}”. If both can stand: kb resolve {path} --keep both"

@@ -130,7 +130,7 @@ def count_repeat(workspace: Workspace, submission: Submission, instruction: Reco
     was_said = submission.source or candidate.evidence
     if instruction.kind not in INSTRUCTIONS or candidate.kind == "personal" or not was_said:
         return ""
-    if repo.layout.why_off("failure") or not workspace.view.catalog.get(instruction.path):
+    if instruction.is_private or repo.layout.why_off("failure") or not workspace.view.catalog.get(instruction.path):
         return ""
     lesson = workspace.catalog.lesson_of(instruction) or instruction
     counted = {record.source for record in lineage.by_lesson(workspace.catalog).get(lineage.key_of(lesson), ())}

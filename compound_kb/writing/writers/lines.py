@@ -63,11 +63,17 @@ def create_term(workspace: Workspace, assignment: Assignment) -> str:
 def create_personal(workspace: Workspace, assignment: Assignment) -> str:
     file, line = personal_file(assignment.submission), markup.memory_line(assignment.candidate.statement)
     if any(old.file != shown(file) for old in assignment.supersedes):
+        if elsewhere := next((old.file for old in assignment.supersedes if _is_the_users(old)), ""):
+            raise KbError(f"kb writes preferences only to {shown(file)}. Edit {elsewhere} yourself, or add --new.")
         raise KbError(
             "A personal preference cannot replace what the repository says. Make it a convention, or add --new."
         )
     write(workspace, [file], "Preferences", line, assignment.supersedes)
     return shown(file)
+
+
+def _is_the_users(record: Record) -> bool:
+    return record.is_private or record.file.startswith(("~", "/"))
 
 
 def write(workspace: Workspace, files: list[str], heading: str, line: str, replaced: list[Record]) -> str:
