@@ -79,7 +79,10 @@ def _described(view: WorkingView, delivery: dict[str, Any]) -> dict[str, Any]:
 def _spelled(stems: list[str], lesson: str) -> list[str]:
     """As the lesson writes them, since the prompt is not kept."""
     spellings: dict[str, str] = {}
-    for word in sorted(set(re.findall(r"\w+", lesson.lower())), key=lambda word: (len(word), word)):
-        if len(found := terms(word)) == 1:
-            spellings.setdefault(found[0], word)
-    return [spellings.get(stem, stem) for stem in stems]
+    pieces: set[str] = set()
+    for word in sorted(set(re.findall(r"\w+", lesson)), key=lambda word: (len(word), word.swapcase())):
+        if found := terms(word):
+            spellings.setdefault(found[-1], word)
+            if found[-1] in stems:
+                pieces.update(found[:-1])  # of an identifier that matched whole
+    return [spellings.get(stem, stem) for stem in stems if stem in spellings or stem not in pieces]

@@ -30,7 +30,11 @@ def test_dismissed_words_bring_it_no_more_and_a_further_word_does(stocked):
 
     said = stocked.kb("dismiss", "parallel-tests-lock-the-sqlite-database").stdout
 
-    assert LOCKED_PATH in said and "parallel" in said and "database" in said
+    assert (
+        LOCKED_PATH in said
+        and "parallel" in said.partition("words")[2].lower()
+        and "database" in said.partition("words")[2]
+    )
     assert not prompt(stocked, fewer, "two") and not prompt(stocked, "The database locks, parallel workers!", "two")
     assert not stocked.kb("recall", fewer).stdout and LOCKED_PATH in stocked.kb("search", fewer).stdout
     assert LOCKED_PATH in prompt(stocked, ASKED, "two")
@@ -103,7 +107,8 @@ def test_status_shows_what_was_given_and_why(stocked):
         (LOCKED_PATH, "error", False),
         (LOCKED_PATH, "words", False),
     ]
-    assert {"sqlite", "parallel"} <= set(given[2]["clues"]) and given[0]["time"].startswith("2027-03-01T")
+    assert {"sqlite", "parallel"} <= set(map(str.lower, given[2]["clues"])) and "lite" not in given[2]["clues"]
+    assert given[0]["time"].startswith("2027-03-01T")
     assert f"for the file {PAYING} (dismissed)" in shown and "database is locked”" in shown
     assert stocked.json("status", KB_NOW="2027-04-01")["given"] == []
 
