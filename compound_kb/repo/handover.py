@@ -94,14 +94,14 @@ class DeferringGit(Git):
         self._location = location
         self._stored: dict[str, tuple[str, bool]] = {}
 
-    def entries(self, paths: Iterable[str], revision: str | None = None) -> dict[str, Entry]:
+    def listing(self, paths: Iterable[str], revision: str | None = None) -> dict[str, str]:
         paths = list(paths)
-        found = super().entries(paths, revision)
+        found = super().listing(paths, revision)
         for path, each in ({} if revision else deferred(self._location)).items():
             if not each.blob:
                 found.pop(path, None)
             elif not paths or any(path == asked or path.startswith(f"{asked}/") for asked in paths):
-                found[path] = Entry(each.mode, each.blob)
+                found[path] = f"{each.mode} {each.blob} 0"
         return found
 
     def blobs(self, names: Sequence[str]) -> list[bytes | None]:
@@ -115,7 +115,7 @@ class DeferringGit(Git):
         return blob
 
     def stage(self, entries: dict[str, Entry | None]) -> None:
-        waiting, real = deferred(self._location), super().entries(entries)
+        waiting, real = deferred(self._location), Git(self.root).entries(entries)
         for path, entry in entries.items():
             base = real[path].blob if path in real else ""
             if entry:
