@@ -6,7 +6,7 @@ from contextlib import suppress
 
 from compound_kb import clock
 from compound_kb.errors import KbError
-from compound_kb.records import markup
+from compound_kb.records import globs, markup
 from compound_kb.records.candidate import BASES
 from compound_kb.records.document import Document
 from compound_kb.records.record import Facets, Parsed, Record
@@ -22,7 +22,15 @@ _NOT_A_RECORD = re.compile(
     r"(?i)(^|/)(_?(readme|index|toc|summary|changelog|contributing|critical-patterns|claude|agents)"
     r"|([\w]+[-_.])?_?template)\.mdc?$|(^|/)[._]?templates?/|(^|/)\."
 )
-_CITED_FILE = re.compile(r"(?<![\w/.:@~-])(?:\./)?((?:[\w.@-]{1,80}/){1,12}[\w.-]{1,80}\.[A-Za-z]\w{0,5})(?![\w/])")
+_ROUTE_PART = r"\[\[?[\w.=-]{1,40}\]\]?|\([\w.$-]{1,40}\)"  # [slug], [[...optional]], (group)
+_NAME = rf"(?:[\w.@$+-]|{_ROUTE_PART}){{1,80}}"
+_CITED_FILE = re.compile(
+    rf"(?<![\w/.:@~$-])(?:\./)?((?:[\w.@-]{{1,80}}|{_ROUTE_PART})/(?:{_NAME}/){{0,11}}{_NAME}\.[A-Za-z]\w{{0,5}})(?![\w/])"
+)
+# Only a code span shows where a path with spaces ends. A command opens with a small word, or has a flag or a file.
+_SPACED_FILE = re.compile(
+    r"`((?=[A-Z]|[\w-]+/)(?:[\w/()\[\]-]{1,200} (?![-/])){1,4}[\w/.()\[\]-]{1,200}\.[A-Za-z]\w{0,5})`"
+)
 _HEAD_KEYS = ("tags", "keywords", "area", "module", "component", "components", "applies_when", "error_class")
 _BOOKKEEPING_KEYS = {
     "recurred",
@@ -70,7 +78,9 @@ def comma_separated(values: list[str]) -> list[str]:
 
 def cited_in(text: str) -> list[str]:
     """The files that a text names by a path. Most words have no slash, and are spared the pattern."""
-    return sorted(set(_CITED_FILE.findall(" ".join(word for word in text.split() if "/" in word))))[:200]
+    found = _CITED_FILE.findall(" ".join(word for word in text.split() if "/" in word))
+    spaced = [path for path in _SPACED_FILE.findall(text) if "/" in path]
+    return sorted({*found, *spaced})[:200]
 
 
 def summary(text: str) -> str:
@@ -109,7 +119,7 @@ def parse(path: str, kind: str, document: Document, parts: dict[str, str], title
         recurred=document.values("recurred"),
         tags=comma_separated(document.values("tags", "keywords")),
         symptoms=document.values(*SYMPTOM_KEYS),
-        paths=comma_separated(document.values(*PATH_KEYS))[:MAX_PATHS],
+        paths=[globs.unescaped(glob) for glob in comma_separated(document.values(*PATH_KEYS))[:MAX_PATHS]],
         cited=cited_in(document.text),
         facts=_ladder_facts(document),
         lesson=document.value("lesson"),

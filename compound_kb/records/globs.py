@@ -1,4 +1,4 @@
-"""Path patterns, which mean what they mean in `.gitignore`, plus `{a,b}`."""
+"""Path patterns, which mean what they mean in `.gitignore`, plus `{a,b}`. A path always names itself."""
 
 import re
 
@@ -8,10 +8,30 @@ _MAX_ALTERNATIVES = 64
 _MAX_WILDCARDS = 8
 MAX_CHARACTERS = 1000
 _BACKTRACKABLE = 3  # wildcards; each multiplies the time that `re` may take by the length of the path
+# As routers name files and folders: [slug], [id].tsx, [...all], [[...optional]], [page=number].
+_PARAMETER = r"(?<![^/{,])\[\[?(?:\.\.\.)?([A-Za-z_][\w=-]+)\]\]?(?![^/.,}])"
+_CLASS = r"(?:\w-\w)+_?|(?i:(\w)\1)|abc?|xyz?"  # what is as likely a choice of one character
+
+
+def escaped(glob: str) -> str:
+    """With a backslash before the brackets that are part of a name, as any other reader of globs needs it."""
+    if "[" not in glob:
+        return glob
+    return re.sub(_PARAMETER, lambda found: found[0] if re.fullmatch(_CLASS, found[1]) else _literal(found[0]), glob)
+
+
+def unescaped(glob: str) -> str:
+    """The reverse of `escaped`, so that a path has one spelling."""
+    bare = glob.replace("\\[", "[").replace("\\]", "]")
+    return bare if bare != glob and escaped(bare) == glob else glob
+
+
+def _literal(glob: str) -> str:
+    return re.sub(r"\\.|([][])", lambda found: f"\\{found[1]}" if found[1] else found[0], glob)
 
 
 def _alternatives(glob: str) -> list[str]:
-    found = [glob.strip().removeprefix("./")]
+    found = [escaped(glob.strip().removeprefix("./"))]
     while len(found) < _MAX_ALTERNATIVES and (group := re.search(r"\{([^{}]*,[^{}]*)\}", found[0])):
         first = found.pop(0)
         found += [first[: group.start()] + choice + first[group.end() :] for choice in group[1].split(",")]
@@ -28,10 +48,14 @@ def pattern(glob: str) -> str:
 
     if len(glob) > MAX_CHARACTERS or len(re.findall(r"\*+", glob)) > _MAX_WILDCARDS:
         return ""
-    try:
-        compiled = [GitIgnoreBasicPattern(choice) for choice in _alternatives(glob)]
-    except (ValueError, re.error):
-        return ""
+    compiled = []
+    for choice in _alternatives(glob):
+        # Any other bracket may be a class or part of a name, so it is read as both.
+        for reading in dict.fromkeys([choice, _literal(choice)] if "]" in choice else [choice]):
+            try:
+                compiled.append(GitIgnoreBasicPattern(reading))
+            except (ValueError, re.error):
+                continue
     return "|".join(f"(?:{each.regex.pattern})" for each in compiled if each.regex and each.include)
 
 
@@ -49,8 +73,8 @@ def matches(expression: str, path: str) -> bool:
 
 def fixed_start(glob: str) -> str:
     """The file or folder that holds everything the glob names; empty for the whole repository."""
-    glob = glob.strip().removeprefix("./")
+    glob = escaped(glob.strip().removeprefix("./"))
     if "/" not in glob.rstrip("/"):
         return ""
-    plain = re.split(r"[*?\[{\\]", glob, maxsplit=1)[0]
-    return (plain if plain == glob else plain.rpartition("/")[0]).strip("/")
+    plain = re.sub(r"(?s)\\(.)|[*?\[{].*", lambda found: found[1] or "\0", glob)
+    return (plain.rpartition("/")[0] if plain.endswith("\0") else plain).strip("/")

@@ -44,7 +44,9 @@ def _files_named(text: str, root: str) -> list[str]:
     """A name without a folder must exist, or `Node.js` would pass for a file."""
     if "." not in text:
         return []
-    words = (word.removeprefix("./").rstrip(".?!") for word in re.split(r"[\s'\"`,;:()@]+", text))
+    # Parentheses and `@` end a name, but for a router's folders: `app/(shop)/@modal/page.tsx`.
+    spelled = re.findall(r"(?:\([\w.-]+\)(?=/)|(?<=/)(?:@|\(\.+\))|[^\s'\"`,;:()@])+", text)
+    words = (word.removeprefix("./").rstrip(".?!") for word in spelled)
     named = [word for word in words if "." in word[1:] and ("/" in word or os.path.isfile(f"{root}/{word}"))]
     return named[:_NAMED_PATHS]
 

@@ -32,13 +32,14 @@ def write_file(workspace: Workspace, title: str, text: str, paths: list[str], ex
     path = workspace.free_name(repo.relative(rules.folder) or rules.folder, slugify(title), rules.ending)
     said = "" if plain_words(text) == plain_words(title) else text
     values = {"title": markup.memory_line(title), "text": "\n\n".join(map(markup.memory_line, said.split("\n\n")))}
-    workspace.create(path, rules.header(title, paths) | extra, template.render(repo, "rule", values, {}))
+    header = rules.header(title, [globs.escaped(glob) for glob in paths])  # the agent's own program reads these
+    workspace.create(path, header | extra, template.render(repo, "rule", values, {}))
     return path
 
 
 def widen(workspace: Workspace, submission: Submission, record: Record) -> None:
     """The same rule, said of more paths."""
-    paths = [path for path in submission.candidate.paths if path not in record.paths]
+    paths = [globs.escaped(path) for path in submission.candidate.paths if globs.unescaped(path) not in record.paths]
     if paths and "paths" in workspace.document(record).meta:
         workspace.draft.edit(record.path, lambda text: extend_list(text, "paths", paths))
 
@@ -47,7 +48,7 @@ def _package_memory(workspace: Workspace, paths: list[str]) -> list[str]:
     """A package's own memory files, for a rule about the whole of that package."""
     folders = {globs.fixed_start(path) for path in paths}
     folder = folders.pop()
-    if folders or not folder or any(path.removeprefix(folder).strip("/*") for path in paths):
+    if folders or not folder or any(globs.unescaped(path).removeprefix(folder).strip("/*") for path in paths):
         return []
     found = (workspace.repo.relative(posixpath.join(folder, name)) for name in reversed(clients.MEMORY_NAMES))
     return workspace.without_importers(
