@@ -57,7 +57,8 @@ def observe(index: Index, transcript: Transcript, failures: Sequence[Failure]) -
     at_stake = {
         (usage.EXPOSED, key, transcript.day_of(edited[path]))
         for path in sorted(edited)[:_MAX_PATHS]
-        for key, _ in places.by_path(index, [path])
+        # Its `paths` count however wide, as they do for commits. A file that it cites in passing does not.
+        for key, *_ in places.ties(index, path)
         if not misfits or (index.fields(key)["path"], path) not in misfits
     }
     for failure in failures:

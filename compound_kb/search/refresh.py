@@ -1,18 +1,17 @@
 """Bringing the index up to date with the files that changed."""
 
 import json
-import re
 import sqlite3
 from collections.abc import Iterable
 
-from compound_kb.records import globs, loaded
+from compound_kb.records import loaded
 from compound_kb.records.document import MAX_BYTES
 from compound_kb.records.record import Parsed
 from compound_kb.repo import layout
 from compound_kb.repo.location import Location
 from compound_kb.repo.repository import Repo
 from compound_kb.repo.signatures import signatures
-from compound_kb.search import schema
+from compound_kb.search import schema, subjects
 from compound_kb.search.outlines import outline
 from compound_kb.search.terms import identifying_shapes, openings, terms
 from compound_kb.shared_stores import records
@@ -123,6 +122,4 @@ def _store(db: sqlite3.Connection, parsed: Parsed) -> None:
     )
     errors = [(key, shape, openings(shape)[0]) for shape in identifying_shapes(record.symptoms)]
     db.executemany("insert into errors values (?, ?, ?)", errors)
-    places = [(key, globs.fixed_start(glob), globs.pattern(glob), True) for glob in record.paths]
-    places += [(key, file, f"^{re.escape(file)}$", False) for file in record.cited if file not in record.paths]
-    db.executemany("insert into places values (?, ?, ?, ?)", [place for place in places if place[2]])
+    db.executemany("insert into places values (?, ?, ?, ?, ?)", [(key, *place) for place in subjects.places(parsed)])

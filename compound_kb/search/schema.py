@@ -3,7 +3,7 @@
 from compound_kb import __version__
 from compound_kb.tables.kinds import KINDS
 
-VERSION = f"{__version__}/12 {' '.join(KINDS)}"  # a new kind brings a folder that an older index does not watch
+VERSION = f"{__version__}/13 {' '.join(KINDS)}"  # a new kind brings a folder that an older index does not watch
 FACETS = ("title", "head", "problem", "remedy", "rest")
 # Whose records a query is about, as a condition on `records` or `kinds`.
 OWN, SHARED, ANY = "origin is null", "origin > ''", "true"  # `is not null` would scan them all
@@ -21,7 +21,7 @@ create table if not exists texts (id integer primary key, text text);
 create table if not exists errors (id integer, shape text, opening text);
 create index if not exists errors_by_opening on errors (opening);
 create index if not exists errors_by_record on errors (id);
-create table if not exists places (id integer, start text, pattern text, declared integer);
+create table if not exists places (id integer, start text, pattern text, declared integer, tie integer);
 create index if not exists places_by_record on places (id);
 create index if not exists places_by_start on places (start);
 create virtual table if not exists words using fts5 ({", ".join(FACETS)}, tokenize = 'ascii');

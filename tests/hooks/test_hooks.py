@@ -124,7 +124,7 @@ def test_the_budgets(repo):
 
 def test_tiers_order_lessons_and_lose_none(repo):
     for name, basis in (("a", "assumed"), ("b", "inferred"), ("c", "inferred"), ("d", "observed")):
-        lesson(repo, name, f"basis: {basis}\npaths: [src/**]" + f"\nsymptoms: ['{ERROR}']" * (name == "c"))
+        lesson(repo, name, f"basis: {basis}\npaths: [src/x.py]" + f"\nsymptoms: ['{ERROR}']" * (name == "c"))
     assert named(repo.kb("recall", "--path", "src/x.py").stdout)[0] == "d"
 
     for session in range(5):
