@@ -150,7 +150,7 @@ def test_code_brings_up_the_lessons_that_speak_of_it(repo):
     repo.write("src/engine.py", repo.read("src/engine.py") + "    return 1\n")
     repo.git("mv", "src/loader.py", "src/loading.py")
     for number in range(500):
-        repo.write(f"src/billing/part{number}.py", "")
+        repo.write(f"src/{'billing' if number < 20 else 'other'}/part{number}.py", "")
 
     review = repo.json("review")
 
@@ -158,7 +158,7 @@ def test_code_brings_up_the_lessons_that_speak_of_it(repo):
         ("Freeze", "`src/engine.py`"),
         ("Old loader", "`src/loader.py`, now `src/loading.py`"),
         ("About drain_queue", "`drain_queue` in `src/engine.py`"),
-        (WEBHOOK["title"], "`src/billing/part0.py`; 499 more files"),
+        (WEBHOOK["title"], "`src/billing/part0.py`; 19 more files"),
     ]
     assert [finding["code"] for finding in review["findings"]] == ["disabled-guard"]
     assert repo.json("show", re.search("· `(webhook.*)`", review["markdown"])[1])["path"] == WEBHOOK_PATH
