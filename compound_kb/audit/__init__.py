@@ -10,6 +10,7 @@ from compound_kb.audit import (
     links,
     memory_size,
     open_items,
+    outdated,
     repeats,
     supersessions,
 )
@@ -21,6 +22,7 @@ from compound_kb.writing.workspace import Workspace
 
 Family = Callable[[Survey], Iterable[Advice]]
 FAMILIES: tuple[Family, ...] = (
+    outdated.outdated,
     supersessions.half_pairs,
     memory_size.cut_off,
     drift.drift,

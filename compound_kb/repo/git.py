@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from operator import methodcaller
 from subprocess import PIPE
-from typing import NamedTuple
+from typing import IO, NamedTuple
 
 from compound_kb.errors import KbError
 
@@ -59,6 +59,16 @@ class Git:
         if running.returncode:
             raise KbError(f"`git {command}` failed: {os.fsdecode(complaint).strip()}")
         found += _names(output)
+
+    @contextmanager
+    def stream(self, *args: str) -> Iterator[IO[bytes]]:
+        """For output that may not fit in memory. Git ends when the reader leaves."""
+        with subprocess.Popen([*_PROGRAM, *args], cwd=self.root, stdout=PIPE, stderr=subprocess.DEVNULL) as running:
+            assert running.stdout
+            yield running.stdout
+            is_whole = not running.stdout.read(1)
+        if is_whole and running.returncode not in (0, 1):  # 1 is a search without a match
+            raise KbError("git could not read this history. Run `git fsck`.")
 
     def value(self, *args: str) -> str:
         """The answer to a question that may have none, such as a setting or a revision."""

@@ -37,7 +37,13 @@ def chosen(index: Index, text: str, paths: Sequence[str] = (), limit: int = reca
     found = deliveries.without_dismissed(usage, found, text)
     if len(found) > 1:
         found.sort(key=lambda each: -each["score"] * priority(each, usage))
-    return found[:limit]
+    return _with_warnings(index, found[:limit]) if found else []
+
+
+def _with_warnings(index: Index, records: list[dict[str, Any]]) -> list[dict[str, Any]]:
+    from compound_kb.staleness import notes  # most calls give nothing, and so do without it
+
+    return notes.with_warnings(index.location, records)
 
 
 def _files_named(text: str, root: str) -> list[str]:
@@ -59,7 +65,7 @@ def priority(record: dict[str, Any], usage: Usage) -> float:
 
 def described(record: dict[str, Any]) -> dict[str, Any]:
     facts = {key: record[key] for key in ("path", "kind", "title", "status", "basis", "gist", "why", "origin")}
-    return facts | {"score": round(record["score"], 2)}
+    return facts | {"score": round(record["score"], 2), "warning": record.get("warning", "")}
 
 
 def worded(records: Sequence[dict[str, Any]]) -> str:
@@ -70,6 +76,8 @@ def worded(records: Sequence[dict[str, Any]]) -> str:
         origin = record["origin"] and f"from the shared store {record['origin']}"
         remarks = ", ".join(filter(None, (record["kind"], status, record["basis"], origin)))
         lines.append(f"- {shorten(record['title'], 200)} ({remarks})")
+        if record.get("warning"):
+            lines.append(f"  Warning: {one_line(record['warning'])}")
         if record["gist"]:
             lines.append(f"  {kinds.KINDS[record['kind']].gist_label}: {one_line(record['gist'])}")
         lines.append(f"  Read: {_command_to_show(record['path']) if origin else one_line(record['path'])}")

@@ -32,6 +32,7 @@ LAYERS = [
     "open_items",
     "writing",
     "search",
+    "staleness",
     "shared_stores",
     "records",
     "clients",

@@ -1,0 +1,27 @@
+"""Lessons whose fix was undone, or whose named code is gone."""
+
+from collections.abc import Iterator
+
+from compound_kb import clock
+from compound_kb.audit.advice import Advice, advise
+from compound_kb.audit.survey import Survey
+from compound_kb.staleness import notes, phrases
+from compound_kb.staleness.lapses import lapses
+from compound_kb.tables.kinds import names
+
+_KINDS = names(lambda row: row.cites_code)
+
+
+def outdated(survey: Survey) -> Iterator[Advice]:
+    repo = survey.repo
+    mark, head = notes.head_mark(repo), repo.git.commit("HEAD")
+    if not head or phrases.only_grew(repo, head):
+        return
+    paths = [record.path for record in survey.catalog.of_kind(*_KINDS) if record.live and not record.is_line]
+    found = lapses(repo, head, paths, survey.document)
+    notes.save(repo, mark, found, is_whole=True)
+    for path, lapse in found.items():
+        document = survey.document(path)
+        line = document.line_at(max(document.text.find(lapse.shown, document.body_start), 0)) if lapse.shown else 1
+        cure = f"Correct it, or retire it with `kb resolve`. If it is still true, set `last_updated: {clock.today()}`."
+        yield advise("update", lapse.code, path, line, f"{lapse.evidence} {cure}")

@@ -1,0 +1,102 @@
+"""Finding pieces of code in a tree or a patch by their words alone, so that a move or a reformat changes nothing."""
+
+import re
+import string
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+from compound_kb.repo.repository import Repo
+
+Phrase = bytes  # words with one space between them and one at each end
+
+_IN_WORDS = (string.ascii_letters + string.digits + "_").encode()
+_SPACED = bytes(byte if byte in _IN_WORDS else ord(" ") for byte in range(256))
+_COMMENT = re.compile(rb"\n[ \t]*(?:#+[ \n]|//|/\*|\* |-- |<!--)[^\n]*")
+_NOT_CODE = "md mdx mdc rst adoc lock sum snap svg map min.js log csv tsv jsonl ipynb patch diff"
+_CODE = [*(f":(exclude,icase)*.{ending}" for ending in _NOT_CODE.split()), ":(exclude)*-lock.*"]
+TEST_FILE = re.compile(r"(?i)(?<![a-z])(?:tests?|specs?|testdata|fixtures?)(?![a-z])")
+_CHUNK = 200_000
+_OVERLAP = 2000
+_PATCHES = (
+    *("--no-literal-pathspecs", "-c", "core.bigFileThreshold=1m", "log", "--no-show-signature", "--no-color"),
+    *("--format=%x01%H", "--patch", "--unified=0", "--find-renames", "--no-ext-diff", "--no-textconv"),
+    *("--first-parent", "-m", "--ignore-submodules"),
+)
+
+
+class Patch(NamedTuple):
+    """What one commit did to one file."""
+
+    commit: str
+    heading: str  # git's line that names the file
+    removed: list[bytes]
+    added: list[bytes]
+
+
+def phrase(code: bytes) -> Phrase:
+    """Comments are left out: one may well tell of code that is gone."""
+    return b" ".join([b"", *_COMMENT.sub(b"", b"\n" + code).translate(_SPACED).split(), b""])
+
+
+class Finder:
+    def __init__(self, phrases: Iterable[Phrase]) -> None:
+        self._by_word: dict[bytes, dict[Phrase, frozenset[bytes]]] = defaultdict(dict)
+        for each in phrases:
+            self._by_word[max(each.split(), key=len)][each] = frozenset(each.split())
+
+    def __bool__(self) -> bool:
+        return bool(self._by_word)
+
+    def counts(self, code: bytes) -> dict[Phrase, int]:
+        text = phrase(code)
+        words = set(text.split())
+        sought = (item for word in self._by_word.keys() & words for item in self._by_word[word].items())
+        return {each: count for each, needed in sought if needed <= words and (count := text.count(each))}
+
+    def forget(self, found: Phrase) -> None:
+        word = max(found.split(), key=len)
+        del self._by_word[word][found]
+        if not self._by_word[word]:
+            del self._by_word[word]
+
+
+def present(repo: Repo, commit: str, phrases: set[Phrase]) -> set[Phrase]:
+    """Those that are somewhere in a commit's code."""
+    finder, tail = Finder(phrases), b""
+    found: set[Phrase] = set()
+    if not finder:
+        return found
+    whole_text = ("grep", "-I", "-h", "--no-color", "--no-line-number", "--no-column", "--no-recurse-submodules")
+    with repo.git.stream("--no-literal-pathspecs", *whole_text, "-e", "", commit, "--", *_CODE) as output:
+        while finder and (chunk := output.read(_CHUNK) + output.readline(_CHUNK)):
+            for each in finder.counts(tail + chunk):
+                found.add(each)
+                finder.forget(each)
+            tail = chunk[-_OVERLAP:].partition(b"\n")[2]
+    return found
+
+
+def only_grew(repo: Repo, head: str) -> bool:
+    """Whether no commit has changed or deleted a file of code, so that nothing can be gone."""
+    asked = ("--no-literal-pathspecs", "log", "-1", "--format=%H", "--first-parent", "-m", "--no-renames")
+    return not repo.git.output(*asked, "--diff-filter=MDT", head, "--", *_CODE)
+
+
+def patches(repo: Repo, *selection: str) -> Iterator[Patch]:
+    """From one `git log`, read as it comes: GitPython starts a process for each commit."""
+    patch, in_hunks = Patch("", "", [], []), False
+    with repo.git.stream(*_PATCHES, *selection, "--", *_CODE) as output:
+        for line in output:
+            sign = line[:1]
+            if sign in b"\x01d":  # a commit, or `diff --git`
+                if in_hunks:
+                    yield patch
+                said = line.decode("utf-8", "replace").strip()
+                patch, in_hunks = Patch(said[1:] if sign == b"\x01" else patch.commit, said, [], []), False
+            elif sign == b"@":
+                in_hunks = True
+            elif in_hunks and sign in b"-+":
+                (patch.removed if sign == b"-" else patch.added).append(line[1:])
+    if in_hunks:
+        yield patch
