@@ -12,6 +12,7 @@ from compound_kb.records import intake
 from compound_kb.records.candidate import Sighting, Submission
 from compound_kb.repo import changes
 from compound_kb.repo.repository import Repo
+from compound_kb.staleness.phrases import TEST_FILE
 
 MAX_COMMITS = 5000
 SWEEPING_FILES = 30  # a commit that changes more is about none of them
@@ -32,12 +33,15 @@ class Commit(NamedTuple):
 def mine(repo: Repo, revision_range: str) -> list[Submission]:
     """One submission for each commit that has a lesson, oldest first."""
     found = []
-    for commit in _not_reverted(_commits(repo, revision_range)):
+    # A commit that was picked onto another branch is in the history twice.
+    distinct = {(each.subject, each.body): each for each in _not_reverted(_commits(repo, revision_range))}
+    for commit in distinct.values():
         if not (lesson := lesson_in(commit.subject, commit.body)):
             continue
         changed = _changed(repo, commit)
         paths = [path for path in changed if not _PROSE_FILE.search(path)]
-        if (changed and not paths) or _is_undone(repo, commit, paths[:SWEEPING_FILES]):
+        mended = [path for path in paths if not TEST_FILE.search(path)] or paths  # a test may outlive its fix
+        if (changed and not paths) or _is_undone(repo, commit, mended[:SWEEPING_FILES]):
             continue
         lesson.paths = paths[:MAX_PATHS] if len(paths) <= SWEEPING_FILES else []
         lesson.area = lesson.area or area_of(lesson.paths)

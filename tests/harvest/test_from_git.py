@@ -75,6 +75,15 @@ def test_a_fix_that_a_later_commit_quietly_undid_gives_nothing(repo, later, less
     assert len(mined(repo)) == len(mined(repo, "HEAD~1")) == lessons
 
 
+def test_a_test_that_outlives_its_fix_does_not_keep_the_lesson(repo):
+    commit(repo, "Start")
+    repo.write("tests/test_pool.py", "assert pool.is_closed\n")
+    commit(repo, POOL)
+    commit(repo, "Start")
+
+    assert mined(repo) == []
+
+
 def test_only_the_range_is_read_and_fixes_to_prose_are_passed_over(repo):
     commit(repo, POOL)
     commit(repo, "fix: dead link\n\nThe link gave a 404 because the vendor moved its manual.", "README.md")
@@ -94,6 +103,9 @@ def test_only_the_range_is_read_and_fixes_to_prose_are_passed_over(repo):
         ("fix: address review findings", "The lock was held too long because the flush ran inside it."),
         ("fix(sync): address remaining PR comments", "The lock was held too long because the flush ran inside it."),
         ("Fix issues from code review", "The lock was held too long because the flush ran inside it."),
+        ("fix: harden the export", "- Clamp the count\n- Dedupe queries because they repeat\n- Escape the braces"),
+        ("fix: resolve 6 code review TODOs", "The lock was held too long because the flush ran inside it."),
+        ("fix(lint): new warnings", "The total grew because the linter stops at the first package."),
         ("fix CI", "The job timed out because the cache key changed."),
         ("fix(api): return 404 for unknown ids", "This has been broken since 2.3 came out in March."),
         ("feat: cache prices", "Lookups were slow because every request hit the database."),

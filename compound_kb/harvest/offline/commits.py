@@ -21,10 +21,13 @@ _AVERTS = re.compile(r"(?i)(?:prevent|avoid|stop|don'?t|do not|work ?around|guar
 _HOUSEKEEPING = re.compile(
     r"(?i)\b(?:review(?:er)?s?'?|PR|audit) (?:\w+ )?(?:feedback|comments?|findings?|issues|fixes|suggestions|nits)\b"
     r"|\baddress\w* .*\b(?:review|feedback|comments|findings|nit\w*)\b|\b(?:from|per|after) (?:\S+ ){0,2}review$"
-    r"|\b(?:merge conflicts?|snapshots?$)"
+    r"|\b(?:merge conflicts?|snapshots?$|TODOs|nits|polish\b|(?:found|raised|flagged) (?:in|by) (?:\S+ )?review)"
+    r"|^(?:\w+ )?\d+ (?:\S+ ){0,3}(?:issues|bugs|findings|items)\b|^(?:satisfy|appease|silence) .*\b(?:lint|clippy)"
     r"|^(?:\w+ )?(?:lint\w*|format\w*|CI|build|tests?|various|misc\w*|minor|several)"
     r"(?: (?:errors|failures|issues|fixes))?$"
 )
+_CHORE_AREAS = frozenset({"lint", "fmt", "typo", "typos"})
+_BULLET = re.compile(r"(?m)^ ?(?:[-*+•]|\d{1,2}[.)]) .*(?:\n +\S.*)*")
 _BECAUSE = re.compile(r",? because (?!of\b)")
 _REVERT = re.compile(r"(?i)(?:revert(?:s|ed)?|back out|roll back)\b(?:\([^)]*\))?!?:? +\"?(?P<undone>.+?)\"?$")
 _TICKET = re.compile(r"(?: *\((?:(?i:fixes|closes) )?(?:#|[A-Z]+-)\d+\))+$")
@@ -58,7 +61,11 @@ _THE_CHANGE = re.compile(
     r"(?i)(?:(?:to )?(?:fix|solve|avoid|address)(?:e?d)? (?:this|it|that)(?:,| by)|fixed by|the fix is(?: to)?"
     r"|(?:so|instead|now),?|let's) (?:we )?"
 )
-_DESCRIBES_THE_CHANGE = re.compile(r"(?i)this (?:commit|change|patch|pr|fix)\b|(?:\S+ ){1,5}now\b")
+_DESCRIBES_THE_CHANGE = re.compile(
+    r"(?i)this (?:commit|change|patch|pr|fix)\b|(?:\S+ ){0,5}now\b"
+    r"|(?:also )?(?:adds|removes|replaces|moves|switches|introduces|makes|uses) "
+)
+_CLOSES = re.compile(r"(?i)(?:closes|addresses|resolves) .*\b(?:findings?|issues?|todos?|items?)\b")
 _CONSEQUENT_ORDER = re.compile(r"(?:, so|;) (?:we now |now )?")
 
 
@@ -71,6 +78,8 @@ def lesson_in(subject: str, body: str) -> Candidate | None:
     if not (revert or _is_fix(kind, summary)) or (revert and _REVERT.match(summary)):
         return None
     text = _BOOKKEEPING.sub("", printable(body[: prose.MAX_MESSAGE_CHARACTERS]).replace("’", "'"))
+    if area in _CHORE_AREAS or _is_list_of_repairs(text):
+        return None
     summary, *reason = _BECAUSE.split(summary, maxsplit=1) if not revert else [summary]
     parts = _parts(_OUTPUT.sub("\n\n", text), bool(revert))
     if not parts["root_cause"] and parts["fix"] and _SAYS_FIX.match(summary):
@@ -110,6 +119,12 @@ def _is_fix(kind: str, summary: str) -> bool:
     return kind in _FIX_TYPES or (not kind and bool(_SAYS_FIX.match(summary) or _AVERTS.match(summary)))
 
 
+def _is_list_of_repairs(text: str) -> bool:
+    """With no prose around them, one item would pass for the cause of the next."""
+    around = re.sub(r"(?m)^.*:$", "", _BULLET.sub("", text))
+    return len(_BULLET.findall(text)) > 2 and not _LABEL.search(text) and len(prose.content_words(around)) < 6
+
+
 def _parts(text: str, reverts: bool) -> dict[str, list[str]]:
     """Each sentence under its author's label, or else where its wording puts it."""
     parts: dict[str, list[str]] = {part: [] for part in _PARTS.values()}
@@ -118,6 +133,8 @@ def _parts(text: str, reverts: bool) -> dict[str, list[str]]:
         joint = _CONSEQUENT_ORDER.search(sentence)
         if change := _change_in(sentence):
             parts["fix"].append(change)
+        elif parts["fix"] and parts["root_cause"]:
+            continue  # a reason given after the cure is about the cure, or about another repair
         elif joint and prose.is_order(sentence[joint.end() :]):
             parts["root_cause"].append(sentence[: joint.start()])
             parts["fix"].append(sentence[joint.end() :])
@@ -143,14 +160,19 @@ def _parts(text: str, reverts: bool) -> dict[str, list[str]]:
 
 def _sentences(text: str) -> list[str]:
     blocks = re.split(r"\n\s*\n|\n(?=\s*(?:[-*+•]|\d{1,2}[.)]) )", text)
-    said = (sentence for block in blocks for sentence in prose.sentences(one_line(block)))
+    said: list[str] = []
+    for sentence in (sentence for block in blocks for sentence in prose.sentences(one_line(block))):
+        if said and said[-1].endswith(("!", "?")) and sentence[:1].islower():
+            said[-1] += f" {sentence}"  # the mark belonged to code, as in `warn!`
+        elif not _CLOSES.match(sentence):
+            said.append(sentence)
     return [sentence for sentence in said if prose.content_words(sentence) and not _ADDRESS.search(sentence)]
 
 
 def _change_in(sentence: str) -> str:
     opening = _THE_CHANGE.match(sentence)
     rest = sentence[opening.end() if opening else 0 :]
-    if prose.is_order(rest) or (opening and not sentence.startswith("So")):
+    if prose.is_order(rest) or (opening and not sentence.startswith("So") and " " in rest):
         return rest
     return sentence if _DESCRIBES_THE_CHANGE.match(sentence) and not _HARM.search(sentence) else ""
 
