@@ -14,17 +14,22 @@ from compound_kb.audit.history import Fate, Step
 from compound_kb.audit.survey import Survey
 from compound_kb.records import common, globs, markup, memory
 from compound_kb.records.document import MAX_BYTES, Document
+from compound_kb.staleness.claims import confirmed_on
 from compound_kb.tables.kinds import names
 from compound_kb.text import plain_words
 from compound_kb.writing.workspace import Workspace
 
 # A decision or a failure tells of its own time, so what it cites is allowed to go.
 _KINDS = names(lambda row: row.cites_code)
-_CONFIRMED_KEYS = ("last_updated", "updated", "last_refreshed", "last_reviewed", "last_verified")
 _REWRITTEN = 0.7  # the share of a file's lines that are gone
 _MIN_LINES = 8
 _FEW_FILES = 3  # of a lesson that cites more, one rewritten file says little
 _NOT_CODE = re.compile(r"(?i)\.(md|mdx|rst|txt|lock|sum|snap|svg)$|-lock\.\w+$")
+_TELLS_OF_LOSS = re.compile(
+    r"(?i)\b(?:(?:was|were|been|since|later) (?:removed|deleted|split|replaced|merged)|removed th\w+ files?"
+    r"|no longer exists?|originally|formerly|used to be)\b|` was\b.*\b(?:is|are) now\b"
+)
+_CHANGE_LIST = re.compile(r"(?i)\bfiles? (?:modified|changed|touched)|\b(?:modified|changed|touched) files")
 _BLOBS_AT_ONCE = 50
 
 
@@ -46,8 +51,9 @@ def drift(survey: Survey) -> Iterator[Advice]:
             continue
         document = survey.document(citer.path)
         yield from _renamed(citer.path, document, fates)
-        confirmed = max((common.date_in(said) for said in document.values(*_CONFIRMED_KEYS)), default="")
-        if (since := survey.history.written(citer.path, confirmed)) != citer.since:
+        if document.value("status").lower() == "stale":
+            continue  # it says so itself
+        if (since := survey.history.written(citer.path, confirmed_on(document))) != citer.since:
             citer = citer._replace(since=since)
             shares = {file: share for (_, file), share in _lost_shares(survey, [citer]).items()}
         yield from _deleted(survey, citer, document, fates)
@@ -120,10 +126,10 @@ def _follow(workspace: Workspace, path: str, old: str, new: str) -> None:
 def _deleted(survey: Survey, citer: Citer, document: Document, fates: dict[str, Fate]) -> Iterator[Advice]:
     # One that went in the lesson's own commit, or before it, is part of its story.
     gone = [file for file, fate in fates.items() if not fate.now and fate.step > citer.since]
-    gone = [file for file in gone if _mention(file).search(document.text)]
+    left = [file for file in citer.files if survey.view.exists(file) or (file in fates and fates[file].now)]
+    gone = [file for file in gone if _is_relied_on(document, file, is_one_of_many=len(gone) < len(left))]
     if not gone:
         return
-    left = [file for file in citer.files if survey.view.exists(file) or (file in fates and fates[file].now)]
     evidence = f"It cites {some([f'{file} (deleted {fates[file].step})' for file in gone])}"
     line = _line_of(document, gone)
     is_about_them = any(file in citer.declared or not _NOT_CODE.search(file) for file in gone)
@@ -135,8 +141,25 @@ def _deleted(survey: Survey, citer: Citer, document: Document, fates: dict[str, 
         yield advise("update", "deleted-file", citer.path, line, message, 0.5 + len(gone) / len(gone + left) / 2)
 
 
+def _is_relied_on(document: Document, file: str, is_one_of_many: bool) -> bool:
+    """Not if the text tells that it went, or only lists it among the files that the fix touched."""
+    mention = _mention(file)
+    lines = [line for line in document.text.split("\n") if mention.search(line)]
+    if any(_TELLS_OF_LOSS.search(line) for line in lines):
+        return False
+    lists = (section for section in document.sections if is_one_of_many and _CHANGE_LIST.search(section.heading))
+    listed = (line for each in lists for section in document.with_subsections(each) for line in section.lines)
+    return len(lines) > sum(bool(mention.search(line.text)) for line in listed)
+
+
 def _rewritten(survey: Survey, citer: Citer, document: Document, shares: dict[str, float]) -> Iterator[Advice]:
     present = sum(map(survey.view.exists, citer.files))
+    is_one_of_many = len(shares) < present
+    shares = {
+        file: share
+        for file, share in shares.items()
+        if file in citer.declared or _is_relied_on(document, file, is_one_of_many)
+    }
     if not shares or (shares.keys().isdisjoint(citer.declared) and len(shares) * _FEW_FILES < present):
         return
     files = sorted(shares, key=lambda file: -shares[file])
@@ -146,10 +169,7 @@ def _rewritten(survey: Survey, citer: Citer, document: Document, shares: dict[st
     missing = sorted(quoted - _names("\n".join(map(survey.text, files))))
     evidence = f"Since {citer.since.day}, {some([f'{shares[file]:.0%} of {file}' for file in files])} was rewritten"
     line = _line_of(document, files)
-    if quoted and not missing:
-        message = f"{evidence}, but it still has {some([f'`{name}`' for name in sorted(quoted)])}.{_confirming(citer)}"
-        yield advise("keep", "rewritten-file", citer.path, line, message, 0.1)
-    else:
+    if missing or not quoted:
         went = f", and {some([f'`{name}`' for name in missing])} went" if missing else ""
         message = f"{evidence}{went}. Read it against the code.{_confirming(citer)}"
         yield advise("update", "rewritten-file", citer.path, line, message, 0.7 if missing else 0.4)

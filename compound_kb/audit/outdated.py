@@ -21,6 +21,8 @@ def outdated(survey: Survey) -> Iterator[Advice]:
     found = lapses(repo, head, paths, survey.document)
     notes.save(repo, mark, found, is_whole=True)
     for path, lapse in found.items():
+        if survey.catalog.find(path).status == "stale":
+            continue  # it says so itself
         document = survey.document(path)
         line = document.line_at(max(document.text.find(lapse.shown, document.body_start), 0)) if lapse.shown else 1
         cure = f"Correct it, or retire it with `kb resolve`. If it is still true, set `last_updated: {clock.today()}`."

@@ -14,7 +14,7 @@ _FIX_ROLES = ("fix", "steps", "decision")
 _NAME = re.compile(r"(?<![\w/.-])--[a-z]\w{2,}(?:-\w+)*|(?<![\w/.-])--no-[\w-]+|(?<![\w/-])[A-Za-z_]\w{4,}(?![\w/-])")
 _COMPOUND = re.compile(r"[a-z][A-Z]|[^\W_]_[^\W_]|^--")
 _TEST = re.compile(r"^(?:test_|Test[A-Z]|test[A-Z])|_test$")
-_FILE = re.compile(r"\S*/\S*|\S+\.(?:[a-z]{1,3}|json|ya?ml|toml|java|html|swift)(?::\d+)?(?![\w(.])")
+_FILE = re.compile(r"(?<!\S)(?:\S*/\S*|\S+\.(?:[a-z]{1,3}|json|ya?ml|toml|java|html|swift)(?::\d+)?(?![\w(.]))")
 _DEFINED = re.compile(r"\b(?:def|fn|func|function|class|struct|enum) (\w+)")
 _SPAN = re.compile(r"`([^`]+)`")
 _SETTING = re.compile(r"[\w.-]{4,} ?[=:] ?[\"']?[\w.]+[\"']?")
@@ -64,7 +64,8 @@ def claims_of(document: Document) -> Claims:
     # One sentence such as "`x` was removed" shows that the lesson knows, wherever it stands.
     unwanted = _names(f"{disowned} {disowned_in_cause}").keys() - _names(advised).keys()
     unwanted |= _names(" ".join(wrong)).keys() - _names(" ".join(shown)).keys()
-    unwanted |= {name for clause in _clauses(document.text) for name in _names(_told_gone(clause))}
+    quoting = "\n\n".join(line.text for line in document.lines if line.prose and "`" in line.text)
+    unwanted |= {name for clause in _clauses(quoting) for name in _names(_told_gone(clause))}
     constants = {key: name for key, name in _names(" ".join(shown)).items() if name.isupper()}
     defined = _names(" ".join(_DEFINED.findall("\n".join(shown))))
     names = _names_in_prose(advised) | _names_in_prose(explained) | defined | constants
@@ -91,7 +92,8 @@ def is_telling(line: Phrase) -> bool:
 
 def _names(text: str) -> dict[Phrase, str]:
     """Identifiers that are no plain words, and long flags."""
-    found = (name for name in _NAME.findall(_FILE.sub(" ", text.replace("`", " "))) if name.isascii())
+    words = (word for word in text.replace("`", " ").split() if not word.isalpha() or not word[1:].islower())
+    found = (name for name in _NAME.findall(_FILE.sub(" ", " ".join(words))) if name.isascii())
     return {phrase(name.encode()): name for name in found if _COMPOUND.search(name) and not _TEST.search(name)}
 
 

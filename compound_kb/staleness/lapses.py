@@ -101,7 +101,7 @@ def _added_lines(repo: Repo, commits: set[str]) -> dict[str, dict[Phrase, str]]:
         if size[patch.commit] > _LARGEST_FIX:
             added[patch.commit] = {}
             continue
-        before = phrase(b"".join(patch.removed))
+        before = phrase(b"\n".join(patch.removed))
         lines = {phrase(line): line.decode("utf-8", "replace").strip() for line in patch.added}
         added[patch.commit] |= {key: line for key, line in lines.items() if _is_own(key) and key not in before}
     return added
@@ -123,13 +123,13 @@ def _losses(repo: Repo, timeline: Timeline, missing: set[Phrase], starts: set[in
     reworded = set()
     for patch in phrases.patches(repo, f"{timeline.commits[min(starts)].id}..{timeline.commits[-1].id}"):
         place = timeline.places[patch.commit]
-        removed = finder.counts(b"".join(patch.removed))
-        successors = [set(phrase(line).split()) for line in patch.added] if removed else []
+        removed = finder.counts(b"\n".join(patch.removed))
+        successors = [set(phrase(line).split()) for line in patch.added] if any(map(is_telling, removed)) else []
         for key, count in removed.items():
             lost[key][place] += count
             if is_telling(key) and _is_reworded(set(key.split()), successors):
                 reworded.add((key, place))
-        for key, count in finder.counts(b"".join(patch.added)).items():
+        for key, count in finder.counts(b"\n".join(patch.added)).items():
             lost[key][place] -= count
     return {
         key: [Loss(place, count, (key, place) in reworded) for place, count in counts.items() if count]

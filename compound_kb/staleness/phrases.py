@@ -16,6 +16,8 @@ _COMMENT = re.compile(rb"\n[ \t]*(?:#+[ \n]|//|/\*|\* |-- |<!--)[^\n]*")
 _NOT_CODE = "md mdx mdc rst adoc lock sum snap svg map min.js log csv tsv jsonl ipynb patch diff"
 _CODE = [*(f":(exclude,icase)*.{ending}" for ending in _NOT_CODE.split()), ":(exclude)*-lock.*"]
 TEST_FILE = re.compile(r"(?i)(?<![a-z])(?:tests?|specs?|testdata|fixtures?)(?![a-z])")
+_NEXT_PART = re.compile(rb"\n(?=\x01|diff --git )")
+_REMOVED, _ADDED = re.compile(rb"\n-(.*)"), re.compile(rb"\n\+(.*)")
 _CHUNK = 200_000
 _OVERLAP = 2000
 _PATCHES = (
@@ -78,25 +80,28 @@ def present(repo: Repo, commit: str, phrases: set[Phrase]) -> set[Phrase]:
 
 
 def only_grew(repo: Repo, head: str) -> bool:
-    """Whether no commit has changed or deleted a file of code, so that nothing can be gone."""
-    asked = ("--no-literal-pathspecs", "log", "-1", "--format=%H", "--first-parent", "-m", "--no-renames")
+    """Whether no commit has done more to a file of code than add or move it, so that nothing can be gone."""
+    asked = ("--no-literal-pathspecs", "log", "-1", "--format=%H", "--first-parent", "-m", "--find-renames=100%")
     return not repo.git.output(*asked, "--diff-filter=MDT", head, "--", *_CODE)
 
 
 def patches(repo: Repo, *selection: str) -> Iterator[Patch]:
     """From one `git log`, read as it comes: GitPython starts a process for each commit."""
-    patch, in_hunks = Patch("", "", [], []), False
+    commit = ""
+    for part in _parts(repo, selection):
+        opening, _, hunks = part.partition(b"\n@@")
+        heading = opening.partition(b"\n")[0].decode("utf-8", "replace")
+        if heading.startswith("\x01"):
+            commit = heading[1:]
+        elif hunks:
+            yield Patch(commit, heading, _REMOVED.findall(hunks), _ADDED.findall(hunks))
+
+
+def _parts(repo: Repo, selection: Iterable[str]) -> Iterator[bytes]:
+    """Each commit's id, and each file's diff."""
+    rest = b""
     with repo.git.stream(*_PATCHES, *selection, "--", *_CODE) as output:
-        for line in output:
-            sign = line[:1]
-            if sign in b"\x01d":  # a commit, or `diff --git`
-                if in_hunks:
-                    yield patch
-                said = line.decode("utf-8", "replace").strip()
-                patch, in_hunks = Patch(said[1:] if sign == b"\x01" else patch.commit, said, [], []), False
-            elif sign == b"@":
-                in_hunks = True
-            elif in_hunks and sign in b"-+":
-                (patch.removed if sign == b"-" else patch.added).append(line[1:])
-    if in_hunks:
-        yield patch
+        while chunk := output.read(_CHUNK):
+            *whole, rest = _NEXT_PART.split(rest + chunk)
+            yield from whole
+    yield rest

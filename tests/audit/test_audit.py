@@ -92,13 +92,17 @@ def test_deleted_and_rewritten_files_are_evidence_and_age_is_not(repo):
         "rewritten": "Lock before `pool_3` is read in `src/pool.py`.",
         "survived": "Keep `cache_size` small in `src/cache.py`.",
         "formatted": "Mind the order in `src/same.py`.",
+        "told": "The parser in `src/gone.py` was removed later.",
+        "listed": "Sort first.\n\n## Files modified\n\n- `src/gone.py`\n- `src/same.py`\n- `src/cache.py`",
+        "marked": "Retry in `src/gone.py`.",
         "story": "We removed `src/legacy.py` to end this.",
     }
     for name in ("gone", "same", "pool", "cache", "legacy"):
         repo.write(f"src/{name}.py", source(name) + "cache_size = 1\n" * (name == "cache"))
     repo.commit()
     for name, text in texts.items():
-        repo.write(f"docs/solutions/{name}.md", f"---\ndate: 2015-01-01\n---\n# {name}\n\n{text}\n")
+        status = "status: stale\n" if name == "marked" else ""
+        repo.write(f"docs/solutions/{name}.md", f"---\ndate: 2015-01-01\n{status}---\n# {name}\n\n{text}\n")
     repo.git("rm", "-q", "src/legacy.py")
     repo.commit()
     repo.git("rm", "-q", "src/gone.py")
@@ -107,13 +111,13 @@ def test_deleted_and_rewritten_files_are_evidence_and_age_is_not(repo):
     repo.write("src/cache.py", source("store", "open") + "cache_size = 1\n")
     repo.commit()
 
-    found = audit(repo)
+    named, *found = audit(repo)
 
+    assert named["code"] == "gone-name" and "`pool_3`" in named["message"]
     assert [(each["path"][15:-3], each["recommendation"]) for each in found] == [
         ("gone", "delete"),
         ("partly", "update"),
         ("rewritten", "update"),
-        ("survived", "keep"),
     ]
     assert repo.git("rev-parse", "HEAD")[:7] in found[0]["message"] and "`pool_3` went" in found[2]["message"]
 
