@@ -12,7 +12,7 @@ from compound_kb.records.record import Record
 from compound_kb.repo.changes import Change
 from compound_kb.review.changed_code import Diff, Edit, names_in
 from compound_kb.review.model import Entry, file_name
-from compound_kb.search import places, subjects
+from compound_kb.search import places, schema, subjects
 from compound_kb.search.terms import COMMON_WORDS, terms
 from compound_kb.search.views import WorkingView
 from compound_kb.tables.kinds import RECALLED_KINDS
@@ -159,7 +159,7 @@ def _echoes_title(lead: _Lead) -> bool:
 
 def _losing_files(view: WorkingView, code: list[Change]) -> Iterator[tuple[Record, _Touch]]:
     for change in (change for change in code if change.status in "DR"):
-        least = places.NAMED if places.is_large(view.repo.root, change.path) else places.ABOUT
+        least = schema.NAMED if places.is_large(view.repo.root, change.path) else schema.ABOUT
         for key, start, _, tie in places.ties(view.index, change.before):
             if start == change.before and tie >= least:
                 yield Record(**view.index.fields(key)), _Touch(_GONE, change)

@@ -6,16 +6,13 @@ import os
 
 from compound_kb.records import globs
 from compound_kb.search.index import Index
-from compound_kb.search.schema import OWN
+from compound_kb.search.schema import ABOUT, IN_SCOPE, NAMED, OWN, TOPIC
 from compound_kb.tables.kinds import RECALLED_KINDS
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Sequence
 
-# How closely a record is tied to a file. Its `paths` merely cover it; it dwells on it; its title has the words of the
-# file's name; its title has the name itself.
-IN_SCOPE, ABOUT, TOPIC, NAMED = range(4)
 _MAX_CITERS = 3  # a file that more records dwell on says little about any of them
 _LARGE_FILE = 40_000  # bytes. A lesson is about one part of such a file, and most work in it is elsewhere
 _LARGE_FOLDER = 40  # files

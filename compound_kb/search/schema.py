@@ -7,6 +7,9 @@ VERSION = f"{__version__}/13 {' '.join(KINDS)}"  # a new kind brings a folder th
 FACETS = ("title", "head", "problem", "remedy", "rest")
 # Whose records a query is about, as a condition on `records` or `kinds`.
 OWN, SHARED, ANY = "origin is null", "origin > ''", "true"  # `is not null` would scan them all
+# How closely a record is tied to a file. Its `paths` merely cover it; it dwells on it; its title has the words of the
+# file's name; its title has the name itself.
+IN_SCOPE, ABOUT, TOPIC, NAMED = range(4)
 TABLES = f"""
 create table if not exists meta (key text primary key, value text);
 create table if not exists files (path text primary key, signature text);

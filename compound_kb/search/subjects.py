@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from compound_kb.records import globs
 from compound_kb.records.record import Parsed
-from compound_kb.search.places import ABOUT, IN_SCOPE, NAMED, TOPIC
+from compound_kb.search.schema import ABOUT, IN_SCOPE, NAMED, TOPIC
 from compound_kb.search.terms import terms
 
 _FEW_FILES = 3
