@@ -82,7 +82,7 @@ def verdicts(scope: Scope, index: Index, added: list[str], worth_asking: float =
         corpus.replace_file(path, [])
     for record in new:
         (parsed,) = readers.read_file(layout, record.path, scope.view.content(record.path) or b"")
-        verdict = solutions.judge(corpus, as_candidate(parsed), worth_asking)
+        verdict = solutions.compare(corpus, as_candidate(parsed), worth_asking)
         corpus.replace_file(record.path, [parsed])
         yield record, verdict
 

@@ -65,6 +65,9 @@ def _note(proposal: Proposal) -> str:
     if proposal.action == "ask":
         if not proposal.doubt:
             return "which record is meant?"
+        if proposal.rival:
+            verb = "contradicts" if proposal.doubt == "opposite" else "may contradict"
+            return f"{verb} the proposed: {proposal.rival.candidate.title}"
         if proposal.doubt == "opposite":
             return f"contradicts: {other}"
         return f"{'replaces' if candidate.kind == 'decision' else 'same as'}? {other}"
@@ -200,7 +203,9 @@ def _how_to_answer(waiting: list[Proposal]) -> None:
     output.say(f"\n{counted(len(waiting), 'lesson')} in the inbox. Next: kb inbox show|accept|drop {key}")
     if any(each.action == "ask" for each in waiting):
         output.say(f"To answer `ask`: kb inbox accept {key} --new, --into PATH or --supersedes PATH")
-    contradictions = (each for each in waiting if each.doubt == "opposite" and not each.matches[0].origin)
+    contradictions = (
+        each for each in waiting if each.doubt == "opposite" and not (each.rival or each.matches[0].origin)
+    )
     if any(each.submission.candidate.kind in ("convention", "rule") for each in contradictions):
         output.say(f"To leave a contradiction to the team: kb inbox accept {key} --kind conflict")
 

@@ -59,6 +59,7 @@ class Neighbour:
 class _Known:
     record: Record
     words: Words
+    facets: Facets | None = None  # of a planned record; the index has a stored one's
     vector: weights.Vector | None = None  # worked out at its first comparison
 
     @cached_property
@@ -86,7 +87,9 @@ class Corpus:
 
     def replace_file(self, file: str, parsed: Iterable[Parsed]) -> None:
         self._planned[file] = [
-            _Known(record, Words.of(facets)) for record, facets in parsed if record.live and record.kind in self._kinds
+            _Known(record, Words.of(facets), facets)
+            for record, facets in parsed
+            if record.live and record.kind in self._kinds
         ]
 
     def has_file(self, path: str) -> bool:
@@ -94,7 +97,10 @@ class Corpus:
         return bool(inside) and os.path.exists(f"{self._index.location.root}/{inside}")
 
     def text_of(self, record: Record) -> str:
-        """A stored record's words; for one that is only planned, its gist."""
+        """A record's words, starting with its problem."""
+        for planned in self._planned.get(record.file, ()):
+            if planned.record.path == record.path and planned.facets:
+                return "\n".join([*planned.facets[2:], *planned.facets[:2]])
         rows = self._index.rows("select text from texts join records using (id) where path = ?", record.path)
         return str(rows[0][0]) if rows else record.gist
 

@@ -59,6 +59,8 @@ class Proposal:
     to_judge: list[Record] = field(default_factory=list)  # the nearest, if a model may settle the case or check it
     # Of those, the ones that are not stored yet, by path, with the proposal whose words they are.
     authors: dict[str, "Proposal"] = field(default_factory=dict)
+    builds_on: "Proposal | None" = None  # the earlier one of the batch whose record is its first match
+    rival: Submission | None = None  # the candidate of the same batch that it contradicts
     amends: bool = False  # a new decision that changes part of its first match
     remark: str = ""  # what the user should hear even if all goes well
     written: bool = False

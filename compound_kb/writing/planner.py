@@ -16,7 +16,7 @@ from compound_kb.shared_stores.records import refuse_change
 from compound_kb.tables import clients
 from compound_kb.tables.kinds import KINDS
 from compound_kb.writing import attribution, kinds, pointers
-from compound_kb.writing.gate import judged, shared_stores
+from compound_kb.writing.gate import clashes, judged, shared_stores
 from compound_kb.writing.gate.verdict import Verdict, first
 from compound_kb.writing.plan import Change, Edit, Match, Plan, Proposal, shown
 from compound_kb.writing.workspace import Workspace
@@ -32,14 +32,7 @@ def make_plan(repo: Repo, submissions: Sequence[Submission], revise: Revise | No
     """`revise` drafts the edits that come from no candidate, such as a promotion or a merge."""
     if not submissions and not revise:
         return Plan([], [])
-    workspace = Workspace(repo, thorough=any(KINDS[each.candidate.kind].is_statement for each in submissions))
-    proposals: list[Proposal] = []
-    authors: dict[str, Proposal] = {}
-    for submission in submissions:
-        proposal = _propose(workspace, submission)
-        proposal.authors = {each.path: authors[each.path] for each in proposal.to_judge if each.path in authors}
-        authors = dict.fromkeys(_worded_anew(workspace, proposal), proposal) | authors
-        proposals.append(proposal)
+    workspace, proposals = _gated(repo, submissions)
     if revise:
         earlier = dict(workspace.draft.state)
         revise(workspace)
@@ -53,7 +46,37 @@ def make_plan(repo: Repo, submissions: Sequence[Submission], revise: Revise | No
     return Plan(proposals, workspace.draft.edits)
 
 
-def _propose(workspace: Workspace, submission: Submission) -> Proposal:
+def _gated(repo: Repo, submissions: Sequence[Submission]) -> tuple[Workspace, list[Proposal]]:
+    """Some clashes show only once the first of the pair is drafted. Then the plan starts again, with both held."""
+    thorough = any(KINDS[each.candidate.kind].is_statement for each in submissions)
+    held = clashes.in_words(submissions)
+    first_seen: dict[int, Proposal] = {}
+    while True:
+        workspace = Workspace(repo, thorough=thorough)
+        proposals = _propose_all(workspace, submissions, held)
+        found = {place: clash for place, clash in clashes.in_plan(proposals) if place not in held}
+        if not found:
+            break
+        held |= found
+        first_seen |= {place: proposals[place] for place in found}
+    for place, earlier in first_seen.items():  # a model may still find that both can stand
+        proposals[place].to_judge, proposals[place].authors = earlier.to_judge, earlier.authors
+    return workspace, proposals
+
+
+def _propose_all(workspace: Workspace, submissions: Sequence[Submission], held: clashes.Clashes) -> list[Proposal]:
+    proposals: list[Proposal] = []
+    authors: dict[str, Proposal] = {}
+    for place, submission in enumerate(submissions):
+        proposal = _propose(workspace, submission, held.get(place))
+        proposal.authors = {each.path: authors[each.path] for each in proposal.to_judge if each.path in authors}
+        proposal.builds_on = authors.get(proposal.matches[0].path) if proposal.matches else None
+        authors = dict.fromkeys(_worded_anew(workspace, proposal), proposal) | authors
+        proposals.append(proposal)
+    return proposals
+
+
+def _propose(workspace: Workspace, submission: Submission, clash: clashes.Clash | None) -> Proposal:
     submission = replace(submission, candidate=kinds.routed(submission.candidate))
     proposal = Proposal(submission, "discard", submission.objection)
     earlier = dict(workspace.draft.state)
@@ -64,7 +87,7 @@ def _propose(workspace: Workspace, submission: Submission) -> Proposal:
             if _is_open(verdict) and not submission.answer:
                 proposal.to_judge = [neighbour.record for neighbour in verdict.neighbours[:_MATCHES]]
             if not _met_in_shared(workspace, proposal, verdict):
-                _decide(workspace, proposal, verdict)
+                _decide(workspace, proposal, verdict, None if submission.answer else clash)
     except KbError as error:
         workspace.draft.state = earlier
         proposal.action, proposal.rationale, proposal.path = "blocked", str(error), None
@@ -160,7 +183,7 @@ def _met_in_shared(workspace: Workspace, proposal: Proposal, own: Verdict) -> bo
     return bool(outcome)
 
 
-def _decide(workspace: Workspace, proposal: Proposal, verdict: Verdict) -> None:
+def _decide(workspace: Workspace, proposal: Proposal, verdict: Verdict, clash: clashes.Clash | None) -> None:
     submission = proposal.submission
     if why_off := workspace.repo.layout.why_off(submission.candidate.kind):
         raise KbError(f"{why_off}.")
@@ -176,6 +199,12 @@ def _decide(workspace: Workspace, proposal: Proposal, verdict: Verdict) -> None:
         proposal.action, proposal.doubt = "ask", "opposite" if contradicts else "unsure"
         if judgment:
             proposal.matches.sort(key=lambda match: match.path != judgment.path)
+        if clash:
+            _hold(proposal, clash)
+        return
+    if clash and not answer.into:  # a repeat of a stored record takes no side that the store has not taken
+        proposal.rationale = ""
+        _hold(proposal, clash)
         return
     targets = [
         workspace.catalog.find(ref) for ref in [*filter(None, [answer.into]), *answer.supersedes, *answer.amends]
@@ -205,6 +234,12 @@ def _decide(workspace: Workspace, proposal: Proposal, verdict: Verdict) -> None:
         derived.retire(workspace, old)
         if KINDS[old.kind].marks_replaced:
             lessons.retire(workspace, old, proposal.path)
+
+
+def _hold(proposal: Proposal, clash: clashes.Clash) -> None:
+    proposal.rationale = f"{proposal.rationale} {clash.reason}".strip()
+    if proposal.doubt != "opposite":  # contradicting the store is the greater matter
+        proposal.action, proposal.doubt, proposal.rival = "ask", clash.doubt, clash.rival
 
 
 def _answer(submission: Submission, verdict: Verdict, judgment: Judgment | None) -> tuple[Answer, str]:

@@ -211,7 +211,10 @@ def test_words_go_only_to_the_party_that_has_seen_them(repo, monkeypatch):
     images = {"kind": "decision", "title": "Serve images from Fastly", "decision": "Thumbnails use the zebra cache."}
     submissions = [
         said("codex", images),
-        said("claude", images | {"title": "Serve images from Akamai", "decision": "Originals use the edge."}),
+        said(
+            "claude",
+            images | {"title": "Serve large original images from Akamai", "decision": "Originals use the edge."},
+        ),
         said("claude", POSTGRES),
         said("codex", LOCKED_AGAIN, judgment=Judgment("unsure", "", "")),
         said("codex", REDIS | {"title": "Queue reports in Redis", "decision": "Nightly reports are queued too."}),
@@ -224,3 +227,10 @@ def test_words_go_only_to_the_party_that_has_seen_them(repo, monkeypatch):
     assert "Postgres" in to_claude and not any(word in to_claude for word in ("zebra", "Fastly", "Nightly", "Invoices"))
     assert "Nightly" in to_codex and len(cases_in(to_codex)) == 1 and "Postgres" not in to_codex
     assert not failed and [each.action for each in proposals] == ["create", "ask", "create", "fold", "create", "ask"]
+
+
+@pytest.mark.parametrize(("verdict", "path", "action"), [("new", "", "create"), ("opposite", REDIS_PATH, "ask")])
+def test_two_choices_of_one_batch_wait_unless_the_judge_lets_both_stand(repo, judge, verdict, path, action):
+    judge.play(judgments({"verdict": verdict, "path": path}))
+
+    assert actions(judged(repo, judge, REDIS, POSTGRES)) == [action] * 2

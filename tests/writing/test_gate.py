@@ -7,8 +7,8 @@ REWORDED = {
     "kind": "solution",
     "title": "Stripe rejects our webhook events",
     "problem": "Every payment event fails verification since the body parser was added.",
-    "root_cause": "Middleware parses the payload first, and the signed bytes are lost.",
-    "fix": "Check the signature on the raw request body.",
+    "root_cause": "Middleware parses the payload, and the signed bytes are gone.",
+    "fix": "Verify signatures on the raw body of the request.",
 }
 OTHER_CAUSE = {
     "kind": "solution",
@@ -124,3 +124,83 @@ def test_a_title_that_reports_a_fault_is_no_opposite_advice(repo):
     (proposal,) = repo.propose(stuck | {"title": "Terraform cannot acquire state lock"})
 
     assert "opposite" not in proposal["rationale"] and proposal["action"] == "fold"
+
+
+def actions(repo, *candidates):
+    """Each in a batch of its own, so that they cannot match each other."""
+    return [repo.propose(each)[0]["action"] for each in candidates]
+
+
+@pytest.mark.parametrize(
+    ("changes", "reason"),
+    [
+        ({"root_cause": f"{LOCKED['root_cause']} The network mount drops locks.", "symptoms": []}, "network"),
+        ({"fix": "Give each worker its own database file, and switch on write-ahead logging."}, "logging"),
+        ({"root_cause": "Every worker opens the same SQLite file, and SQLite never allows one writer."}, "opposite"),
+        (
+            {
+                "root_cause": "Every worker opens the same SQLite lockfile, and SQLite allows one writer at a time.",
+                "fix": "Give each worker its own database lockfile, named after the worker id.",
+            },
+            "lockfile",
+        ),
+    ],
+)
+def test_a_fold_needs_the_record_to_hold_both_cause_and_fix(stocked, changes, reason):
+    before = stocked.read(LOCKED_PATH)
+
+    (proposal,) = stocked.propose(LOCKED | changes)
+
+    assert (proposal["action"], proposal["matches"][0]["path"]) == ("ask", LOCKED_PATH)
+    assert reason in proposal["rationale"] and stocked.read(LOCKED_PATH) == before
+
+
+def test_the_same_error_with_the_same_fix_is_a_recurrence_however_its_cause_is_told(stocked):
+    again = LOCKED | {"title": "Nightly run broke", "root_cause": "Parallel processes contend for one SQLite file."}
+
+    assert actions(stocked, again, again | {"root_cause": "", "problem": "It hung on Friday."}) == ["fold", "fold"]
+
+
+def test_words_scattered_over_a_long_record_prove_nothing(repo):
+    filler = [" ".join(f"{stem}{letter}" for letter in "bcfghjklmnpqrtvwxz" * 4) for stem in ("lo", "mi", "nu", "pa")]
+    words = ["The proxy caches.", "A tenant has a header.", "Each response varies.", "Purge the edge key."]
+    body = "\n\n".join(part for pair in zip(words, filler, strict=True) for part in pair)
+    repo.write("docs/solutions/edge.md", f"# Notes on the edge\n\n## Solution\n\n{body}\n")
+    scattered = {
+        "kind": "solution",
+        "title": "Tenant response in the proxy",
+        "root_cause": "The proxy caches a response without the tenant header in its key.",
+        "fix": "Vary the edge key on the tenant header, and purge the proxy.",
+    }
+
+    assert actions(repo, scattered)[0] in ("ask", "create")
+
+
+def test_a_number_or_the_order_of_words_makes_another_record(repo):
+    def decided(title):
+        return {"kind": "decision", "title": title, "context": "Audits and costs pull apart.", "decision": title}
+
+    def checklist(title):
+        return {"kind": "checklist", "title": title, "steps": ["Run the smoke tests."]}
+
+    def term(text):
+        return {"kind": "term", "title": "Small tenant", "text": text}
+
+    stored = [
+        decided("Retain logs for 30 days"),
+        decided("Move sessions from Redis to Postgres"),
+        checklist("Upgrade to Node 18"),
+        checklist("Before a release"),
+        term("A customer with up to 50 seats."),
+    ]
+    repo.store(*(each | {"new": True} for each in stored))
+    others = [
+        decided("Retain logs for 90 days"),
+        decided("Move sessions from Postgres to Redis"),
+        checklist("Upgrade to Node 20"),
+        checklist("After a release"),
+        term("A customer with up to 20 seats."),
+    ]
+
+    assert [each["action"] for each in repo.propose(*stored)] == ["known"] * 5
+    assert [each["action"] for each in repo.propose(*others)] == ["ask"] * 5

@@ -9,6 +9,7 @@ from compound_kb.search.similarity import Corpus, Neighbour, Words
 from compound_kb.search.stance import Stance
 from compound_kb.search.terms import terms
 from compound_kb.text import shorten
+from compound_kb.writing.gate import proof
 from compound_kb.writing.gate.verdict import NOTHING_LIKE_IT, Verdict, contradiction, first, is_copy, shared_words
 
 _REPLACEMENT = re.compile(
@@ -29,12 +30,11 @@ def judge(corpus: Corpus, candidate: Candidate) -> Verdict:
     neighbours = corpus.nearest(words)
     own = f"{candidate.title}\n{candidate.decision or candidate.text}"
     for other in neighbours[:3]:
-        title_agrees = corpus.coverage(words.title, other.words.title) >= 0.9 and not Stance.of(
-            candidate.title
-        ).contradictions(Stance.of(other.record.title))
         if (
-            title_agrees
+            proof.says_in_order(other.record.title, candidate.title)
+            and not Stance.of(candidate.title).contradictions(Stance.of(other.record.title))
             and is_copy(corpus, words, other)
+            and proof.has_every_word(corpus, other, own)
             and not contradiction(own, f"{other.record.title}\n{other.record.gist}")
         ):
             return Verdict("same", f"{other.record.path} records it.", first(other, neighbours), certain=True)

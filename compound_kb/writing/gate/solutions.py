@@ -10,6 +10,7 @@ from compound_kb.search import fitted, weights
 from compound_kb.search.similarity import Corpus, Neighbour, Words
 from compound_kb.search.terms import identifying_shapes, terms
 from compound_kb.text import shorten
+from compound_kb.writing.gate import proof
 from compound_kb.writing.gate.verdict import NOTHING_LIKE_IT, Verdict, contradiction, first, is_copy, shared_words
 
 _CLOSER_LOOK = 3
@@ -18,9 +19,9 @@ _SAME_REMEDY = 0.4  # with the very same error, this share of the cause and fix 
 _USUAL_WORDS = 200  # distinct terms in a lesson that is written out in full
 _USUAL_RUNNER_UP = 0.2
 _MAX_LEAD = 0.2  # in a small store any match leads by far
-_PASSAGE = 60  # terms
 _FEW_WORDS = 8  # all of three words is no proof
 _OTHER_FIX = 0.15
+_AS_LIKELY_AS_NOT = 0.5
 
 
 def features(corpus: Corpus, words: Words, neighbours: list[Neighbour]) -> list[dict[str, float]]:
@@ -51,9 +52,8 @@ def features(corpus: Corpus, words: Words, neighbours: list[Neighbour]) -> list[
 def _best_passage(corpus: Corpus, mine: list[str], other: list[str]) -> float:
     """The share of these words that one paragraph or so of the record holds. Scattered, they mean less."""
     rarity = corpus.rarity(mine)
-    passages = (rarity.keys() & other[start : start + _PASSAGE] for start in range(0, len(other), _PASSAGE // 3))
-    held = (sum(map(rarity.__getitem__, passage)) for passage in passages)
-    return max(held, default=0) / max(sum(rarity.values()), _FEW_WORDS * max(rarity.values(), default=1))
+    held = proof.weight_in_one_passage(rarity, other)
+    return held / max(sum(rarity.values()), _FEW_WORDS * max(rarity.values(), default=1))
 
 
 def _pivoted(mine: weights.Vector, others: list[weights.Vector], usual: int) -> list[float]:
@@ -61,8 +61,30 @@ def _pivoted(mine: weights.Vector, others: list[weights.Vector], usual: int) -> 
     return [weights.cosine(mine, other) * min(math.sqrt(len(other) / usual), 1) for other in others]
 
 
-def judge(corpus: Corpus, candidate: Candidate, worth_asking: float = 0) -> Verdict:
-    """A mere likeness below `worth_asking` is no question, for a caller who would not put it."""
+def judge(corpus: Corpus, candidate: Candidate) -> Verdict:
+    """A fold hides the candidate behind the record, so a likely repeat is only a question until it is proved."""
+    verdict = compare(corpus, candidate)
+    if verdict.answer != "same":
+        return verdict
+    if not (gap := proof.gap(corpus, candidate, verdict) or _other_fit(corpus, candidate, verdict)):
+        return verdict
+    likeness = "has the same error" if verdict.same_error else "may be the same lesson"
+    reason = f"{verdict.neighbours[0].record.path} {likeness}, but {gap}."
+    return verdict._replace(answer="unsure", reason=reason, certain=False)
+
+
+def _other_fit(corpus: Corpus, candidate: Candidate, verdict: Verdict) -> str:
+    """Words that fit two records are those of the subject, and single out neither."""
+    if verdict.certain or verdict.same_error:
+        return ""
+    near = list(verdict.neighbours)
+    chances = map(fitted.load("gate").chance, features(corpus, Words.of(candidate.facets), near))
+    fitting = [other for other, chance in zip(near, chances, strict=False) if chance >= _AS_LIKELY_AS_NOT]
+    return f"so may {fitting[1].record.path}" if fitting[1:] else ""
+
+
+def compare(corpus: Corpus, candidate: Candidate, worth_asking: float = 0) -> Verdict:
+    """What is likely, which is enough for a warning or a link. A likeness below `worth_asking` is no question."""
     words = Words.of(candidate.facets)
     neighbours = corpus.nearest(words)
     if not neighbours:

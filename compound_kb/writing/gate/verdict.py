@@ -56,7 +56,10 @@ def contradiction(mine: str, theirs: str) -> str:
     return ""
 
 
+def sentences(text: str) -> list[str]:
+    return re.split(r"(?<=[.!?])\s+|\n", text)
+
+
 def _sentences(text: str) -> list[tuple[str, set[str]]]:
     """Without the words that report a fault: "X cannot get the lock" is no advice against getting it."""
-    sentences = re.split(r"(?<=[.!?])\s+|\n", text)[:60]
-    return [(_REPORTS_A_FAULT.sub(" ", sentence), set(terms(sentence))) for sentence in sentences]
+    return [(_REPORTS_A_FAULT.sub(" ", sentence), set(terms(sentence))) for sentence in sentences(text)[:60]]

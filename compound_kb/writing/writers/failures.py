@@ -109,7 +109,7 @@ def _lesson_for(workspace: Workspace, candidate: Candidate) -> Record | None:
             if record.live and plain_words(record.error_class) in named:
                 return record
     as_solution = replace(candidate, kind="solution", fix=candidate.fix or candidate.fix_rule, fix_rule="")
-    verdicts = [solutions.judge(workspace.corpus("solution"), as_solution)]
+    verdicts = [solutions.compare(workspace.corpus("solution"), as_solution)]
     if candidate.fix_rule:
         verdicts.append(statements.judge(workspace.corpus(*INSTRUCTIONS), Candidate("convention", candidate.fix_rule)))
     found = [verdict.neighbours[0].record for verdict in verdicts if verdict.answer == "same"]
