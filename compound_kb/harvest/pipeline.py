@@ -14,7 +14,7 @@ from compound_kb.harvest.modelled import second_opinion
 from compound_kb.harvest.selection import Selection, select
 from compound_kb.harvest.sources import Models
 from compound_kb.records.candidate import Submission
-from compound_kb.repeats import guarding
+from compound_kb.repeats import guarding, usual_words
 from compound_kb.repeats.history import Digests, History
 from compound_kb.repo.lock import locked
 from compound_kb.repo.repository import Repo
@@ -87,6 +87,7 @@ class Harvest:
         history.catch_up(
             lambda done, total: self.progress(f"Counting commands in conversation {done + 1} of {total}"), digests
         )
+        usual_words.recount(self.repo, history)
         last = history.last_command
         made_in = history.with_commands_after(int(history.note(_MINED) or 0))
         if not made_in:

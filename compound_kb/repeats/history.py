@@ -123,6 +123,10 @@ class History:
         """Its number, which grows whenever a command is recorded."""
         return int(self._db.execute("select coalesce(max(rowid), 0) from commands").fetchone()[0])
 
+    @property
+    def last_turn(self) -> int:
+        return int(self._db.execute("select coalesce(max(rowid), 0) from turns").fetchone()[0])
+
     def with_commands_after(self, number: int) -> set[str]:
         """The conversations that have run a command since the one with this number."""
         query = "select distinct conversation from commands where rowid > ?"

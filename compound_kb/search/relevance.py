@@ -20,36 +20,46 @@ _QUERY_BUDGET = 2500  # records that one query's terms may bring up; past it, th
 
 
 class Fit:
-    def __init__(self, key: int, depth: float, coverage: float, shared: set[str]) -> None:
+    def __init__(self, key: int, parts: dict[str, float]) -> None:
         self.key = key
-        self.depth = depth  # the sum, over the terms, of rarity times how much the record dwells on it
-        self.coverage = coverage  # the same, as a share of the query
-        self.shared = shared
+        self.parts = parts  # for each shared term, its rarity times how much the record dwells on it
+        self.depth = sum(parts.values())
 
 
 def ranked(index: Index, wanted: Sequence[str], kinds: Sequence[str], limit: int, live_only: bool = True) -> list[Fit]:
+    """For a search, where the best of the store is wanted however poor, so that rarity in the store is what counts."""
     stored, holders = index.rows("select count(*) from files")[0][0], index.holders(wanted)
     size = max(stored, MIN_RECORDS)
     padding = dict.fromkeys(terms(COMMON_WORDS), size - stored) if stored < size else {}
     held = {term: min(holders.get(term, 0) + padding.get(term, 0), size) for term in wanted}
     rarity = {term: math.pow(1.02 - math.log(count + 1, size + 1), 0.6) for term, count in held.items()}
+    return ranked_by(index, rarity, holders, kinds, limit, live_only)
+
+
+def ranked_by(
+    index: Index,
+    rarity: dict[str, float],
+    holders: dict[str, int],
+    kinds: Sequence[str],
+    limit: int,
+    live_only: bool = True,
+) -> list[Fit]:
     asked: list[str] = []
     for term in sorted(holders, key=holders.__getitem__):
         if not asked or sum(map(holders.__getitem__, [*asked, term])) <= _QUERY_BUDGET:
             asked.append(term)
     weights = [weight * 1.2 / _SATURATION for weight in _FACET_WEIGHTS]
-    total, fits = sum(rarity.values()), []
+    fits = []
     for key, _ in index.matching(asked, weights, kinds, limit, live_only):
         facets = [f" {facet} " for facet in index.rows("select * from words where rowid = ?", key)[0]]
         damping = _SATURATION * (0.25 + 0.75 * sum(map(len, facets)) / _USUAL_LENGTH)
-        depth, shared = 0.0, set()
+        parts = {}
         for term in holders:
             spaced = f" {term} "
             counts = [facet.count(spaced) for facet in facets]
             if not any(counts):
                 continue
             uses = sum(count * weight for count, weight in zip(counts, _FACET_WEIGHTS, strict=True))
-            depth += rarity[term] * (uses / (uses + damping) + _TITLE_BONUS * bool(counts[0]))
-            shared.add(term)
-        fits.append(Fit(key, depth, depth / total, shared))
+            parts[term] = rarity[term] * (uses / (uses + damping) + _TITLE_BONUS * bool(counts[0]))
+        fits.append(Fit(key, parts))
     return sorted(fits, key=lambda fit: -fit.depth)
