@@ -78,8 +78,7 @@ def test_a_convention_is_known_only_when_it_says_the_same(stocked):
 def test_a_compatible_convention_is_no_duplicate(stocked):
     (proposal,) = stocked.propose({"kind": "convention", "title": "Pin the pnpm version in package.json."})
 
-    # Words cannot show that it only adds to the stored line, so a person is asked.
-    assert proposal["action"] == "ask" and "is close to “Use pnpm, never npm.”" in proposal["rationale"]
+    assert proposal["action"] == "create"
 
 
 def test_a_reversal_in_words_is_paired_only_when_one_record_fits(stocked):

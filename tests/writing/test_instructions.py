@@ -61,6 +61,22 @@ def test_an_item_means_what_its_lead_makes_of_it(repo):
     assert actions(repo, *said) == ["ask", "known", "ask", "known"]
 
 
+def test_other_words_for_one_subject_are_a_question(repo):
+    repo.write("CLAUDE.md", listed("Use tabs.", "Use pnpm, never npm.", "Never edit generated files by hand."))
+
+    said = ["Indent with four spaces.", "Install with pnpm.", "Pin the npm version.", "Regenerate, do not modify."]
+
+    assert actions(repo, *said) == ["ask"] * 4
+
+
+def test_an_ordinary_word_in_common_is_no_question(repo):
+    repo.write("CLAUDE.md", listed("Freeze the clock in billing tests.", "Never edit generated files."))
+
+    said = ["Give each test one assertion.", "Name files in the plural."]
+
+    assert actions(repo, *said) == ["create"] * 2
+
+
 def test_imports_are_followed_from_the_importing_file_for_four_hops(repo):
     rules = [CENTS, "Sign every tag.", "Spell colour with a u.", "Vendor no fonts.", "Gzip the sitemap."]
     repo.write("CLAUDE.md", "\ufeffSee @docs/0.md, and @missing.md.\r\n")

@@ -2,20 +2,28 @@
 
 import math
 import re
-from collections.abc import Iterable
+from dataclasses import replace
 
 from compound_kb.records import markup
 from compound_kb.records.candidate import Candidate
 from compound_kb.records.record import APPLIES_TO, LEAD, Facets, Record
+from compound_kb.search import background, synonyms, weights
 from compound_kb.search.similarity import Corpus, Neighbour, Words
 from compound_kb.search.stance import Stance, as_written, is_retyped
-from compound_kb.search.terms import COMMON_WORDS, terms
+from compound_kb.search.terms import MIN_RECORDS, terms
 from compound_kb.tables import clients
 from compound_kb.text import shorten
 from compound_kb.writing.gate.verdict import NOTHING_LIKE_IT, Verdict, contradiction, first, shared_words
 
 _CLOSER_LOOK = 8
-_FEW_LINES = 20
+_FEW_LINES = 10
+_USUAL_LENGTH = 6  # in terms
+_RAREST = 0.001
+# In the units of `_evidence`: what a question needs, and what a shared subject and a clash of stances add.
+_ENOUGH, _FOR_EACH_SHARED, _FOR_A_CLASH = 2.75, 0.5, 1.0
+_FOR_MORE_LINES = 0.6
+_MANNER = r"(?i)\b(?:avoid|prefer|keep|need|ensure|make sure|stores?)\b"  # how any instruction is put
+_CHOOSES = r"(?i)use|using|run|with|via|through|prefer"
 _SAME_SUBJECT = 0.35
 _NEAR_COPY = 0.5
 _CONDITION = r"(?i)\W*(?:when(?:ever)?|if|unless|only|for|in|on|inside|under|during|while|before|after)\b"
@@ -86,11 +94,14 @@ def _by_likeness(corpus: Corpus, candidate: Candidate, words: Words, neighbours:
                 evidence = f"on: {flipped}"
                 reason = f"It contradicts “{shorten(stored, 100)}” in {other.record.file} ({evidence})."
                 return Verdict("opposite", reason, first(other, neighbours), evidence=evidence)
-    best = next((other for other in rivals if _worth_asking(words, other, len(corpus))), None)
+    best = _on_its_subject(corpus, said, neighbours)
     if best is None:
         return Verdict("new", NOTHING_LIKE_IT, neighbours)
     differing = as_written([term for term in words.title if term not in best.words.everything], said)
-    common = shared_words(corpus, words.title, best.words.everything, candidate)
+    theirs = _subjects(f"{best.record.title}. {best.record.gist}")
+    common = shared_words(corpus, words.title, best.words.everything, candidate) or as_written(
+        [term for term in words.title if synonyms.subject(term) in theirs], said
+    )
     reason = f"It is close to “{shorten(best.record.title, 100)}” in {best.record.file}"
     evidence = f"shared: {common}; new: {differing}" if differing else f"shared: {common}"
     return Verdict("unsure", f"{reason} ({evidence}).", first(best, neighbours), evidence=evidence)
@@ -102,13 +113,54 @@ def _rivals(neighbours: list[Neighbour]) -> list[Neighbour]:
     return [other for other in neighbours if not other.record.title.endswith(":") and other.record.path not in by_lines]
 
 
-def _shared(words: Words, other: Neighbour, ignored: Iterable[str] = ()) -> int:
-    return len(set(words.title).intersection(other.words.everything).difference(ignored))
+def _shared(words: Words, other: Neighbour) -> int:
+    return len(set(words.title).intersection(other.words.everything))
 
 
-def _worth_asking(words: Words, other: Neighbour, stored: int) -> bool:
-    """The more lines there are, the likelier it is that one shares a word by chance."""
-    if other.score >= _NEAR_COPY:
-        return _shared(words, other) > 1 or stored <= _FEW_LINES
-    enough = _shared(words, other, terms(f"{COMMON_WORDS} avoid prefer store")) >= (1 if stored <= _FEW_LINES else 2)
-    return enough and other.score >= 0.1 + 0.03 * math.log2(max(stored / 10, 1))
+def _on_its_subject(corpus: Corpus, said: str, neighbours: list[Neighbour]) -> Neighbour | None:
+    """The line that has most in common with these words, if that is more than chance gives among so many lines."""
+    other_names = [name for term in synonyms.joined_terms(said) for name in synonyms.names(term)]
+    in_other_words = (replace(each, score=0) for each in corpus.nearest(Words(other_names, [], [], [], [])))
+    found = {each.record.path: each for each in [*in_other_words, *neighbours]}
+    weighed = [(_evidence(corpus, said, each), each) for each in _rivals(list(found.values()))]
+    evidence, best = max(weighed, key=lambda pair: (pair[0], pair[1].score), default=(0, None))
+    needed = _ENOUGH + _FOR_MORE_LINES * math.log(max(len(corpus) / _FEW_LINES, 1))
+    return best if evidence >= needed else None
+
+
+def _subjects(text: str) -> dict[str, set[str]]:
+    found: dict[str, set[str]] = {}
+    for term in synonyms.joined_terms(re.sub(_MANNER, " ", text)):
+        found.setdefault(synonyms.subject(term), set()).add(term)
+    return found
+
+
+def _evidence(corpus: Corpus, said: str, other: Neighbour) -> float:
+    """How unlikely it is, as a logarithm, that two unrelated texts of these lengths share these subjects."""
+    stored = f"{other.record.title}. {other.record.gist}"
+    mine, theirs = _subjects(said), _subjects(stored)
+    shared = mine.keys() & theirs.keys()
+    if len(shared) == 1 and (_adds_to_a_choice(said, stored, *shared) or _adds_to_a_choice(stored, said, *shared)):
+        return 0
+    if other.score >= _NEAR_COPY and len(shared) > 1:
+        return math.inf
+    chances = max(len(mine) * len(theirs) / _USUAL_LENGTH**2, 1)
+    evidence = 0.0
+    for subject in shared:
+        same, either = mine[subject] & theirs[subject], mine[subject] | theirs[subject]
+        share = min(map(background.share, same)) if same else sum(map(background.share, either))
+        if len(corpus) >= MIN_RECORDS:  # enough to show which words are ordinary in this project
+            share = max(share, min(map(weights.share_of_records, corpus.rarity(theirs[subject]).values())))
+        evidence += _FOR_EACH_SHARED + max(-math.log(max(share, _RAREST) * chances), 0)
+    if shared and Stance.of(said).contradictions(Stance.of(stored)):
+        evidence += _FOR_A_CLASH
+    return evidence
+
+
+def _adds_to_a_choice(one: str, choice: str, subject: str) -> bool:
+    """Whether one text chooses a tool, and the other is about some part of that tool, such as its version."""
+    chosen = re.match(r"(?i)\W*(?:always |only )?(?:use|prefer) `?(\w+)", choice)
+    if not chosen or set(_subjects(chosen[1])) != {subject} or Stance.of(one).opposed:
+        return False
+    qualified = re.search(rf"(?i)\b(\w+) `?{chosen[1]}`?(?:['’]s)? (\w+)", one)
+    return bool(qualified and terms(qualified[2]) and not re.fullmatch(_CHOOSES, qualified[1]))
