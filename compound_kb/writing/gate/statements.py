@@ -26,6 +26,7 @@ _MANNER = r"(?i)\b(?:avoid|prefer|keep|need|ensure|make sure|stores?)\b"  # how 
 _CHOOSES = r"(?i)use|using|run|with|via|through|prefer"
 _SAME_SUBJECT = 0.35
 _NEAR_COPY = 0.5
+_MOST = 0.75
 _CONDITION = r"(?i)\W*(?:when(?:ever)?|if|unless|only|for|in|on|inside|under|during|while|before|after)\b"
 _PROHIBITION = r"(?i)\b(?:never|not|don['’]?ts?|avoid|forbidden|prohibited|banned|anti-? ?patterns?|bad|wrong)\b"
 
@@ -142,7 +143,8 @@ def _evidence(corpus: Corpus, said: str, other: Neighbour) -> float:
     shared = mine.keys() & theirs.keys()
     if len(shared) == 1 and (_adds_to_a_choice(said, stored, *shared) or _adds_to_a_choice(stored, said, *shared)):
         return 0
-    if other.score >= _NEAR_COPY and len(shared) > 1:
+    is_part_of_it = len(shared) >= max(_MOST * len(mine), 3)
+    if is_part_of_it or (other.score >= _NEAR_COPY and len(shared) > 1):
         return math.inf
     chances = max(len(mine) * len(theirs) / _USUAL_LENGTH**2, 1)
     evidence = 0.0
