@@ -18,6 +18,7 @@ from compound_kb.writing.gate.verdict import NOTHING_LIKE_IT, Verdict, contradic
 _CLOSER_LOOK = 8
 _FEW_LINES = 10
 _USUAL_LENGTH = 6  # in terms
+_LONGEST_SENTENCE = 20
 _RAREST = 0.001
 # In the units of `_evidence`: what a question needs, and what a shared subject and a clash of stances add.
 _ENOUGH, _FOR_EACH_SHARED, _FOR_A_CLASH = 2.75, 0.5, 1.0
@@ -143,7 +144,7 @@ def _evidence(corpus: Corpus, said: str, other: Neighbour) -> float:
     shared = mine.keys() & theirs.keys()
     if len(shared) == 1 and (_adds_to_a_choice(said, stored, *shared) or _adds_to_a_choice(stored, said, *shared)):
         return 0
-    is_part_of_it = len(shared) >= max(_MOST * len(mine), 3)
+    is_part_of_it = len(shared) >= max(_MOST * len(mine), 3) and len(theirs) <= _LONGEST_SENTENCE
     if is_part_of_it or (other.score >= _NEAR_COPY and len(shared) > 1):
         return math.inf
     chances = max(len(mine) * len(theirs) / _USUAL_LENGTH**2, 1)
