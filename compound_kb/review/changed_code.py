@@ -1,4 +1,4 @@
-"""What a branch really changes in a file: not comments, imports or spacing, nor lines moved to another file."""
+"""What a branch really changes in a file: not comments, imports or formatting, nor lines moved to another file."""
 
 import re
 from collections import Counter
@@ -21,8 +21,14 @@ class Edit(NamedTuple):
     around: set[str]  # the names of the definitions that hold these lines
 
 
-def names_in(text: str) -> list[str]:
-    return _NAME.findall(text)
+def names_in(code: str) -> list[str]:
+    return _NAME.findall(code)
+
+
+def names_in_prose(markdown: str) -> list[str]:
+    """Outside backticks, a hyphen joins plain words."""
+    parts = re.split(r"(?s)(```.*?```|`[^`\n]+`)", markdown)
+    return [name for part in parts for name in names_in(part) if part[0] == "`" or "-" not in name]
 
 
 class Diff:
@@ -42,10 +48,12 @@ class Diff:
 
         for heading, lines in hunks:
             real = [line for line in lines if not _ASIDE.match(line, 1) and not is_moved(line)]
+            if _tokens(real, "-") == _tokens(real, "+"):
+                continue
             for line in real:
                 (edit.added if line[0] == "+" else edit.removed).append(line[1:])
             # Git heads a new definition with the one above it, whose body is not touched.
-            if real and real[0][1].isspace():
+            if real[0][1].isspace():
                 edit.around.update(names_in(" ".join(map("".join, _DEFINED.findall(heading[:300])))))
         return edit
 
@@ -69,3 +77,8 @@ class Diff:
 
 def _counted(hunks: _Hunks) -> Counter[str]:
     return Counter(line[0] + line[1:].strip() for _, lines in hunks for line in lines)
+
+
+def _tokens(lines: list[str], sign: str) -> str:
+    """What is left when a formatter has had its way."""
+    return re.sub(r"\bf(?=['\"])|[\s,;()'\"]", "", " ".join(line[1:] for line in lines if line[0] == sign))

@@ -10,7 +10,7 @@ from compound_kb.open_items import holds
 from compound_kb.records import globs
 from compound_kb.records.record import Record
 from compound_kb.repo.changes import Change
-from compound_kb.review.changed_code import Diff, Edit, names_in
+from compound_kb.review.changed_code import Diff, Edit, names_in, names_in_prose
 from compound_kb.review.model import Entry, file_name
 from compound_kb.search import places, schema, subjects
 from compound_kb.search.terms import COMMON_WORDS, terms
@@ -22,8 +22,9 @@ _NAMED, _GONE, _UNDER_HOLD = 2, 3, 4  # above any score of `places.by_path`
 _MAX_NAMERS = 3  # a name that more of a file's lessons use is its everyday vocabulary
 _MAX_USERS = 8  # and one that more files use is the project's, unless the lesson says it more often than that
 # What a name counts for, by where the change has it. This is multiplied by how often the lesson says it.
-_TAKEN_OUT, _ALTERED, _AROUND, _ADDED = 1.0, 0.7, 0.5, 0.4
+_TAKEN_OUT, _ALTERED, _AROUND, _ADDED = 1.0, 0.7, 0.5, 0.3
 _MAX_MENTIONS, _IN_TITLE = 3, 8
+_FEW_NAMES = 8  # a lesson with no more than these has no need to repeat one
 _ENOUGH, _ENOUGH_IF_ABOUT = 3, 1  # the second where the lesson is about the file as a whole
 _SMALL_EDIT = 30  # lines. A larger one has any two words by chance
 
@@ -76,7 +77,7 @@ class _Evidence:
 
     def __init__(self, view: WorkingView, base: str) -> None:
         self._view, self._base, self._diff = view, base, Diff(view.repo.git, base)
-        self._said_in = cache(lambda path: Counter(names_in((view.content(path) or b"").decode(errors="replace"))))
+        self._said_in = cache(lambda path: Counter(names_in_prose(self._text(path))))
         self._record = cache(lambda key: Record(**view.index.fields(key)))
         self._citers: dict[str, list[Record]] = defaultdict(list)
         for record in view.catalog.of_kind(*RECALLED_KINDS):
@@ -91,12 +92,17 @@ class _Evidence:
             names = {name: worth for name, worth in lead.names.items() if users[name] <= max(_MAX_USERS, said[name])}
             evidence = self._summed(lead, names)
             # A long lesson quotes much code, so one name of a file that it only cites may be chance.
-            is_backed = len(names) > 1 or lead.is_declared or not names.keys().isdisjoint(names_in(lead.record.title))
+            is_backed = (
+                len(names) > 1 or lead.is_declared or not names.keys().isdisjoint(names_in_prose(lead.record.title))
+            )
             if evidence >= _ENOUGH_IF_ABOUT if lead.score else evidence >= _ENOUGH and is_backed:
                 best = max(sorted(names), key=lambda name: (names[name], -users[name]))
                 yield lead.record, _Touch(_NAMED + evidence / (evidence + _ENOUGH), lead.change, best)
             elif lead.score and (_echoes_title(lead) or self._cannot_be_ruled_out(lead)):
                 yield lead.record, _Touch(lead.score, lead.change)
+
+    def _text(self, path: str) -> str:
+        return (self._view.content(path) or b"").decode(errors="replace")
 
     def _leads(self, change: Change) -> Iterator[_Lead]:
         index, paths = self._view.index, list({change.path, change.before})
@@ -114,9 +120,10 @@ class _Evidence:
         scores = {self._record(key).path: score for key, score in places.by_path(index, paths)}
         declaring = {record.path for record, declared in tied if declared}
         for path, record in records.items():
-            said, titled = self._said_in(path), names_in(record.title)
+            said, titled = self._said_in(path), names_in_prose(record.title)
+            least = _MAX_MENTIONS if len(said) <= _FEW_NAMES else 1
             names = {
-                name: worth[name] * (_IN_TITLE if name in titled else min(said[name], _MAX_MENTIONS))
+                name: worth[name] * (_IN_TITLE if name in titled else min(max(said[name], least), _MAX_MENTIONS))
                 for name in worth.keys() & said.keys()
                 if namers[name] <= _MAX_NAMERS
             }
@@ -133,7 +140,7 @@ class _Evidence:
 
     def _summed(self, lead: _Lead, names: dict[str, float]) -> float:
         """New code uses much of what is there, so mere use is never enough, but for a name in the title."""
-        removed = {*names_in("\n".join(lead.edit.removed)), *lead.edit.around, *names_in(lead.record.title)}
+        removed = {*names_in("\n".join(lead.edit.removed)), *lead.edit.around, *names_in_prose(lead.record.title)}
         used = sum(worth for name, worth in names.items() if name not in removed)
         return sum(worth for name, worth in names.items() if name in removed) + min(used, _ENOUGH / 2)
 
@@ -141,7 +148,7 @@ class _Evidence:
         """A record that declares a place and names no code in it is about all of it."""
         record, path = lead.record, lead.change.path
         if path in record.paths:
-            return self._said_in(record.path).keys().isdisjoint(self._said_in(path))
+            return self._said_in(record.path).keys().isdisjoint(names_in(self._text(path)))
         return lead.is_declared and not names_in(" ".join(re.findall(r"`([^`\n]+)`", record.gist)))
 
 

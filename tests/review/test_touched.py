@@ -58,6 +58,7 @@ def test_other_lines_comments_spacing_and_moves_list_nothing(work):
         CODE.replace('"page"', '"other"'),
         CODE.replace("    return lease", "    # lease_connection needs release_on_exit\n    return lease"),
         CODE.replace("    ", "\t"),
+        CODE.replace("(idle_limit=30)", "(\n        idle_limit=30,\n    )").replace("_exit()", "_exit();"),
     ):
         work.write("src/hub.py", changed)
         assert not listed(work)
