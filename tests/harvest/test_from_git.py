@@ -106,6 +106,7 @@ def test_only_the_range_is_read_and_fixes_to_prose_are_passed_over(repo):
         ("fix: harden the export", "- Clamp the count\n- Dedupe queries because they repeat\n- Escape the braces"),
         ("fix: resolve 6 code review TODOs", "The lock was held too long because the flush ran inside it."),
         ("fix(lint): new warnings", "The total grew because the linter stops at the first package."),
+        ("fix: fix async issues", "Fix the missing await in the runner. Add a page on checkpoints."),
         ("fix CI", "The job timed out because the cache key changed."),
         ("fix(api): return 404 for unknown ids", "This has been broken since 2.3 came out in March."),
         ("feat: cache prices", "Lookups were slow because every request hit the database."),

@@ -99,8 +99,8 @@ def lesson_in(subject: str, body: str) -> Candidate | None:
     fixing = _SAYS_FIX.match(summary)
     fault = summary[fixing.end() :] if fixing else summary
     lesson.title = prose.capitalised(fault) if len(prose.content_words(fault)) > 1 else explanations.headline(cause)
-    if not lesson.fix and not fixing and prose.is_order(summary):
-        lesson.fix = prose.as_sentence(summary)
+    if (not lesson.fix or lesson.fix.startswith("Also ")) and not fixing and prose.is_order(summary):
+        lesson.fix = f"{prose.as_sentence(summary)} {lesson.fix}".strip()
     return lesson
 
 
@@ -174,6 +174,8 @@ def _change_in(sentence: str) -> str:
     rest = sentence[opening.end() if opening else 0 :]
     if prose.is_order(rest) or (opening and not sentence.startswith("So") and " " in rest):
         return rest
+    if _SAYS_FIX.match(sentence) and not _CAUSAL.search(sentence):
+        return sentence
     return sentence if _DESCRIBES_THE_CHANGE.match(sentence) and not _HARM.search(sentence) else ""
 
 
