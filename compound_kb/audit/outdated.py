@@ -15,7 +15,7 @@ _KINDS = names(lambda row: row.cites_code)
 def outdated(survey: Survey) -> Iterator[Advice]:
     repo = survey.repo
     mark, head = notes.head_mark(repo), repo.git.commit("HEAD")
-    if not head or phrases.only_grew(repo, head):
+    if not head or phrases.is_partial(repo) or phrases.only_grew(repo, head):
         return
     paths = [record.path for record in survey.catalog.of_kind(*_KINDS) if record.live and not record.is_line]
     found = lapses(repo, head, paths, survey.document)

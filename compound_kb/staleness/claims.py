@@ -10,6 +10,7 @@ from compound_kb.staleness.phrases import Phrase, phrase
 
 MIN_WORDS = 3  # a shorter line could be anyone's
 
+_NOTE = 4000  # characters; a longer text without a fix is an essay, whose code is examples
 _FIX_ROLES = ("fix", "steps", "decision")
 _NAME = re.compile(r"(?<![\w/.-])--[a-z]\w{2,}(?:-\w+)*|(?<![\w/.-])--no-[\w-]+|(?<![\w/-])[A-Za-z_]\w{4,}(?![\w/-])")
 _COMPOUND = re.compile(r"[a-z][A-Z]|[^\W_]_[^\W_]|^--")
@@ -56,7 +57,9 @@ def confirmed_on(document: Document) -> str:
 
 def claims_of(document: Document) -> Claims:
     parts = roles.text_by_role(document)
-    fix = "\n\n".join(parts[role] for role in _FIX_ROLES if parts.get(role)) or parts.get("", "")
+    fix = "\n\n".join(parts[role] for role in _FIX_ROLES if parts.get(role))
+    if not fix and len(parts.get("", "")) <= _NOTE:
+        fix = parts.get("", "")
     fix_prose, shown, wrong = _split(fix)
     cause_prose = _split(f"{parts.get('root_cause', '')}\n\n{parts.get('prevention', '')}")[0]
     advised, disowned = _by_stance(f"{common.title_of(document, '')}\n\n{fix_prose}")

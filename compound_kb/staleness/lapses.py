@@ -145,7 +145,7 @@ def _is_reworded(words: set[bytes], successors: list[set[bytes]]) -> bool:
 
 def _heart(claims: Claims, added: dict[Phrase, str], alive: set[Phrase]) -> dict[Phrase, str]:
     """The added lines that the lesson shows. Else all of them, unless most of what it shows is other, living code."""
-    shown = {key: line for key, line in added.items() if key in claims.quotes}
+    shown = {key: line for key, line in claims.quotes.items() if key in added}
     elsewhere = [key for key in claims.quotes if key in alive and not any(key in line for line in added)]
     return shown or ({} if len(elsewhere) > len(added) else added)
 

@@ -20,8 +20,11 @@ _NEXT_PART = re.compile(rb"\n(?=\x01|diff --git )")
 _REMOVED, _ADDED = re.compile(rb"\n-(.*)"), re.compile(rb"\n\+(.*)")
 _CHUNK = 200_000
 _OVERLAP = 2000
+# Git's own caches would take more memory than the hook may.
+_LIMITS = ("bigFileThreshold=1m", "deltaBaseCacheLimit=4m", "packedGitWindowSize=1m", "packedGitLimit=4m")
+_FRUGAL = ("--no-literal-pathspecs", *(word for limit in _LIMITS for word in ("-c", f"core.{limit}")))
 _PATCHES = (
-    *("--no-literal-pathspecs", "-c", "core.bigFileThreshold=1m", "log", "--no-show-signature", "--no-color"),
+    *(*_FRUGAL, "log", "--no-show-signature", "--no-color"),
     *("--format=%x01%H", "--patch", "--unified=0", "--find-renames", "--no-ext-diff", "--no-textconv"),
     *("--first-parent", "-m", "--ignore-submodules"),
 )
@@ -70,13 +73,18 @@ def present(repo: Repo, commit: str, phrases: set[Phrase]) -> set[Phrase]:
     if not finder:
         return found
     whole_text = ("grep", "-I", "-h", "--no-color", "--no-line-number", "--no-column", "--no-recurse-submodules")
-    with repo.git.stream("--no-literal-pathspecs", *whole_text, "-e", "", commit, "--", *_CODE) as output:
+    with repo.git.stream(*_FRUGAL, *whole_text, "-e", "", commit, "--", *_CODE) as output:
         while finder and (chunk := output.read(_CHUNK) + output.readline(_CHUNK)):
             for each in finder.counts(tail + chunk):
                 found.add(each)
                 finder.forget(each)
             tail = chunk[-_OVERLAP:].partition(b"\n")[2]
     return found
+
+
+def is_partial(repo: Repo) -> bool:
+    """Reading old patches there would fetch them, one commit at a time."""
+    return bool(repo.git.value("config", "--get-regexp", r"^remote\..*\.promisor$", "true"))
 
 
 def only_grew(repo: Repo, head: str) -> bool:

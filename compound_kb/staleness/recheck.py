@@ -11,13 +11,13 @@ def main(paths: list[str]) -> None:
     repo = Repo()
     mark, head = notes.head_mark(repo), repo.git.commit("HEAD")
     verdicts: dict[str, tuple[str, ...]] = dict.fromkeys(paths, ())
-    is_untouched = not head or phrases.only_grew(repo, head)
-    if not is_untouched:
+    is_skipped = not head or phrases.is_partial(repo) or phrases.only_grew(repo, head)
+    if not is_skipped:
         from compound_kb.records.document import Document
         from compound_kb.staleness.lapses import lapses
 
         verdicts |= lapses(repo, head, paths, lambda path: Document(repo.read(path)))
-    notes.save(repo, mark, verdicts, is_whole=is_untouched)
+    notes.save(repo, mark, verdicts, is_whole=is_skipped)
     print(json.dumps(verdicts))
 
 

@@ -126,3 +126,17 @@ def test_a_verdict_is_kept_until_head_moves_and_a_damaged_one_is_made_again(repo
     assert asks_git()
     commit(repo, "More", BEFORE + "more = 1\n")
     assert asks_git()
+
+
+@pytest.mark.parametrize("cut", ["--depth=1", "--filter=blob:none"])
+def test_a_clone_without_the_history_gives_the_lesson_as_it_is(repo, cut):
+    commit(repo, "Start", FIXED, lesson("Call `recycle_idle`."))
+    commit(repo, "Drop it", BEFORE)
+    repo.git("config", "uploadpack.allowFilter", "true")
+    repo.git("clone", "-q", cut, repo.root.as_uri(), "../clone")
+    clone = repo.at("../clone")
+    packs = sorted((repo.root.parent / "clone/.git/objects/pack").iterdir())
+
+    assert recalled(clone)["warning"] == ""
+    assert sorted((repo.root.parent / "clone/.git/objects/pack").iterdir()) == packs
+    assert found(clone) == []
