@@ -19,8 +19,12 @@ _KIND_BY_HEADING = {
     "term": r"glossary|^(domain |key )?(terms|terminology|vocabulary|concepts)$",
     "convention": r"conventions?|preferences|style|\brules\b|guidelines|gotchas|pitfalls",
 }
-_FORBIDDING_HEADING = (
+# In the words that lead in to a list, these narrow its items or turn them around.
+CONDITION = r"(?i)\W*(?:when(?:ever)?|if|unless|only|for|in|on|inside|under|during|while|before|after)\b"
+PROHIBITION = r"(?i)\b(?:never|not|don['’]?ts?|avoid|forbidden|prohibited|banned|anti-? ?patterns?|bad|wrong)\b"
+_LEADING_HEADING = (
     r"(what |things )?(never( do)?|do not|donts?|not to do|(to )?avoid|forbidden|prohibited|anti ?patterns?)( \w+)?"
+    r"|(when|if|while|during|before|after) .*"
 )
 _ITEM = re.compile(r"\s*([-*+]|\d+[.)])\s+(?:\[[ xX]\]\s+)?")
 _TERM = re.compile(r"\*\*(.+?):?\*\*\s*[:–—-]?\s*(.+)|([^:]{1,60}?)(?::|\s[–—-])\s+(.+)")
@@ -88,8 +92,8 @@ def statements(document: Document) -> Iterator[Statement]:
                 groups[-1].append(line)
             else:
                 groups.append([line])
-        forbids = re.fullmatch(_FORBIDDING_HEADING, plain_words(section.heading))
-        leads = [(-2, section.heading if forbids else "")]  # each with its indentation
+        is_lead = re.fullmatch(_LEADING_HEADING, plain_words(section.heading))
+        leads = [(-2, section.heading if is_lead else "")]  # each with its indentation
         for group in groups:
             item = _ITEM.match(group[0].text)
             text = (
@@ -149,7 +153,11 @@ def add_line(text: str, heading: str, line: str) -> str:
         if (position := early_position(document, len(new_section))) is None:
             return document.appended(new_section)
         return document.replaced(position, position, f"{new_section}\n\n")
-    last = next((item for item in reversed(list(statements(document))) if item.first in fitting[0].lines), None)
+    present = [each for each in statements(document) if each.first in fitting[0].lines]
+    last = present[-1] if present else None
+    if lead := next(filter(_qualifies_its_list, present), None):
+        # At the end of the section, the line would become one more item under "Never:".
+        return document.replaced(lead.first.start, lead.first.start, f"- {line}\n\n")
     items = [found for each in fitting[0].lines if each.prose and (found := re.match(r"([-*+]|\d+[.)])\s", each.text))]
     marker = items[-1][1] if items else "-"
     if marker[0].isdigit():
@@ -157,6 +165,11 @@ def add_line(text: str, heading: str, line: str) -> str:
     position = document.end_of(fitting[0])
     in_list = last and last.last.end == position and _ITEM.match(last.first.text)
     return document.replaced(position, position, ("\n" if in_list else "\n\n") + f"{marker} {line}")
+
+
+def _qualifies_its_list(statement: Statement) -> bool:
+    is_lead = statement.text.rstrip("*_ ").endswith(":") and not _ITEM.match(statement.first.text)
+    return is_lead and bool(re.match(CONDITION, statement.text) or re.search(PROHIBITION, statement.text))
 
 
 def replace_line(text: str, title: str, line: str | None) -> str:

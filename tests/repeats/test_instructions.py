@@ -89,6 +89,17 @@ def test_the_action_can_be_pasted_and_then_the_instruction_is_covered(repo):
     assert shlex.split(after["action"]) == ["kb", "promote", after["covered_by"], "--to", "guard"]
 
 
+def test_an_imported_line_covers_an_order_and_only_the_teams_lines_reach_a_model(repo):
+    repo.write("CLAUDE.md", "@docs/rules.md\n")
+    repo.write("docs/rules.md", f"- {LINE}\n")
+    repo.write("CLAUDE.local.md", "- My sandbox is called heron.\n")
+    say(repo, *CATALOGUE, "no, never use npm here, always use pnpm")
+
+    assert [each["covered_by"].partition("#")[0] for each in listed(repo)] == ["docs/rules.md"]
+    prompt = repo.kb("harvest", "--extractor", "anthropic", "--show-prompt").stdout
+    assert f"In docs/rules.md: {LINE}" in prompt and "heron" not in prompt
+
+
 def test_a_line_that_says_the_opposite_covers_nothing(repo):
     remember(repo, "Never regenerate the translation catalogue.")
     say(repo, *CATALOGUE)

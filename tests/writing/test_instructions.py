@@ -61,6 +61,15 @@ def test_an_item_means_what_its_lead_makes_of_it(repo):
     assert actions(repo, *said) == ["ask", "known", "ask", "known"]
 
 
+def test_a_new_line_does_not_land_in_a_list_of_what_never_to_do(repo):
+    repo.write("CLAUDE.md", "## Conventions\n\nNever:\n- Squash merge commits\n")
+
+    repo.kb("add", "convention", CENTS)
+
+    assert repo.read("CLAUDE.md").startswith(f"## Conventions\n\n- {CENTS}\n\nNever:\n- Squash merge commits\n")
+    assert actions(repo, CENTS) == ["known"]
+
+
 def test_other_words_for_one_subject_are_a_question(repo):
     repo.write("CLAUDE.md", listed("Use tabs.", "Use pnpm, never npm.", "Never edit generated files by hand."))
 

@@ -4,7 +4,7 @@ import math
 import re
 from dataclasses import replace
 
-from compound_kb.records import markup
+from compound_kb.records import markup, memory
 from compound_kb.records.candidate import Candidate
 from compound_kb.records.record import APPLIES_TO, LEAD, Facets, Record
 from compound_kb.search import background, synonyms, weights
@@ -28,8 +28,6 @@ _CHOOSES = r"(?i)use|using|run|with|via|through|prefer"
 _SAME_SUBJECT = 0.35
 _NEAR_COPY = 0.5
 _MOST = 0.75
-_CONDITION = r"(?i)\W*(?:when(?:ever)?|if|unless|only|for|in|on|inside|under|during|while|before|after)\b"
-_PROHIBITION = r"(?i)\b(?:never|not|don['’]?ts?|avoid|forbidden|prohibited|banned|anti-? ?patterns?|bad|wrong)\b"
 
 
 def judge(corpus: Corpus, candidate: Candidate) -> Verdict:
@@ -48,7 +46,7 @@ def judge(corpus: Corpus, candidate: Candidate) -> Verdict:
 
 def _is_forbidden_by_its_lead(line: Record) -> bool:
     """Under "Never:" an item means the opposite."""
-    return bool(re.search(_PROHIBITION, line.fact(LEAD))) and not Stance.of(line.title).opposed
+    return bool(re.search(memory.PROHIBITION, line.fact(LEAD))) and not Stance.of(line.title).opposed
 
 
 def _meanings(record: Record) -> list[str]:
@@ -69,7 +67,7 @@ def _of_copy(candidate: Candidate, other: Neighbour, neighbours: list[Neighbour]
     scope, lead = record.paths or record.facts.get(APPLIES_TO, []), record.fact(LEAD)
     if record.is_private and candidate.kind != "personal":
         return Verdict("unsure", f"{record.file} says so, but only to you.", ordered)
-    if re.match(_CONDITION, lead) and not is_retyped(markup.prose(candidate.statement), f"{lead} {record.title}"):
+    if re.match(memory.CONDITION, lead) and not is_retyped(markup.prose(candidate.statement), f"{lead} {record.title}"):
         return Verdict("unsure", f"{record.file} says so under “{shorten(lead, 60)}”.", ordered)
     if scope and not candidate.paths and not {"**", "**/*"}.intersection(scope):
         return Verdict("unsure", f"{record.file} says so for some paths.", ordered)
