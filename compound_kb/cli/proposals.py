@@ -66,8 +66,8 @@ def _note(proposal: Proposal) -> str:
         if not proposal.doubt:
             return "which record is meant?"
         if proposal.rival:
-            verb = "contradicts" if proposal.doubt == "opposite" else "may contradict"
-            return f"{verb} the proposed: {proposal.rival.candidate.title}"
+            stance = "contradicts" if proposal.doubt == "opposite" else "may contradict"
+            return f"{stance} the proposed: {proposal.rival.candidate.title}"
         if proposal.doubt == "opposite":
             return f"contradicts: {other}"
         return f"{'replaces' if candidate.kind == 'decision' else 'same as'}? {other}"
