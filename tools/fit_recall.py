@@ -23,12 +23,12 @@ from compound_kb.search import by_words, fitted
 from compound_kb.search.index import Index
 
 # Chosen by hand from the table that this script prints, and kept round so as not to fit the noise.
-THRESHOLDS = {"speak": 0.1, "beside": 0.15}
+THRESHOLDS = {"speak": 0.12, "beside": 0.15}
 # How much each sort of case counts. A small store seldom holds the answer, so its hits count least.
 WEIGHTS = {
     "answered": 2,
-    "among 12": 0.4,
-    "among 3": 0.15,
+    "among 12": 0.25,
+    "among 3": 0.08,
     "after chat": 0.5,
     "unanswered": 4,
     "foreign 3": 1,
@@ -80,7 +80,7 @@ def fit(cases: list[Case]) -> fitted.Logistic:
     model = LogisticRegression(C=0.3).fit(scaler.transform(table), rights, weights)
     found = model.coef_[0] / scaler.scale_
     intercept = model.intercept_[0] - found @ scaler.mean_
-    return fitted.Logistic(round(intercept, 2), dict(zip(seen[0], found.round(2).tolist(), strict=True)), THRESHOLDS)
+    return fitted.Logistic(round(float(intercept), 2), dict(zip(seen[0], found.round(2).tolist(), strict=True)), THRESHOLDS)
 
 
 def cross_validate(cases: list[Case]) -> None:

@@ -26,6 +26,7 @@ _LONGEST_FITTED = 2000  # characters
 _RARE_IN_RECORDS, _RARE_IN_MESSAGES = 0.01, 0.005  # shares below which one word is no rarer than another
 _WEIGHT_OF_RECORDS = 0.6
 _TELLING = 0.35  # rarity
+_EVERYDAY = 0.02  # share of messages; however well such words match, they alone are only the day's business
 
 
 def fitting(index: Index, text: str) -> list[tuple[int, float, list[str]]]:
@@ -43,7 +44,7 @@ def fitting(index: Index, text: str) -> list[tuple[int, float, list[str]]]:
 
 def candidates(index: Index, text: str) -> Iterator[tuple[int, dict[str, float], list[str]]]:
     """The best few records for each passage, with what the fitted model sees of them, and their clues."""
-    passages = _passages(text)
+    passages = _passages(_without_addresses(text, index.location.root))
     counted = f"select count(*) from (select 1 from kinds where live and kind in {RECALLED_KINDS} limit ?)"
     size = index.rows(counted, _LARGEST_FITTED)[0][0] if passages else 0
     if not size:
@@ -57,7 +58,7 @@ def candidates(index: Index, text: str) -> Iterator[tuple[int, dict[str, float],
         fits = relevance.ranked_by(index, rarity, holders, RECALLED_KINDS, _SHORTLIST)[:_CLOSER_LOOK]
         for fit in fits:
             clues = [term for term in passage if term in fit.parts and rarity[term] >= _TELLING]
-            if not clues:
+            if all(background.share_of_messages(term) >= _EVERYDAY for term in clues):
                 continue
             rivals = [other.depth for other in fits if other is not fit]
             # In a small store any match leads by far, so a usual runner-up is assumed.
@@ -85,6 +86,12 @@ def _rarity(term: str, holders: int, stored: int, share_here: float) -> float:
 
 def _surprise(share: float, rare: float) -> float:
     return max(math.log(share + rare, rare), 0)
+
+
+def _without_addresses(text: str, root: str) -> str:
+    """The repository's own folder, and what follows a link's host, name the project and not the matter."""
+    text = text.replace(f"{root}/", " ")
+    return re.sub(r"(?<=://)([^\s/]+)\S*", r"\1", text) if "://" in text else text
 
 
 def _passages(text: str) -> list[list[str]]:

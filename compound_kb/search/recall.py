@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import json
 
-from compound_kb.search import by_words
 from compound_kb.search.index import Index
 from compound_kb.search.places import by_path
 from compound_kb.search.schema import ANY
@@ -32,7 +31,7 @@ def recall(index: Index, text: str, paths: Sequence[str] = ()) -> list[dict[str,
     sources = (
         ("error", [(key, 1.0, [shape]) for key, shape in _errors_in(index, text)] if text else []),
         ("path", [(key, score, [path]) for path in paths for key, score in by_path(index, [path], ANY)]),
-        ("words", by_words.fitting(index, without_wrappers(text)) if text else []),
+        ("words", _by_words(index, text) if text else []),
     )
     for why, scored in sources:
         for key, score, matched in scored:
@@ -40,6 +39,12 @@ def recall(index: Index, text: str, paths: Sequence[str] = ()) -> list[dict[str,
             found[key] = (max(score, found[key][0]), found[key][1]) if key in found else (score, why)
     best = sorted(found.items(), key=lambda item: -item[1][0])[: LIMIT * 4]
     return [index.fields(key) | {"score": score, "why": why, "clues": clues[key]} for key, (score, why) in best]
+
+
+def _by_words(index: Index, text: str) -> list[tuple[int, float, list[str]]]:
+    from compound_kb.search import by_words  # the hook on a file has no words to weigh
+
+    return by_words.fitting(index, without_wrappers(text))
 
 
 def by_error(index: Index, text: str) -> list[tuple[int, float]]:
