@@ -26,7 +26,7 @@ _LONGEST_FITTED = 2000  # characters
 _RARE_IN_RECORDS, _RARE_IN_MESSAGES = 0.01, 0.005  # shares below which one word is no rarer than another
 _WEIGHT_OF_RECORDS = 0.6
 _TELLING = 0.35  # rarity
-_EVERYDAY = 0.02  # share of messages; however well such words match, they alone are only the day's business
+_EVERYDAY = 0.02  # share of messages; however well two such words match, they are only the day's business
 
 
 def fitting(index: Index, text: str) -> list[tuple[int, float, list[str]]]:
@@ -58,7 +58,7 @@ def candidates(index: Index, text: str) -> Iterator[tuple[int, dict[str, float],
         fits = relevance.ranked_by(index, rarity, holders, RECALLED_KINDS, _SHORTLIST)[:_CLOSER_LOOK]
         for fit in fits:
             clues = [term for term in passage if term in fit.parts and rarity[term] >= _TELLING]
-            if all(background.share_of_messages(term) >= _EVERYDAY for term in clues):
+            if len(clues) < 3 and all(background.share_of_messages(term) >= _EVERYDAY for term in clues):
                 continue
             rivals = [other.depth for other in fits if other is not fit]
             # In a small store any match leads by far, so a usual runner-up is assumed.
