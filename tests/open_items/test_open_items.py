@@ -140,7 +140,8 @@ def test_insisting_on_a_contradiction_opens_a_conflict(repo):
 
 
 def test_a_rule_that_wins_is_not_copied_beyond_its_paths(repo):
-    repo.store(PNPM, NPM | {"paths": ["legacy/**"], "new": True})
+    repo.store(PNPM)
+    repo.store(NPM | {"paths": ["legacy/**"], "new": True})
 
     repo.kb("resolve", "use-pnpm-never-npm-or-use-npm-never-pnpm", "--keep", "2")
 
