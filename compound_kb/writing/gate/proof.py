@@ -29,9 +29,6 @@ def gap(corpus: Corpus, candidate: Candidate, verdict: Verdict) -> str:
         absent = as_written([term for term in own if term not in stored], part)
         return f"has words that it lacks ({absent})" if absent else "is not in any one passage of it"
 
-    # One word may be all that tells two lessons apart, and then both the cause and the fix name it.
-    if subject := sorted(set(terms(cause)).intersection(terms(fix)).difference(stored, terms(COMMON_WORDS))):
-        return f"this cause and fix turn on words that it lacks ({as_written(subject, cause)})"
     if lacking := lacks(fix):
         return f"this fix {lacking}"
     if (added := numbers(fix) - numbers(text)) and (replaced := numbers(other.record.gist) - numbers(fix)):
@@ -40,6 +37,9 @@ def gap(corpus: Corpus, candidate: Candidate, verdict: Verdict) -> str:
         return f"this may give the opposite cause (on: {flipped})"
     if verdict.same_error and (not cause or corpus.coverage(terms(other.record.gist), terms(fix)) >= _MOST):
         return ""  # the same error, cured in the same way, is a recurrence however its cause is told
+    # One word may be all that tells two lessons apart, and then both the cause and the fix name it.
+    if subject := sorted(set(terms(cause)).intersection(terms(fix)).difference(stored, terms(COMMON_WORDS))):
+        return f"this cause and fix turn on words that it lacks ({as_written(subject, cause)})"
     if cause:
         return (lacking := lacks(cause)) and f"this cause {lacking}"
     # With no cause to compare, only the problem can show that a shared fix is for the same fault.
