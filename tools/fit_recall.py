@@ -79,8 +79,10 @@ def fit(cases: list[Case]) -> fitted.Logistic:
     scaler = StandardScaler().fit(table)
     model = LogisticRegression(C=0.3).fit(scaler.transform(table), rights, weights)
     found = model.coef_[0] / scaler.scale_
-    intercept = model.intercept_[0] - found @ scaler.mean_
-    return fitted.Logistic(round(float(intercept), 2), dict(zip(seen[0], found.round(2).tolist(), strict=True)), THRESHOLDS)
+    intercept = float(model.intercept_[0] - found @ scaler.mean_)
+    return fitted.Logistic(
+        round(intercept, 2), dict(zip(seen[0], found.round(2).tolist(), strict=True)), THRESHOLDS
+    )
 
 
 def cross_validate(cases: list[Case]) -> None:
