@@ -5,7 +5,6 @@ Usage: python tools/fit_recall.py DATA [--write]
 docs/recall.md describes DATA.
 """
 
-import json
 import random
 import tempfile
 from collections import Counter
@@ -23,7 +22,7 @@ from compound_kb.search import by_words, fitted
 from compound_kb.search.index import Index
 
 # Chosen by hand from the table that this script prints, and kept round so as not to fit the noise.
-THRESHOLDS = {"speak": 0.12, "beside": 0.15}
+THRESHOLDS = {"speak": 0.1, "beside": 0.15}
 # How much each sort of case counts. A small store seldom holds the answer, so its hits count least.
 WEIGHTS = {
     "answered": 2,
@@ -80,9 +79,7 @@ def fit(cases: list[Case]) -> fitted.Logistic:
     model = LogisticRegression(C=0.3).fit(scaler.transform(table), rights, weights)
     found = model.coef_[0] / scaler.scale_
     intercept = float(model.intercept_[0] - found @ scaler.mean_)
-    return fitted.Logistic(
-        round(intercept, 2), dict(zip(seen[0], found.round(2).tolist(), strict=True)), THRESHOLDS
-    )
+    return fitted.Logistic(round(intercept, 2), dict(zip(seen[0], found.round(2).tolist(), strict=True)), THRESHOLDS)
 
 
 def cross_validate(cases: list[Case]) -> None:
@@ -113,11 +110,10 @@ def main(data: Path, write: bool) -> None:
         corpora = sorted((data / "solutions/corpus").iterdir())
         cases = [case for corpus in corpora for case in cases_of(corpus, data, real, Path(scratch))]
     cross_validate(cases)
-    model = vars(fit(cases))
-    print(model)
+    model = fit(cases)
+    print(vars(model))
     if write:
-        shipped = json.loads(Path(fitted.FILE).read_text("utf-8"))
-        Path(fitted.FILE).write_text(f"{json.dumps(shipped | {'recall': model}, indent=2)}\n", encoding="utf-8")
+        public_data.ship("recall", model)
 
 
 if __name__ == "__main__":

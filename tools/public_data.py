@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from compound_kb.repo.repository import Repo
+from compound_kb.search import fitted
 from compound_kb.search.index import Index
 from compound_kb.wrappers import without_wrappers
 
@@ -24,6 +25,12 @@ def indexed(root: Path, files: dict[str, bytes]) -> Index:
         (root / name).write_bytes(content)
     subprocess.run(["git", "init", "--quiet", root], check=True)
     return Index(Repo(str(root)))
+
+
+def ship(name: str, model: fitted.Logistic) -> None:
+    file = Path(fitted.FILE)
+    models = json.loads(file.read_text("utf-8")) | {name: vars(model)}
+    file.write_text(f"{json.dumps(models, indent=2)}\n", encoding="utf-8")
 
 
 def rows(path: Path, repository: str) -> list[dict]:

@@ -1,4 +1,4 @@
-"""The two small logistic models, for the gate and for recall. `tools/fit.py` writes their weights."""
+"""The two small logistic models, for the gate and for recall. Scripts in `tools/` fit their weights."""
 
 from __future__ import annotations
 

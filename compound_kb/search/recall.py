@@ -17,6 +17,7 @@ if TYPE_CHECKING:
 
 LIMIT = 3
 _TEXT_LIMIT = 20_000
+_ONLY_NAMED = 0.4  # a text says what it is about better than the files that it names do
 
 
 def recall(index: Index, text: str, paths: Sequence[str] = ()) -> list[dict[str, Any]]:
@@ -28,9 +29,10 @@ def recall(index: Index, text: str, paths: Sequence[str] = ()) -> list[dict[str,
         text = f"{text[: _TEXT_LIMIT // 2]}\n{text[-_TEXT_LIMIT // 2 :]}"
     found: dict[int, tuple[float, str]] = {}
     clues: dict[int, dict[str, list[str]]] = {}
+    named = _ONLY_NAMED if text else 1
     sources = (
         ("error", [(key, 1.0, [shape]) for key, shape in _errors_in(index, text)] if text else []),
-        ("path", [(key, score, [path]) for path in paths for key, score in by_path(index, [path], ANY)]),
+        ("path", [(key, score * named, [path]) for path in paths for key, score in by_path(index, [path], ANY)]),
         ("words", _by_words(index, text) if text else []),
     )
     for why, scored in sources:

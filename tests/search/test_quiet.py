@@ -90,9 +90,7 @@ def test_ordinary_words_are_no_clue_in_any_language(small, text):
 
 def test_a_long_plan_does_not_match_by_its_length(small):
     words = ["preview", "body", "month", "export", "stack", "signature", "date", "middleware", "boundary", "raw"]
-    steps = [
-        f"{step}. Update the {word} part of the settings page and test it." for step, word in enumerate(words)
-    ]
+    steps = [f"{step}. Update the {word} part of the settings page and test it." for step, word in enumerate(words)]
     assert recalled(small, "Redesign the settings page.\n\n" + "\n".join(steps * 5)) == []
 
 
