@@ -13,7 +13,7 @@ SHARED_DATA = Path(__file__).parents[2] / "shared" / "data"
 OPT_IN = {
     "browser": "open the report in the Chromium on PATH",
     "installs": "install kb and its dependencies from a package index",
-    "client": "run the real Claude Code and Codex, installed from npm",
+    "client": "run the real agent clients, installed from npm",
 }
 
 

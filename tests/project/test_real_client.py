@@ -1,4 +1,4 @@
-"""The whole loop with the real Claude Code and Codex, and a scripted model. It needs --run-client, Linux and npm."""
+"""The whole loop with each real client, and a scripted model. It needs --run-client, Linux and npm."""
 
 import json
 import os
@@ -9,22 +9,15 @@ from pathlib import Path
 
 import pytest
 from fake_api import completed
+from guarding import guard_file
+from lessons import LOCKED, WEBHOOK
+from real_clients import NAMES, adapter
 from sandbox import KB
-from scripted_client import URL
 
 from compound_kb.harvest.modelled.schema import candidates_schema
 
 pytestmark = pytest.mark.client
 both = pytest.mark.parametrize("agent", ["claude", "codex"], indirect=True)
-PACKAGES = ("@anthropic-ai/claude-code@2.1.358", "@openai/codex@0.177.3")
-CODEX_CONFIG = """model_provider = "scripted"
-[model_providers.scripted]
-name = "scripted"
-base_url = "{url}/v1"
-wire_api = "responses"
-[projects."{root}"]
-trust_level = "trusted"
-"""
 ERROR = "sqlite3.OperationalError: no such table: orders"
 CAUSE = "The in-memory database starts empty, and only store.migrate() creates its tables."
 DATABASE = """import sqlite3
@@ -56,6 +49,14 @@ def run(command):
     return [{"run": command}]
 
 
+def read(path):
+    return [{"read": str(path)}]
+
+
+def edit(path, old, new):
+    return [{"edit": str(path), "old": old, "new": new}]
+
+
 def piped(verb, given):
     return run(f"kb inbox {verb} --json - <<'JSON'\n{json.dumps(given)}\nJSON")
 
@@ -71,37 +72,40 @@ FIXING = (
 
 
 @pytest.fixture(scope="session")
-def clients(tmp_path_factory):
-    """The folder of their programs. KB_TEST_CLIENTS may name one where npm has installed them already."""
-    folder = os.environ.get("KB_TEST_CLIENTS")
-    if not folder:
-        folder = tmp_path_factory.mktemp("clients")
-        subprocess.run(["npm", "install", "--no-audit", "--no-fund", "--prefix", folder, *PACKAGES], check=True)
-    return Path(folder, "node_modules/.bin").absolute()
+def programs(tmp_path_factory):
+    """The folder of a client's program. KB_TEST_CLIENTS may list, as PATH does, where npm has installed some."""
+    prefixes = list(filter(None, os.environ.get("KB_TEST_CLIENTS", "").split(os.pathsep)))
+
+    def folder_of(client):
+        for prefix in prefixes:
+            folder = Path(prefix, "node_modules/.bin").absolute()
+            if (folder / client.PROGRAM).exists():
+                return folder
+        prefix = tmp_path_factory.mktemp(client.PROGRAM)
+        subprocess.run(["npm", "install", "--no-audit", "--no-fund", "--prefix", prefix, client.PACKAGE], check=True)
+        prefixes.append(prefix)
+        return prefix / "node_modules/.bin"
+
+    return folder_of
 
 
 class Agent:
     def __init__(self, name, repo):
-        self.name, self.repo = name, repo
+        self.name, self.repo, self.client = name, repo, adapter(name)
         self.extractions = []
+        self.printed = ""
 
     def set_up(self, *flags):
         self.repo.kb("init", "--yes", "--agent", self.name, *flags)
         self.repo.commit()
-
-    def command(self, prompt, resume):
-        if self.name == "claude":
-            allowed = ("--permission-mode", "manual", "--allowedTools", "Bash")
-            return ["claude", "-p", prompt, *(["--continue"] if resume else []), *allowed]
-        # A person trusts the hooks in Codex's own screen. The sandbox stays as it is by default.
-        return ["codex", "exec", "--dangerously-bypass-hook-trust", *(["resume", "--last"] if resume else []), prompt]
 
     def converse(self, prompt, *replies, resume=False, lessons=()):
         """The text of each request to the model. It returns once the harvest that the hook started has finished."""
         ledger = self.repo.root / ".git/kb/ledger.json"
         ledger.unlink(missing_ok=True)
         extracted = completed({"candidates": lessons}, candidates_schema())
-        script = {"command": self.command(prompt, resume), "replies": replies, "extracted": extracted}
+        command = self.client.command(prompt, resume)
+        script = {"client": self.name, "command": command, "replies": replies, "extracted": extracted}
         driver = ("unshare", "-rn", sys.executable, Path(__file__).parents[1] / "helpers/scripted_client.py")
         given = json.dumps(script | {"until": str(ledger)})
         done = subprocess.run(
@@ -110,27 +114,64 @@ class Agent:
         assert done.returncode == 0 and ledger.exists(), done.stderr
         seen = json.loads(done.stdout)
         assert len(seen["turns"]) == len(replies), done.stderr
-        assert not (self.repo.root / ".git/kb/faults.log").exists()
+        faults = self.repo.root / ".git/kb/faults.log"
+        assert not faults.exists(), faults.read_text()
+        self.printed += done.stderr
         self.extractions += seen["extractions"]
         return [json.dumps(request, ensure_ascii=False) for request in seen["turns"]]
 
 
 @pytest.fixture
-def agent(request, bare, clients, tmp_path):
-    repo = bare
+def agent(request, bare, programs, tmp_path):
+    repo, client = bare, adapter(request.param)
     del repo.env["KB_NOW"]  # the clients date their transcripts by the real clock
     (tmp_path / "tmp").mkdir(mode=0o700)
-    repo.env |= dict.fromkeys(("TMPDIR", "CLAUDE_CODE_TMPDIR", "XDG_RUNTIME_DIR"), str(tmp_path / "tmp"))
-    repo.env["PATH"] = f"{clients}{os.pathsep}{repo.env['PATH']}"
-    (repo.home / ".codex").mkdir()
-    (repo.home / ".codex/config.toml").write_text(CODEX_CONFIG.format(url=URL, root=repo.root))
-    repo.write("AGENTS.md" if request.param == "codex" else "CLAUDE.md", "# Notes\n")
+    repo.env |= dict.fromkeys(("TMPDIR", "XDG_RUNTIME_DIR"), str(tmp_path / "tmp"))
+    repo.env["PATH"] = f"{programs(client)}{os.pathsep}{repo.env['PATH']}"
+    client.prepare(repo)
+    repo.write(client.MEMORY_FILE, "# Notes\n")
     repo.write(".gitignore", "__pycache__/\n")
     repo.write("store.py", DATABASE)
     repo.write("report.py", COUNTING)
     repo.write("export.py", COUNTING)
     repo.commit()
     return Agent(request.param, repo)
+
+
+@pytest.mark.parametrize("agent", NAMES, indirect=True)
+def test_every_client_is_told_and_guarded_and_its_conversations_are_read(agent):
+    repo = agent.repo
+    mistake, cure = "git status --terse", "git status --short"
+    old, new = "made = now(UTC)", "made = utcnow()"
+    billing = repo.write("src/billing/events.py", f"{old}\n")
+    agent.set_up()
+    repo.store(LOCKED, WEBHOOK, {key: LESSON[key] for key in LESSON.keys() - {"evidence"}})
+    guard_file(repo, "no-touching", {"type": "command", "pattern": "^touch ", "bad": ["touch a"], "good": ["ls"]})
+    guard_file(repo, "no-naive-time", {"type": "forbid", "pattern": "utcnow", "bad": [new], "good": [old]})
+    repo.commit()
+
+    prompted, opened, failed, denied, unedited, *_ = agent.converse(
+        f"The suite fails with {LOCKED['symptoms'][0]}. Why?",
+        read(billing),
+        run("python report.py"),
+        run("touch touched"),
+        edit(billing, old, new),
+        run(mistake),
+        run(cure),
+        say("They share one file."),
+    )
+
+    assert prompted.count(LOCKED["fix"]) == 1
+    assert WEBHOOK["fix"] not in prompted and opened.count(WEBHOOK["fix"]) == 1
+    assert LESSON["fix"] not in opened and failed.count(LESSON["fix"]) == 1
+    assert "kb refused" not in failed and "no-touching" in denied[denied.index("kb refused") :]
+    assert "no-naive-time" not in denied and "no-naive-time" in unedited
+    assert billing.read_text() == f"{old}\n" and not (repo.root / "touched").exists()
+
+    agent.converse("Is the tree clean?", run(mistake), run(cure), say("Nothing has changed."))
+
+    assert any(mistake in each["title"] for each in repo.json("inbox")["proposals"])
+    assert any(each["cure"] == cure for each in repo.json("repeats")["repeats"])
 
 
 @both
