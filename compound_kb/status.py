@@ -19,7 +19,7 @@ from compound_kb.search.usage import Usage
 from compound_kb.search.views import WorkingView
 from compound_kb.shared_stores import updating
 from compound_kb.tables.kinds import LISTED_KINDS, RECALLED_KINDS
-from compound_kb.text import counted
+from compound_kb.text import counted, printable
 from compound_kb.writing.apply import was_interrupted
 from compound_kb.writing.inbox import Inbox
 
@@ -50,6 +50,8 @@ def survey(repo: Repo) -> dict[str, Any]:
     faults = Path(repo.shared_state(log.FILE))
     if faults.exists() and time.time() - faults.stat().st_mtime < _FAULTS_SHOWN_FOR:
         warnings.append(f"a hook or a command failed lately; see {faults}")
+    for when, what in log.unread(repo, since=time.time() - _FAULTS_SHOWN_FOR):
+        warnings.append(f"{printable(what)}, last at {when}; a newer kb may understand it")
     usage = Usage(repo)
     return {
         "stores": {kind: {"path": store.folder, "off": store.off} for kind, store in repo.layout.stores.items()},

@@ -28,6 +28,7 @@ class Answer:
 
 class Event:
     reports_failures = True  # if not, the commands that failed are looked up in the transcript
+    may_come_twice = False  # from a client that runs Claude Code's hooks beside its own
 
     def __init__(self, payload: dict[str, Any], location: Location) -> None:
         self.location = location
@@ -57,6 +58,17 @@ class Event:
         if answer.context:
             fields["additionalContext"] = answer.context
         return {"hookSpecificOutput": fields}
+
+    @property
+    def reaches_model(self) -> bool:
+        """Whether the client shows the model this answer's context. If not, nothing is given or counted as told."""
+        return True
+
+    @property
+    def identity(self) -> list[object]:
+        """What two calls of the hook for one event share, and the next event does not."""
+        moment = [self._payload.get(name) for name in ("timestamp", "generation_id")]
+        return [self.name, self.listener, self.call, self.prompt, self.tool, self.input, *moment]
 
     @property
     def is_from_user(self) -> bool:

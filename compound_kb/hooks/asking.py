@@ -62,6 +62,8 @@ def _on_prompt(event: Event) -> str:
 
 
 def _once(event: Event) -> str:
+    if not event.reaches_model:
+        return ""
     usage = Usage(event.location)
     # A subagent cannot put the list to the user.
     if event.listener != event.conversation or usage.noted(ASKED, event.conversation):

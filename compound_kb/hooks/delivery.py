@@ -49,12 +49,16 @@ def _about_files(event: Event) -> str:
 
 def tell_of_holds(event: Event, index: Index, again: bool = False) -> str:
     """Each once, unless the agent's context has been emptied since."""
+    if not event.reaches_model:
+        return ""
     active = {hold["path"]: hold for hold in holds.active(index)[:_MAX_HOLDS]}
     fresh = Usage(event.location).note(MENTIONED, active, event.listener) if active else []
     return "\n".join(f"kb: {holds.worded(active[path])}" for path in (active if again else fresh))
 
 
 def tell(event: Event, index: Index, occasion: str, text: str = "", paths: Sequence[str] = ()) -> str:
+    if not event.reaches_model:
+        return ""
     # Cut before the told ones are taken out, or each new touch of a file would bring up ever weaker matches.
     fitting = advice.chosen(index, text, paths[:_MAX_PATHS], recall.LIMIT)
     if not fitting:

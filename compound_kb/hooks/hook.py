@@ -12,7 +12,7 @@ import sys
 from compound_kb.clients.event import Answer, Event
 from compound_kb.errors import KbError
 from compound_kb.guards import cache
-from compound_kb.hooks import asking
+from compound_kb.hooks import asking, unread
 from compound_kb.repo.location import Location
 from compound_kb.tables import load
 from compound_kb.tables.clients import CLIENTS, DEFAULT, Client
@@ -34,10 +34,15 @@ def main() -> int:
         payload = event_class.in_common_form(payload)
         if location := _location(_project_folder(client), payload.get("cwd") or "."):
             folder = location.root
+            if payload and "hook_event_name" not in payload:
+                unread.log(location, unread.of_unknown_client(payload))
+                return 0
             event = event_class(payload, location)
-            answer = _answer(event)
+            answer = _answer_again(event) if _came_before(event) else _answer(event)
             if answer.context or answer.refusal:
                 print(json.dumps(event.answer(answer)), flush=True)
+            if problem := unread.problem(event, client):
+                unread.log(location, problem)
     except (Exception, KeyboardInterrupt):
         from compound_kb.repo.log import record_fault
 
@@ -58,6 +63,20 @@ def _location(project: str, cwd: str) -> Location | None:
         except KbError:
             continue
     return next((each for each in reversed(found) if each.common_dir == found[0].common_dir), None)
+
+
+def _came_before(event: Event) -> bool:
+    if not event.may_come_twice:
+        return False
+
+    from compound_kb.hooks import once
+
+    return not once.is_first(event)
+
+
+def _answer_again(event: Event) -> Answer:
+    """A tool call with no id may be a second one just like the first, which must not get past a guard."""
+    return Answer() if event.call else Answer(refusal=_verdict(event).refusal)
 
 
 def _answer(event: Event) -> Answer:
