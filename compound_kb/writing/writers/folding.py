@@ -9,7 +9,7 @@ from compound_kb.records import common, header, markup, roles
 from compound_kb.records.candidate import Submission
 from compound_kb.records.document import Document
 from compound_kb.records.record import Record
-from compound_kb.search.stance import Stance
+from compound_kb.search.stance import is_retyped
 from compound_kb.search.terms import error_shape, terms
 from compound_kb.text import plain_words
 from compound_kb.writing.workspace import Workspace
@@ -73,12 +73,11 @@ def fold_solution(workspace: Workspace, submission: Submission, record: Record) 
 
 def fold_steps(workspace: Workspace, submission: Submission, record: Record) -> None:
     lines = [markup.prose(re.sub(r"^\W*(\d+\.|\[.\])?", "", line.text)) for line in workspace.document(record).lines]
-    stances, retyped = [Stance.of(line) for line in lines], set(map(plain_words, lines))
     candidate = submission.candidate
     steps = [
         step
         for step in candidate.steps or candidate.prevention or filter(None, [candidate.text])
-        if plain_words(step) not in retyped and not any(map(Stance.of(step).agrees_exactly, stances))
+        if not any(is_retyped(step, line) for line in lines)
     ]
     if steps:
         worded = markup.skill_line if record.kind == "skill" else markup.inline
