@@ -19,7 +19,7 @@ from compound_kb.tables.clients import BY_NAME
     "agents",
     multiple=True,
     type=click.Choice(list(BY_NAME)),
-    help="Set up this agent. Default: those in use here.",
+    help="Set up this agent. Default: those that this repository or your home shows signs of.",
 )
 @click.option(
     "--extractor",
@@ -61,6 +61,7 @@ def command(
     elif asking and not repo.preference("extractor"):
         consent.offer_a_model(Repo())
     found = survey(Repo())
+    found["warnings"] += agent_setup.warnings(repo)
     if as_json:
         output.emit(found | {"staged": staged})
         return

@@ -10,6 +10,7 @@ from compound_kb.errors import KbError
 from compound_kb.tables.clients import Client
 
 COMMAND = "command -v kb >/dev/null 2>&1 && kb hook || true"  # harmless on a teammate's machine that has no kb
+_HOOK_OF_RELEASE_1 = {"type": "command", "command": COMMAND, "timeout": 20}
 _OURS = re.compile(r"\bkb[\"']? hook\b")
 
 
@@ -34,6 +35,7 @@ class HookFile:
     def with_hooks(self, text: str) -> str:
         text = text if text.removeprefix("\ufeff").strip() else "{}\n"
         settings = self._loaded(text)
+        text = self._upgraded(text, settings)
         present = {path[1] for path in _our_hooks(settings)}
         if "hooks" not in settings:
             text = json_text.added(text, [], "hooks", {})
@@ -52,6 +54,21 @@ class HookFile:
 
     def is_empty(self, text: str) -> bool:
         return not self._loaded(text)
+
+    def _upgraded(self, text: str, settings: dict[str, Any]) -> str:
+        """Release 1 gave every event one timeout, and knew one shell. A hook that the user has edited is theirs."""
+        for path in _our_hooks(settings):
+            event, to_group = str(path[1]), path[:3]
+            group = settings["hooks"][event][path[2]]
+            is_alone = path == to_group
+            position = 0 if is_alone else path[-1]
+            if event not in self.client.events or group["hooks"][position] != _HOOK_OF_RELEASE_1:
+                continue
+            if timeout := self.hook(event).get("timeout"):
+                text = json_text.replaced(text, [*to_group, "hooks", position, "timeout"], timeout)
+            if is_alone and group.get("matcher") == "Bash" and (matcher := self.client.events[event]):
+                text = json_text.replaced(text, [*to_group, "matcher"], matcher)
+        return text
 
     def _loaded(self, text: str) -> dict[str, Any]:
         try:

@@ -54,6 +54,11 @@ def added(text: str, path: Sequence[Step], key: str | None, value: Any) -> str:
     return f"{text[: opening + 1]}{written}{newline}{unit * len(path)}{text[_past_gap(text, opening + 1) :]}"
 
 
+def replaced(text: str, path: Sequence[Step], value: Any) -> str:
+    start = _opening(text, path)
+    return text[:start] + json.dumps(value) + text[_read(text, start)[1] :]
+
+
 def blanks(text: str, path: Sequence[Step] = (), depth: int = 2) -> dict[str, str]:
     """The empty objects and lists near the top, each with the white space inside it."""
     opening = _opening(text, path)

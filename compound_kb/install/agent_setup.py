@@ -1,6 +1,7 @@
 """Each agent's hooks and the retro skill, in files that are shared through git."""
 
 import hashlib
+from collections.abc import Iterable
 from functools import partial
 
 from compound_kb import templates
@@ -9,7 +10,7 @@ from compound_kb.records.readers import OWN_SKILL
 from compound_kb.repo import files
 from compound_kb.repo.repository import Repo
 from compound_kb.tables import load
-from compound_kb.tables.clients import CLIENTS, DEFAULT, Client
+from compound_kb.tables.clients import BY_NAME, CLIENTS, DEFAULT, SHARED_SIGNS, Client
 from compound_kb.writing.draft import Draft
 
 _BLANKS = "blank-settings.json"  # what was empty in each file of hooks before init
@@ -18,8 +19,36 @@ _EARLIER_SKILLS = ("243b6da228573364c8749f8924c3e25c9731b87ffd2b564bb679cebe37e3
 
 
 def in_use(repo: Repo) -> list[str]:
-    seen = (client for client in CLIENTS if client is DEFAULT or any(repo.path(sign).exists() for sign in client.signs))
-    return [client.name for client in seen if is_inside(repo, client)]
+    """Those that this repository or this user shows signs of."""
+    set_up = hooked(repo)
+    signs = {client: {sign for sign in client.signs if repo.path(sign).exists()} for client in CLIENTS}
+    certain = [
+        client
+        for client in CLIENTS
+        if signs[client].difference(SHARED_SIGNS) or client.name in set_up or client.personal_folder().is_dir()
+    ]
+    likeliest = next((client for client in CLIENTS if signs[client]), DEFAULT)
+    return [client.name for client in certain or [likeliest] if is_inside(repo, client)]
+
+
+def missing_memory_files(repo: Repo, clients: Iterable[Client]) -> list[str]:
+    """The file to create for each client that would load none."""
+    missing: list[str] = []
+    for client in clients:
+        loaded = (*client.memory_files, *client.also_reads)
+        if not any(name in missing or repo.path(name).is_file() for name in loaded):
+            missing.append(client.memory_files[0])
+    return list(filter(None, map(repo.relative, missing)))
+
+
+def warnings(repo: Repo) -> list[str]:
+    hook_files = list(dict.fromkeys(BY_NAME[name].settings for name in hooked(repo)))
+    # Git does not look behind a link.
+    ignored = repo.git.ignored(list(filter(None, map(repo.relative, hook_files))))
+    return [
+        f"git ignores {path}, so teammates will not get these hooks; to share them, run `git add -f {path}`"
+        for path in sorted(ignored)
+    ]
 
 
 def is_inside(repo: Repo, client: Client) -> bool:

@@ -23,6 +23,9 @@ def install(repo: Repo, hooks: bool, agents: Mapping[str, bool]) -> list[str]:
         workspace = Workspace(repo)
         if text:
             workspace.draft.create(settings.FILE, text)
+        if missing := agent_setup.missing_memory_files(repo, (each for each in CLIENTS if each.name in agents)):
+            present = [name for name in workspace.memory_files if repo.path(name).is_file()]
+            workspace.memory_files = workspace.without_importers([*present, *missing])
         pointers.update(workspace)
         if hooks:
             git_hook.plan_install(repo, workspace.draft)

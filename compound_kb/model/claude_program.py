@@ -34,8 +34,11 @@ class ClaudeProgram(Program):
 
     def _reply(self, system: str, prompt: str, schema: dict[str, Any]) -> dict[str, Any]:
         """The prompt must begin with fixed words: a leading `/` would run as a command."""
-        options = ["--model", self.name, "--system-prompt", system, "--output-format", "json"]
         with empty_folder() as folder:
+            # Windows cuts an argument at its first newline, and any user can read one in the list of processes.
+            instructions = folder / "system.md"
+            instructions.write_bytes(system.encode())
+            options = ["--model", self.name, "--system-prompt-file", str(instructions), "--output-format", "json"]
             done = self.run(
                 ["-p", *_ISOLATION, *options, "--json-schema", json.dumps(schema)], prompt, folder, _VARIABLES
             )

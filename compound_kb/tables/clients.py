@@ -40,6 +40,7 @@ class Client:
         hook_file: str = "clients.hook_file:HookFile",  # the class that edits `settings`
         setup_note: str = "",  # what the user must do before new hooks run
         rules: Rules | None = None,
+        also_reads: tuple[str, ...] = (),  # other clients' memory files, with which it needs none of its own
         follows_imports: bool = False,  # `@path` in a memory file
         home_variable: str = "",  # moves `home`
         skills_in_home: str = "",  # below the user's home, if not `skills` in its personal folder
@@ -47,6 +48,7 @@ class Client:
     ) -> None:
         self.name, self.title, self.signs = name, title, signs
         self.memory_files, self.follows_imports = memory_files, follows_imports
+        self.also_reads = also_reads
         self.skills, self.rules = skills, rules
         self.home, self.home_variable, self.skills_in_home = home, home_variable, skills_in_home
         self.settings, self.events, self.hook_file, self.setup_note = settings, events, hook_file, setup_note
@@ -77,13 +79,14 @@ CLIENTS = (
         "Claude Code",
         signs=("CLAUDE.md", ".claude"),
         memory_files=("CLAUDE.md", ".claude/CLAUDE.md"),
+        also_reads=("AGENTS.md",),
         follows_imports=True,
         skills=".claude/skills",
         rules=Rules(".claude/rules", ".md", lambda title, paths: {"paths": paths}),
         home=".claude",
         home_variable="CLAUDE_CONFIG_DIR",
         settings=".claude/settings.json",
-        events=_COMMON_EVENTS | {"PostToolUseFailure": "Bash"},
+        events=_COMMON_EVENTS | {"PostToolUseFailure": "Bash|PowerShell"},
         sent=lambda payload: True,
         event="clients.event:Event",
         project_variable="CLAUDE_PROJECT_DIR",
@@ -102,6 +105,7 @@ CLIENTS = (
         skills_in_home=".agents/skills",
         settings=".codex/hooks.json",
         events=_COMMON_EVENTS | {"PostToolUse": "Bash"},
+        hook_file="clients.codex.hook_file:CodexHookFile",
         setup_note="Codex skips hooks until you approve them: type /hooks there.",
         sent=lambda payload: "turn_id" in payload,
         event="clients.codex.event:CodexEvent",
@@ -120,7 +124,8 @@ _OTHER_RULES = (
     Rules(".github/instructions", ".instructions.md", lambda title, paths: {"applyTo": ",".join(paths)}),
 )
 
-DEFAULT = CLIENTS[0]  # always set up, and given what came from no client's conversation
+DEFAULT = CLIENTS[0]  # set up where no client shows, and given what came from no client's conversation
+SHARED_SIGNS = ("AGENTS.md", ".agents")  # several clients read these, so they tell little
 BY_NAME = {client.name: client for client in CLIENTS}
 BY_FORMAT = {client.transcript_format: client for client in CLIENTS}
 MEMORY_FILES = tuple(dict.fromkeys(file for client in CLIENTS for file in client.memory_files))

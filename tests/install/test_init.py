@@ -208,8 +208,60 @@ def test_the_installed_command_delivers_and_spares_a_teammate_without_kb(repo):
     assert "not on PATH" in repo.kb("status", PATH="/usr/bin:/bin").stdout
 
 
+@pytest.mark.parametrize(
+    ("signs", "agents", "memory_files"),
+    [
+        ([], ["claude"], ["CLAUDE.md"]),
+        (["AGENTS.md"], ["codex"], ["AGENTS.md"]),
+        (["AGENTS.md", "../home/.claude/history.jsonl"], ["claude"], ["AGENTS.md"]),
+        (["../home/.codex/config.toml"], ["codex"], ["AGENTS.md"]),
+        (["CLAUDE.md", "../home/.codex/config.toml"], ["claude", "codex"], ["CLAUDE.md", "AGENTS.md"]),
+    ],
+)
+def test_only_the_agents_that_show_are_set_up(bare, signs, agents, memory_files):
+    for sign in signs:
+        bare.write(sign, "\n")
+
+    done = bare.json("init")
+
+    assert (done["agent_hooks"], done["pointers"]) == (agents, memory_files)
+
+
+def test_a_named_agent_gets_its_own_memory_file_and_outlasts_the_next_init(bare):
+    assert bare.json("init", "--agent", "codex")["pointers"] == ["AGENTS.md"]
+    assert bare.json("init", "--agent", "claude")["agent_hooks"] == ["claude", "codex"]
+    assert bare.json("init")["staged"] == [] and not (bare.root / "CLAUDE.md").exists()
+
+
+def test_an_ignored_hook_file_is_said_to_reach_no_teammate(repo):
+    repo.write(".gitignore", ".claude/\n")
+
+    assert "git ignores .claude/settings.json, so teammates will not get" in repo.kb("init").stdout
+    repo.git("add", "-f", SETTINGS[0])
+    assert repo.json("init")["warnings"] == []
+
+
+def test_the_hooks_of_release_1_are_repaired_and_nothing_else_changes(repo):
+    ours = {"type": "command", "command": "command -v kb >/dev/null 2>&1 && kb hook || true", "timeout": 20}
+    common = {name: [{"hooks": [ours]}] for name in ("SessionStart", "UserPromptSubmit", "PreToolUse", "PreCompact")}
+
+    def written(on_failure, matcher, timeout):
+        ending = [{"hooks": [*THEIR_HOOK["hooks"], ours | {"timeout": timeout}]}]
+        return json.dumps(
+            {"hooks": common | {on_failure: [{"matcher": matcher, "hooks": [ours]}], "SessionEnd": ending}}
+        )
+
+    repo.write(SETTINGS[0], written("PostToolUseFailure", "Bash", 20))
+    repo.write(SETTINGS[1], written("PostToolUse", "Bash", 20))
+
+    repo.kb("init")
+
+    assert repo.read(SETTINGS[0]) == written("PostToolUseFailure", "Bash|PowerShell", 20)
+    assert repo.read(SETTINGS[1]) == written("PostToolUse", "Bash", 3)
+
+
 def test_a_terminal_is_asked_about_each_agent_and_the_extractor(repo):
-    repo.write("AGENTS.md", "# Agents\n")
+    (repo.home / ".codex").mkdir()
     with repo.terminal("init") as terminal:
         for question, answer in (
             ("Let Claude Code", "n"),

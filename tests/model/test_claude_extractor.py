@@ -15,6 +15,7 @@ STAND_IN = """\
 import json, os, pathlib, sys
 folder = pathlib.Path(__file__).parent
 call = {"arguments": sys.argv[1:], "stdin": sys.stdin.read(), "env": dict(os.environ), "cwd": os.getcwd()}
+call["system"] = pathlib.Path(sys.argv[sys.argv.index("--system-prompt-file") + 1]).read_text("utf-8")
 (folder / "call.json").write_text(json.dumps(call))
 output, code = json.loads((folder / "reply.json").read_text())
 print(output)
@@ -54,16 +55,17 @@ def test_claude_runs_with_no_tools_hooks_attachments_or_repository(repo, program
     harvest(repo, program, SUCCESS)
     assert CONVENTION["title"] in repo.read("CLAUDE.md")
     call = json.loads(program.with_name("call.json").read_text())
-    *flags, system, format_flag, output_format, schema_flag, schema = call["arguments"]
+    *flags, _, format_flag, output_format, schema_flag, schema = call["arguments"]
     assert flags == [
         *("-p", "--safe-mode", "--strict-mcp-config", "--disable-slash-commands", "--tools", ""),
-        *("--no-session-persistence", "--model", "claude-haiku-4-5", "--system-prompt"),
+        *("--no-session-persistence", "--model", "claude-haiku-4-5", "--system-prompt-file"),
     ]
     assert (format_flag, output_format, schema_flag) == ("--output-format", "json", "--json-schema")
+    assert not any("\n" in argument for argument in call["arguments"])
     check_schema(json.loads(schema))
     assert call["env"]["CLAUDE_CODE_DISABLE_ATTACHMENTS"] == call["env"]["KB_CHILD"] == "1"
     assert not Path(call["cwd"]).is_relative_to(repo.root)
-    assert call["stdin"].startswith("Here is") and shown.strip() == f"{system}\n{call['stdin']}"
+    assert call["stdin"].startswith("Here is") and shown.strip() == f"{call['system']}\n{call['stdin']}"
 
 
 def test_each_failure_is_explained_and_the_conversation_is_tried_again(repo, program):

@@ -166,6 +166,7 @@ def test_every_client_is_told_and_guarded_and_its_conversations_are_read(agent):
     assert LESSON["fix"] not in opened and failed.count(LESSON["fix"]) == 1
     assert "kb refused" not in failed and "no-touching" in denied[denied.index("kb refused") :]
     assert "no-naive-time" not in denied and "no-naive-time" in unedited
+    assert "timeout" not in agent.printed.lower()  # Codex warns of one that it thinks too long
     assert billing.read_text() == f"{old}\n" and not (repo.root / "touched").exists()
 
     agent.converse("Is the tree clean?", run(mistake), run(cure), say("Nothing has changed."))
