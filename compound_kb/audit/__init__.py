@@ -17,6 +17,7 @@ from compound_kb.audit import (
 from compound_kb.audit.advice import Advice
 from compound_kb.audit.survey import Survey
 from compound_kb.errors import KbError
+from compound_kb.repo import gaps
 from compound_kb.repo.repository import Repo
 from compound_kb.writing.workspace import Workspace
 
@@ -42,7 +43,7 @@ def findings(repo: Repo, personal: bool = False) -> list[Advice]:
     """Best evidence first. `personal` adds what quotes the user's own files, which no shared page should show."""
     survey = Survey(repo)
     families = FAMILIES + PERSONAL_FAMILIES if personal else FAMILIES
-    found = [advice for family in families for advice in family(survey)]
+    found = gaps.around(repo.git, lambda: [advice for family in families for advice in family(survey)])
     return sorted(found, key=lambda advice: -advice.strength)
 
 

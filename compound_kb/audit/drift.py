@@ -14,7 +14,7 @@ from compound_kb.audit.history import Fate, Step
 from compound_kb.audit.survey import Survey
 from compound_kb.records import common, globs, markup, memory
 from compound_kb.records.document import MAX_BYTES, Document
-from compound_kb.staleness.claims import confirmed_on
+from compound_kb.staleness.claims import confirmed_on, confirming_key
 from compound_kb.tables.kinds import names
 from compound_kb.text import plain_words
 from compound_kb.writing.workspace import Workspace
@@ -28,6 +28,10 @@ _NOT_CODE = re.compile(r"(?i)\.(md|mdx|rst|txt|lock|sum|snap|svg)$|-lock\.\w+$")
 _TELLS_OF_LOSS = re.compile(
     r"(?i)\b(?:(?:was|were|been|since|later) (?:removed|deleted|split|replaced|merged)|removed th\w+ files?"
     r"|no longer exists?|originally|formerly|used to be)\b|` was\b.*\b(?:is|are) now\b"
+)
+_WARNS_OFF = re.compile(
+    r"(?i)\b(?:(?:do not|don['’]t|never) (?:use|trust|read|import|follow|rely|copy|call|recreate|restore)|avoid|ignore"
+    r"|instead of|rather than)(?: (?:the|from|on|using|old|file))*[\s*_`\[]*$"
 )
 _CHANGE_LIST = re.compile(r"(?i)\bfiles? (?:modified|changed|touched)|\b(?:modified|changed|touched) files")
 _BLOBS_AT_ONCE = 50
@@ -45,12 +49,12 @@ def drift(survey: Survey) -> Iterator[Advice]:
     citers = list(_citers(survey))
     lost = _lost_shares(survey, citers)
     for citer in citers:
-        fates = {file: fate for file in citer.files if (fate := survey.history.fate(file))}
+        fates = {file: fate for file in citer.files if (fate := _fate(survey, file))}
         shares = {file: lost[citer.since, file] for file in citer.files if (citer.since, file) in lost}
         if not fates and not shares:
             continue
         document = survey.document(citer.path)
-        yield from _renamed(citer.path, document, fates)
+        yield from _renamed(survey, citer.path, document, fates)
         if document.value("status").lower() == "stale":
             continue  # it says so itself
         if (since := survey.history.written(citer.path, confirmed_on(document))) != citer.since:
@@ -60,7 +64,13 @@ def drift(survey: Survey) -> Iterator[Advice]:
         yield from _rewritten(survey, citer, document, shares)
     for path, lesson in _lesson_links(survey):
         if fate := survey.history.fate(lesson):
-            yield from _renamed(path, survey.document(path), {lesson: fate})
+            yield from _renamed(survey, path, survey.document(path), {lesson: fate})
+
+
+def _fate(survey: Survey, file: str) -> Fate | None:
+    """A path may be written from a package, and then what became of a copy at the root says nothing."""
+    fate = survey.history.fate(file)
+    return fate if fate and survey.history.namesakes(file) <= {fate.now} else None
 
 
 def _lesson_links(survey: Survey) -> list[tuple[str, str]]:
@@ -97,14 +107,14 @@ def _line_of(document: Document, files: list[str]) -> int:
     return next((document.line_at(start) for start in starts if start not in block), 1)
 
 
-def _renamed(path: str, document: Document, fates: dict[str, Fate]) -> Iterator[Advice]:
+def _renamed(survey: Survey, path: str, document: Document, fates: dict[str, Fate]) -> Iterator[Advice]:
     for old, fate in fates.items():
         if not fate.now or not _mention(old).search(document.text):
             continue
         lines = (line for line in document.text.split("\n") if _mention(old).search(line))
-        if all(_mention(fate.now).search(line) for line in lines):
-            continue  # it tells of the move
-        message = f"It cites {old}, which became {fate.now} {fate.step}."
+        if all(_mention(fate.now).search(line) or _warns_off(line, old) for line in lines):
+            continue  # it tells of the move, or would come to warn off the new file
+        message = f"It cites {old}, which became {fate.now} {survey.history.maker(old)}."
         repair = partial(_follow, path=path, old=old, new=fate.now)
         yield advise("update", "renamed-file", path, _line_of(document, [old]), message, repair=repair)
 
@@ -116,7 +126,7 @@ def _follow(workspace: Workspace, path: str, old: str, new: str) -> None:
         for number, line in enumerate(lines):
             if key := re.match(r"(\w+):|---", line):
                 in_paths = (key[1] or "").lower() in common.PATH_KEYS
-            if (in_paths or "/" in old or "." in old) and not _mention(new).search(line):
+            if (in_paths or "/" in old or "." in old) and not _mention(new).search(line) and not _warns_off(line, old):
                 lines[number] = pattern.sub(lambda found: (found[1] or "") + new, line)
         return "\n".join(lines)
 
@@ -126,26 +136,35 @@ def _follow(workspace: Workspace, path: str, old: str, new: str) -> None:
 def _deleted(survey: Survey, citer: Citer, document: Document, fates: dict[str, Fate]) -> Iterator[Advice]:
     # One that went in the lesson's own commit, or before it, is part of its story.
     gone = [file for file, fate in fates.items() if not fate.now and fate.step > citer.since]
-    left = [file for file in citer.files if survey.view.exists(file) or (file in fates and fates[file].now)]
+    if not gone:
+        return
+    moved = {file for file, fate in fates.items() if fate.now}
+    left = [file for file in citer.files if file in moved or survey.view.exists(file) or survey.history.namesakes(file)]
     gone = [file for file in gone if _is_relied_on(document, file, is_one_of_many=len(gone) < len(left))]
     if not gone:
         return
-    evidence = f"It cites {some([f'{file} (deleted {fates[file].step})' for file in gone])}"
+    evidence = f"It cites {some([f'{file} (deleted {survey.history.maker(file)})' for file in gone])}"
     line = _line_of(document, gone)
     is_about_them = any(file in citer.declared or not _NOT_CODE.search(file) for file in gone)
     if citer.is_record and is_about_them and not left:
         cure = f"If the lesson went with the code, run `kb resolve {citer.path}`."
         yield advise("delete", "deleted-file", citer.path, line, f"{evidence}, and no file that is left. {cure}")
     else:
-        message = f"{evidence}. Name what took its place.{_confirming(citer)}"
+        message = f"{evidence}. Name what took its place.{_confirming(citer, document)}"
         yield advise("update", "deleted-file", citer.path, line, message, 0.5 + len(gone) / len(gone + left) / 2)
 
 
+def _warns_off(line: str, file: str) -> bool:
+    return any(
+        _WARNS_OFF.search(line[: found.start()].replace("**", "")[-80:]) for found in _mention(file).finditer(line)
+    )
+
+
 def _is_relied_on(document: Document, file: str, is_one_of_many: bool) -> bool:
-    """Not if the text tells that it went, or only lists it among the files that the fix touched."""
+    """Not if the text tells that it went or is to be avoided, or only lists it among the files that the fix touched."""
     mention = _mention(file)
     lines = [line for line in document.text.split("\n") if mention.search(line)]
-    if any(_TELLS_OF_LOSS.search(line) for line in lines):
+    if any(_TELLS_OF_LOSS.search(line) or _warns_off(line, file) for line in lines):
         return False
     lists = (section for section in document.sections if is_one_of_many and _CHANGE_LIST.search(section.heading))
     listed = (line for each in lists for section in document.with_subsections(each) for line in section.lines)
@@ -171,12 +190,12 @@ def _rewritten(survey: Survey, citer: Citer, document: Document, shares: dict[st
     line = _line_of(document, files)
     if missing or not quoted:
         went = f", and {some([f'`{name}`' for name in missing])} went" if missing else ""
-        message = f"{evidence}{went}. Read it against the code.{_confirming(citer)}"
+        message = f"{evidence}{went}. Read it against the code.{_confirming(citer, document)}"
         yield advise("update", "rewritten-file", citer.path, line, message, 0.7 if missing else 0.4)
 
 
-def _confirming(citer: Citer) -> str:
-    return f" If it is still true, set `last_updated: {clock.today()}`." if citer.is_record else ""
+def _confirming(citer: Citer, document: Document) -> str:
+    return f" If it is still true, set `{confirming_key(document)}: {clock.today()}`." if citer.is_record else ""
 
 
 def _names(code: str) -> set[str]:

@@ -12,6 +12,7 @@ from compound_kb import clock
 from compound_kb.repo import changes
 from compound_kb.repo.changes import Change
 from compound_kb.repo.repository import Repo
+from compound_kb.staleness.phrases import is_vendored
 
 
 class Step(NamedTuple):
@@ -35,6 +36,7 @@ class History:
         self._births: dict[str, Step] = {}
         self._departures: dict[str, list[Fate]] = defaultdict(list)
         self._fates: dict[str, Fate | None] = {}
+        self._merged: dict[str, list[changes.Step]] = {}
         for commit, day, changed in self._walk():
             self._steps.append(step := Step(len(self._steps), commit, day))
             for status, path, before in changed:
@@ -55,6 +57,37 @@ class History:
             was_there = path in self._departures or path in self._folders
             self._fates[path] = self._followed(path) if was_there and not self._exists(path) else None
         return self._fates[path]
+
+    def maker(self, path: str) -> Step:
+        """The step of its fate, for a message. Of a merge, it is the merged commit that made the change."""
+        fate = self.fate(path)
+        assert fate
+        merge = fate.step.commit
+        if merge not in self._merges:
+            return fate.step
+        if merge not in self._merged:
+            options = ("--no-merges", "--topo-order", "--find-renames", "--diff-filter=DR")
+            self._merged[merge] = changes.by_commit(self._repo.git, *options, f"{merge}^..{merge}", "--")
+        for commit, day, changed in self._merged[merge]:
+            if any(f"{each.before}/".startswith(f"{path}/") or each.path == fate.now for each in changed):
+                return Step(fate.step.number, commit, day)
+        return fate.step
+
+    def namesakes(self, path: str) -> set[str]:
+        """The tracked files or folders whose path ends with this one, as when it is written from a package."""
+        found = {file for file in self._tracked if file.endswith(f"/{path}")}
+        if "/" in path:  # a folder's bare name could be anyone's
+            found |= {f"{file.partition(f'/{path}/')[0]}/{path}" for file in self._tracked if f"/{path}/" in file}
+        return set(filter(self._exists, found))
+
+    @cached_property
+    def _tracked(self) -> list[str]:
+        return [file for file in self._repo.git.names("ls-files") if not is_vendored(file)]
+
+    @cached_property
+    def _merges(self) -> set[str]:
+        git = self._repo.git
+        return set(git.log("--first-parent", "--merges", "--format=%H").split()) if git.commit("HEAD") else set()
 
     def _followed(self, path: str) -> Fate | None:
         if path not in self._departures:

@@ -28,20 +28,20 @@ def dead_links(survey: Survey) -> Iterator[Advice]:
             continue
         document, unknown = Document(text), {}
         places = {written: start for start, written in reversed(list(_links(document)))}
-        for written, start in reversed(places.items()):
+        for written, start in sorted(places.items(), key=lambda place: place[1]):
             if _is_alive(survey, path, written):
                 continue
             target, line = _target(path, written), document.line_at(start)
             fate, namesakes = survey.history.fate(target), by_name.get(posixpath.basename(target).lower(), [])
             if fate and fate.now:
-                yield _moved(path, line, written, fate.now, f"it became {fate.now} {fate.step}")
+                yield _moved(path, line, written, fate.now, f"it became {fate.now} {survey.history.maker(target)}")
             elif not fate and len(namesakes) == 1 and namesakes != [path]:
                 yield _moved(path, line, written, namesakes[0], f"that file is {namesakes[0]}")
             elif _is_in_a_store(survey, target) or (fate and survey.repo.layout.kind_at(path) != "decision"):
-                unknown[f"{written} (deleted {fate.step})" if fate else written] = line
+                unknown[f"{written} (deleted {survey.history.maker(target)})" if fate else written] = line
         if unknown:
             message = f"It links to {some(list(unknown))}, and nothing is there. Correct the link, or remove it."
-            yield advise("update", "dead-link", path, min(unknown.values()), message, 0.9)
+            yield advise("update", "dead-link", path, next(iter(unknown.values())), message, 0.9)
 
 
 def _links(document: Document) -> Iterator[tuple[int, str]]:

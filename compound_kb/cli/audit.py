@@ -7,6 +7,7 @@ import click
 from compound_kb import audit
 from compound_kb.audit.advice import Advice
 from compound_kb.cli import output, plans
+from compound_kb.repo import gaps
 from compound_kb.repo.repository import Repo
 from compound_kb.text import counted
 
@@ -29,6 +30,8 @@ def command(fix: bool, yes: bool, dry_run: bool, as_json: bool) -> None:
         raise click.UsageError("--yes approves the repairs of --fix. Give both.")
     repo = Repo()
     found = audit.findings(repo, personal=True)
+    if repo.git.skipped:
+        output.note(gaps.notice(repo.git))
     fixable = sum(advice.repair is not None for advice in found)
     facts = {"findings": [advice.as_json() for advice in found]}
     for advice in () if as_json else found:

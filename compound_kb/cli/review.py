@@ -19,9 +19,13 @@ def command(base: str | None, as_json: bool) -> None:
     Example:
       kb review origin/main
     """
+    from compound_kb.repo import gaps
     from compound_kb.review import branch, comment
 
-    review = branch.review(Repo(), base)
+    repo = Repo()
+    review = branch.review(repo, base)
+    if repo.git.skipped:
+        output.note(gaps.notice(repo.git))
     markdown = comment.render(review)
     if as_json:
         output.emit(

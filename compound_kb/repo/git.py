@@ -13,6 +13,7 @@ from compound_kb.errors import KbError
 SYMLINK_MODE = "120000"
 # Without optional locks, a lookup in the background cannot get in the way of the user's own commit.
 _PROGRAM = ("git", "--no-optional-locks", "--literal-pathspecs", "-c", "core.quotePath=false")
+_READS_CONTENT = {"--patch", "--find-renames"}
 _AT_TAB = methodcaller("partition", "\t")
 _NO_GIT = "git was not found. Install it, and put it on PATH."
 
@@ -36,10 +37,19 @@ def _names(output: bytes) -> list[str]:
 class Git:
     def __init__(self, root: str) -> None:
         self.root = root
+        self.skipped: list[str] = []  # files whose content this clone lacks, which comparisons leave out
+
+    def _command(self, args: Sequence[str]) -> list[str]:
+        if not self.skipped or "--" not in args or _READS_CONTENT.isdisjoint(args):
+            return [*_PROGRAM, *args]
+        start = args.index("--") + 1
+        magic = "" if "--no-literal-pathspecs" in args else ":(literal)"
+        paths = [*(magic + path for path in args[start:]), *(f":(exclude,literal){path}" for path in self.skipped)]
+        return [*_PROGRAM, "--no-literal-pathspecs", *args[:start], *paths]
 
     def output(self, *args: str, stdin: bytes = b"", fine: Sequence[int] = (0,)) -> bytes:
         try:
-            done = subprocess.run([*_PROGRAM, *args], cwd=self.root, input=stdin, capture_output=True, check=False)
+            done = subprocess.run(self._command(args), cwd=self.root, input=stdin, capture_output=True, check=False)
         except FileNotFoundError:
             raise KbError(_NO_GIT) from None
         if done.returncode not in fine:
@@ -63,12 +73,12 @@ class Git:
     @contextmanager
     def stream(self, *args: str) -> Iterator[IO[bytes]]:
         """For output that may not fit in memory. Git ends when the reader leaves."""
-        with subprocess.Popen([*_PROGRAM, *args], cwd=self.root, stdout=PIPE, stderr=subprocess.DEVNULL) as running:
+        with subprocess.Popen(self._command(args), cwd=self.root, stdout=PIPE, stderr=subprocess.DEVNULL) as running:
             assert running.stdout
             yield running.stdout
             is_whole = not running.stdout.read(1)
         if is_whole and running.returncode not in (0, 1):  # 1 is a search without a match
-            raise KbError("git could not read this history. Run `git fsck`.")
+            raise KbError("git could not read this history. Clone the repository again.")
 
     def value(self, *args: str) -> str:
         """The answer to a question that may have none, such as a setting or a revision."""

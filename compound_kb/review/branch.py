@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from compound_kb.errors import KbError
 from compound_kb.findings import Finding
 from compound_kb.records.memory import CODEX_LIMIT
-from compound_kb.repo import changes
+from compound_kb.repo import changes, gaps
 from compound_kb.repo.repository import Repo
 from compound_kb.review import details, edits, lines, loaded, neighbours, touched, versions
 from compound_kb.review.model import Entry, Review, file_name, quoted
@@ -15,6 +15,10 @@ from compound_kb.search.views import GitView, WorkingView
 
 def review(repo: Repo, revision: str | None = None) -> Review:
     base = changes.merge_base(repo.git, revision or _default_base(repo))
+    return gaps.around(repo.git, lambda: _since(repo, base))
+
+
+def _since(repo: Repo, base: str) -> Review:
     changed = changes.since(repo.git, base)
     found = Review(base, {change.path for change in changed})
     if not changed:

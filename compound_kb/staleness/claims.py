@@ -23,7 +23,8 @@ _SETTING = re.compile(r"[\w.-]{4,} ?[=:] ?[\"']?[\w.]+[\"']?")
 _DISOWNS_THE_REST = re.compile(
     r"(?i)\b(?:remov\w+|delet\w+|drop(?:ped)?|replac\w+|renam\w+|instead of|rather than|avoid|never|not|don['’]t|stop"
     r"|no longer|old|legacy|former\w*|previous\w*|deprecated?|obsolete|retired?|rid of|away from|eliminat\w+"
-    r"|(?:migrat|switch|mov|chang)\w+ from|without|e\.g|for example|such as)\b"
+    r"|(?:migrat|switch|mov|chang|simplif|convert|refactor|rewr)\w+ (?:(?!xxx)\w+ ){0,3}from"
+    r"|without|e\.g|for example|such as)\b"
 )
 _DISOWNS_THE_START = re.compile(
     r"(?i)\b(?:is|are|was|were|be|been) (?:\w+ )?(?:removed|deleted|dropped|replaced|renamed|gone|deprecated|obsolete"
@@ -37,13 +38,18 @@ _WRONG_WAY = re.compile(
 _RIGHT_WAY = re.compile(r"(?i)✅|✓|^\W*(?:after|right|good|correct|fix(?:ed)?|new|now|do)\b(?! not)")
 _REMARK = re.compile(r"\s*(?:#+ |//|/\*|-- )")
 _COMMIT = re.compile(r"(?<![\w-])[0-9a-f]{7,64}(?![\w-])")
-_CONFIRMED_KEYS = ("last_updated", "updated", "last_refreshed", "last_reviewed", "last_verified")
+_CONFIRMED_KEYS = (
+    *("last_updated", "updated", "updated_date", "date_updated", "updated_at"),
+    *("last_refreshed", "last_reviewed", "last_verified"),
+)
 
 
 class Claims(NamedTuple):
     names: dict[Phrase, str]  # each as it is written
     central: set[Phrase]  # the names in its title or the prose of its fix
     quotes: dict[Phrase, str]  # the lines and settings that its fix shows
+    wrong: set[Phrase]  # the lines that it shows as the wrong way
+    places: set[str]  # its words that may name a file or a folder
     source: str  # the conversation or commit that taught it
     commits: list[str]  # that it credits with the fix
     day: str
@@ -53,6 +59,10 @@ class Claims(NamedTuple):
 def confirmed_on(document: Document) -> str:
     """The last day on which someone read the record against the code."""
     return max((common.date_in(said) for said in document.values(*_CONFIRMED_KEYS)), default="")
+
+
+def confirming_key(document: Document) -> str:
+    return next((key for key in _CONFIRMED_KEYS if document.value(key)), _CONFIRMED_KEYS[0])
 
 
 def claims_of(document: Document) -> Claims:
@@ -75,18 +85,26 @@ def claims_of(document: Document) -> Claims:
     spans = [span for span in _SPAN.findall(advised) if not _FILE.fullmatch(span)]
     quotes = {phrase(code.encode()): code.strip() for code in [*spans, *shown]}
     quotes = {key: code for key, code in quotes.items() if is_telling(key) or _SETTING.fullmatch(code)}
-    for key in [phrase(line.encode()) for line in wrong] + [b"  ", b" "]:
+    wrong_lines = {phrase(line.encode()) for line in [*wrong, *_split(document.text[document.body_start :])[2]]}
+    for key in [*wrong_lines, b"  ", b" "]:
         quotes.pop(key, None)
     credited = " ".join(document.values("source", "commit", "commits", "fix_commit", "fixed_in"))
     return Claims(
         {key: name for key, name in names.items() if key not in unwanted},
         set(_names_in_prose(advised)),
         quotes,
+        wrong_lines,
+        _places(document.text),
         "".join(_COMMIT.findall(document.value("source"))[:1]),
         _COMMIT.findall(f"{credited} {advised}"),
         common.date_in(*document.values(*common.DATE_KEYS)),
         confirmed_on(document),
     )
+
+
+def _places(text: str) -> set[str]:
+    words = (word for word in re.split(r"[\s`'\",:#]+|\]\(", text) if "/" in word or "." in word)
+    return {re.sub(r"^(?:\.*/|[(\[*])+", "", word).partition("*")[0].rstrip("/.;)]") for word in words}
 
 
 def is_telling(line: Phrase) -> bool:

@@ -1,11 +1,14 @@
 """Lessons that the code has left behind: their fix was undone, or the code that they name is gone."""
 
+import posixpath
 import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable
+from itertools import compress
 from typing import NamedTuple
 
 from compound_kb.records.document import Document
+from compound_kb.repo import changes
 from compound_kb.repo.repository import Repo
 from compound_kb.staleness import phrases
 from compound_kb.staleness.claims import Claims, claims_of, is_telling
@@ -14,12 +17,12 @@ from compound_kb.staleness.phrases import Finder, Phrase, phrase
 from compound_kb.staleness.timeline import Commit, Timeline
 from compound_kb.text import printable, shorten
 
-_MOST = 0.8  # the share of a fix's lines that are gone
 _LARGEST_FIX = 150  # lines; a larger commit is more than the fix
 _REWORDED = 0.6  # the share of words that a line has in common with the one that took its place
 _MINOR = 0.2  # a smaller share of its names is a detail; one that its fix explains counts twice
 _FEW_STARTS = 3
 _LISTED = 3
+_SET = re.compile(rb"""\s*(?:\w+ )?["']?([\w.]*(?:\w[_-]|[a-z][A-Z])[\w.-]*)["']?\s*[:=]""")
 _IMPORT = re.compile(rb" (?:import|from|use|using|include|require) ")
 
 
@@ -38,16 +41,22 @@ class Lesson(NamedTuple):
 class Loss(NamedTuple):
     place: int
     lost: int  # how many more were removed than added
-    reworded: bool
+    successors: frozenset[Phrase]  # the like lines that took its place
+
+
+class Fix(NamedTuple):
+    added: dict[Phrase, str]
+    replaced: set[Phrase]
 
 
 def lapses(repo: Repo, head: str, paths: Iterable[str], read: Callable[[str], Document]) -> dict[str, Lapse]:
     """By the path of each lesson that has one. Only commits count, since other changes are work in progress."""
     timeline = Timeline(repo, head)
     lessons = _lessons(repo, timeline, paths, read)
-    added = _added_lines(repo, {commit for lesson in lessons.values() for commit in lesson.commits})
+    made = _fixes(repo, {commit for lesson in lessons.values() for commit in lesson.commits})
     fixes = {
-        path: {k: v for each in lesson.commits for k, v in added[each].items()} for path, lesson in lessons.items()
+        path: {k: v for each in lesson.commits for k, v in made[each].added.items() if k not in lesson.claims.wrong}
+        for path, lesson in lessons.items()
     }
     sought = {key for path, (claims, *_) in lessons.items() for key in (*claims.names, *claims.quotes, *fixes[path])}
     alive = phrases.present(repo, head, sought)
@@ -61,11 +70,15 @@ def lapses(repo: Repo, head: str, paths: Iterable[str], read: Callable[[str], Do
             # It was there at the start if more went than came. Whoever edited the lesson as it went knew of it.
             if sum(loss.lost for loss in later) > 0 and timeline.commits[later[0].place].id not in timeline.edits[path]:
                 gone[key] = later[0]
+        # A line that was adjusted lives on, unless it went back to what the fix replaced.
+        replaced = claims.wrong.union(*(made[each].replaced for each in lesson.commits))
+        undone = {key: loss for key, loss in gone.items() if not loss.successors or loss.successors & replaced}
+        standing = alive | (gone.keys() - undone.keys())
         if lapse := (
             _reverted(timeline, lesson, fixes[path], alive)
-            or _removed(timeline, "shows", claims.quotes, gone, alive)
-            or _removed(timeline, "added", _heart(claims, fixes[path], alive), gone, alive)
-            or _unnamed(timeline, claims, gone, alive)
+            or _removed(repo, timeline, "shows", claims.quotes, undone, standing)
+            or _removed(repo, timeline, "added", _heart(claims, fixes[path], alive), undone, standing)
+            or _unnamed(repo, timeline, lesson, gone, alive)
         ):
             found[path] = lapse
     return found
@@ -87,24 +100,26 @@ def _lessons(
     return found
 
 
-def _added_lines(repo: Repo, commits: set[str]) -> dict[str, dict[Phrase, str]]:
-    added: dict[str, dict[Phrase, str]] = {commit: {} for commit in commits}
+def _fixes(repo: Repo, commits: set[str]) -> dict[str, Fix]:
+    fixes = {commit: Fix({}, set()) for commit in commits}
     size: Counter[str] = Counter()
     # A first commit adds everything, and fixes nothing.
     children = [
-        each for each, parent in zip(added, repo.git.ids([f"{each}^" for each in added]), strict=True) if parent
+        each for each, parent in zip(fixes, repo.git.ids([f"{each}^" for each in fixes]), strict=True) if parent
     ]
-    for patch in phrases.patches(repo, "--no-walk", *children) if children else ():
+    for patch in phrases.patches(repo, *phrases.MAIN_LINE, "--no-walk", *children) if children else ():
         if phrases.TEST_FILE.search(patch.heading):
             continue  # a test may outlive its fix
         size[patch.commit] += len(patch.added)
         if size[patch.commit] > _LARGEST_FIX:
-            added[patch.commit] = {}
+            fixes[patch.commit] = Fix({}, set())
             continue
         before = phrase(b"\n".join(patch.removed))
         lines = {phrase(line): line.decode("utf-8", "replace").strip() for line in patch.added}
-        added[patch.commit] |= {key: line for key, line in lines.items() if _is_own(key) and key not in before}
-    return added
+        fix = fixes[patch.commit]
+        fix.added.update({key: line for key, line in lines.items() if _is_own(key) and key not in before})
+        fix.replaced.update(set(map(phrase, patch.removed)) - lines.keys())
+    return fixes
 
 
 def _is_own(line: Phrase) -> bool:
@@ -120,32 +135,41 @@ def _losses(repo: Repo, timeline: Timeline, missing: set[Phrase], starts: set[in
         return {}
     finder = Finder(missing)
     lost: dict[Phrase, Counter[int]] = defaultdict(Counter)
-    reworded = set()
-    for patch in phrases.patches(repo, f"{timeline.commits[min(starts)].id}..{timeline.commits[-1].id}"):
+    successors: dict[tuple[Phrase, int], frozenset[Phrase]] = defaultdict(frozenset)
+    span = f"{timeline.commits[min(starts)].id}..{timeline.commits[-1].id}"
+    for patch in phrases.patches(repo, *phrases.MAIN_LINE, span):
         place = timeline.places[patch.commit]
         removed = finder.counts(b"\n".join(patch.removed))
-        successors = [set(phrase(line).split()) for line in patch.added] if any(map(is_telling, removed)) else []
+        added = {phrase(line): line for line in patch.added} if any(len(key.split()) > 1 for key in removed) else {}
         for key, count in removed.items():
             lost[key][place] += count
-            if is_telling(key) and _is_reworded(set(key.split()), successors):
-                reworded.add((key, place))
+            successors[key, place] |= _successors(key, added)
         for key, count in finder.counts(b"\n".join(patch.added)).items():
             lost[key][place] -= count
     return {
-        key: [Loss(place, count, (key, place) in reworded) for place, count in counts.items() if count]
+        key: [Loss(place, count, successors[key, place]) for place, count in counts.items() if count]
         for key, counts in lost.items()
     }
 
 
-def _is_reworded(words: set[bytes], successors: list[set[bytes]]) -> bool:
-    """A line that gained an argument, or had a variable renamed, lives on. One with another value does not."""
-    values = {word for word in words if word.isdigit() or word.lower() in (b"true", b"false")}
-    return any(values <= other and len(words & other) >= _REWORDED * len(words) for other in successors)
+def _successors(line: Phrase, added: dict[Phrase, bytes]) -> frozenset[Phrase]:
+    """The line with another argument, variable or value. One whose switch was flipped is its opposite."""
+    words = set(line.split())
+    numbers = {word for word in words if word.isdigit()}
+    switches = {word for word in words if word.lower() in (b"true", b"false")}
+
+    def is_like(other: Phrase) -> bool:
+        others, setting = set(other.split()), _SET.match(added[other][:200])
+        sets_the_same = bool(setting and line.startswith(phrase(setting[1])))
+        kept = len(words & (others | numbers)) if words & others - numbers else 0
+        return switches <= others and (sets_the_same or kept >= _REWORDED * len(words))
+
+    return frozenset(filter(is_like, added))
 
 
 def _heart(claims: Claims, added: dict[Phrase, str], alive: set[Phrase]) -> dict[Phrase, str]:
     """The added lines that the lesson shows. Else all of them, unless most of what it shows is other, living code."""
-    shown = {key: line for key, line in claims.quotes.items() if key in added}
+    shown = {key: line for key, line in claims.quotes.items() if any(key in each for each in added)}
     elsewhere = [key for key in claims.quotes if key in alive and not any(key in line for line in added)]
     return shown or ({} if len(elsewhere) > len(added) else added)
 
@@ -167,28 +191,79 @@ def _is_later(timeline: Timeline, commit: Commit, lesson: Lesson) -> bool:
 
 
 def _removed(
-    timeline: Timeline, verb: str, lines: dict[Phrase, str], gone: dict[Phrase, Loss], alive: set[Phrase]
+    repo: Repo, timeline: Timeline, verb: str, lines: dict[Phrase, str], gone: dict[Phrase, Loss], alive: set[Phrase]
 ) -> Lapse | None:
-    went = [key for key in lines if key in gone and not gone[key].reworded]
-    if not went or len(went) < _MOST * sum(key in gone or key in alive for key in lines):
+    """Recall withholds such a fix, so no line of it may stand, and most of it must have been in the code."""
+    went = [key for key in lines if key in gone]
+    if len(went) * 2 <= len(lines) or not alive.isdisjoint(lines):
         return None
     place = Counter(gone[key].place for key in went).most_common(1)[0][0]
-    sample = max((lines[key] for key in went if gone[key].place == place), key=lambda line: min(len(line), 40))
-    code = shorten(printable(sample), 70)
+    sample = max((key for key in went if gone[key].place == place), key=lambda key: min(len(lines[key]), 40))
+    code = shorten(printable(lines[sample]), 70)
     what = f"The code that its fix {verb}, {'such as ' if len(went) > 1 else ''}`{code}`,"
-    return Lapse(UNDONE, f"{what} was removed in {timeline.commits[place]}.", sample)
+    return Lapse(UNDONE, f"{what} was removed in {_removers(repo, timeline, [sample], gone)[sample]}.", lines[sample])
 
 
-def _unnamed(timeline: Timeline, claims: Claims, gone: dict[Phrase, Loss], alive: set[Phrase]) -> Lapse | None:
+def _unnamed(
+    repo: Repo, timeline: Timeline, lesson: Lesson, gone: dict[Phrase, Loss], alive: set[Phrase]
+) -> Lapse | None:
+    claims = lesson.claims
+
+    def matter(went: list[Phrase]) -> bool:
+        weight = len(went) + len(claims.central.intersection(went))
+        return bool(went) and weight >= _MINOR * (len(went) + len(claims.names.keys() & alive))
+
     went = [key for key in claims.names if key in gone]
-    weight = len(went) + len(claims.central.intersection(went))
-    if not went or weight < _MINOR * (len(went) + len(claims.names.keys() & alive)):
+    if not matter(went) or not matter(went := _at_home(repo, timeline, lesson, went)):
         return None
-    place = gone[went[0]].place
-    names = [claims.names[key] for key in went if gone[key].place == place]
-    others = [claims.names[key] for key in went if gone[key].place != place]
-    evidence = f"It names {_listed(names)}, gone since {timeline.commits[place]}."
-    return Lapse(GONE, evidence + (f" {_listed(others)} went too." if others else ""), names[0])
+    removers = _removers(repo, timeline, went, gone)
+    names = [claims.names[key] for key in went if removers[key] == removers[went[0]]]
+    others = [claims.names[key] for key in went if removers[key] != removers[went[0]]]
+    evidence = f"It names {_listed(names)}, gone since {removers[went[0]]}."
+    return Lapse(GONE, evidence + (f" Other commits removed {_listed(others)}." if others else ""), names[0])
+
+
+def _at_home(repo: Repo, timeline: Timeline, lesson: Lesson, names: list[Phrase]) -> list[Phrase]:
+    """Those that lived in a file which the lesson cites or changed, if it has any. Others may be namesakes."""
+    start = timeline.commits[lesson.since].id
+    steps = (
+        changes.by_commit(repo.git, "--no-walk", "--no-renames", *phrases.MAIN_LINE, *lesson.commits, "--")
+        if lesson.commits
+        else []
+    )
+    changed = {change.path for step in steps for change in step.changes}
+    homes = changed | _cited(list(repo.git.listing([], start)), lesson.claims.places)
+    if not any(map(phrases.is_code, homes)):
+        return names
+    return [key for key in names if homes.intersection(phrases.holders(repo, start, lesson.claims.names[key]))]
+
+
+def _cited(files: list[str], places: set[str]) -> set[str]:
+    """By a path from the root or a package, or by a folder. A file may have moved, or been split into a folder."""
+    counts = Counter(map(posixpath.basename, files))
+    endings = places | {name for name in map(posixpath.basename, places) if counts[name] == 1}
+    folders = places | {posixpath.splitext(place)[0] for place in places if "/" in place}
+
+    def is_cited(parts: list[str]) -> bool:
+        cuts = range(len(parts))
+        return any("/".join(parts[cut:]) in endings or (cut and "/".join(parts[:cut]) in folders) for cut in cuts)
+
+    return {file for file in files if is_cited(file.split("/"))}
+
+
+def _removers(repo: Repo, timeline: Timeline, keys: list[Phrase], gone: dict[Phrase, Loss]) -> dict[Phrase, Commit]:
+    """Where a merge took a phrase away, the commit of the merged branch that did it."""
+    found = {key: timeline.commits[gone[key].place] for key in keys}
+    commits = list(set(found.values()))
+    for merge in compress(commits, repo.git.ids([f"{commit.id}^2" for commit in commits])):
+        finder = Finder(key for key in keys if found[key] == merge)
+        lost: dict[Phrase, Counter[str]] = defaultdict(Counter)
+        for patch in phrases.patches(repo, "--no-merges", "--topo-order", f"{merge.id}^..{merge.id}"):
+            for sign, lines in ((1, patch.removed), (-1, patch.added)):
+                for key, count in finder.counts(b"\n".join(lines)).items():
+                    lost[key][patch.commit] += sign * count
+        found |= {key: timeline.named(next(iter(+counts), merge.id)) for key, counts in lost.items()}
+    return found
 
 
 def _listed(names: list[str]) -> str:

@@ -4,6 +4,7 @@ import re
 import string
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
+from fnmatch import fnmatchcase
 from typing import NamedTuple
 
 from compound_kb.repo.repository import Repo
@@ -14,7 +15,16 @@ _IN_WORDS = (string.ascii_letters + string.digits + "_").encode()
 _SPACED = bytes(byte if byte in _IN_WORDS else ord(" ") for byte in range(256))
 _COMMENT = re.compile(rb"\n[ \t]*(?:#+[ \n]|//|/\*|\* |-- |<!--)[^\n]*")
 _NOT_CODE = "md mdx mdc rst adoc lock sum snap svg map min.js log csv tsv jsonl ipynb patch diff"
-_CODE = [*(f":(exclude,icase)*.{ending}" for ending in _NOT_CODE.split()), ":(exclude)*-lock.*"]
+_GENERATED = "min.css bundle.js generated.* gen.* pb.go g.dart"
+_VENDORED = (
+    "node_modules bower_components vendor third_party third-party site-packages Pods dist .next generated __generated__"
+)
+_ENDINGS = f"{_NOT_CODE} {_GENERATED}".split()
+_CODE = [
+    *(f":(exclude,icase)*.{ending}" for ending in _ENDINGS),
+    *(f":(exclude,glob)**/{folder}/**" for folder in _VENDORED.split()),
+    *(":(exclude)*-lock.*", ":(exclude)*_pb2.py"),
+]
 TEST_FILE = re.compile(r"(?i)(?<![a-z])(?:tests?|specs?|testdata|fixtures?)(?![a-z])")
 _NEXT_PART = re.compile(rb"\n(?=\x01|diff --git )")
 _REMOVED, _ADDED = re.compile(rb"\n-(.*)"), re.compile(rb"\n\+(.*)")
@@ -26,8 +36,9 @@ _FRUGAL = ("--no-literal-pathspecs", *(word for limit in _LIMITS for word in ("-
 _PATCHES = (
     *(*_FRUGAL, "log", "--no-show-signature", "--no-color"),
     *("--format=%x01%H", "--patch", "--unified=0", "--find-renames", "--no-ext-diff", "--no-textconv"),
-    *("--first-parent", "-m", "--ignore-submodules"),
+    "--ignore-submodules",
 )
+MAIN_LINE = ("--first-parent", "-m")  # a merge counts as all that it brought in
 
 
 class Patch(NamedTuple):
@@ -82,6 +93,21 @@ def present(repo: Repo, commit: str, phrases: set[Phrase]) -> set[Phrase]:
     return found
 
 
+def is_vendored(path: str) -> bool:
+    return not set(_VENDORED.split()).isdisjoint(path.split("/")[:-1])
+
+
+def is_code(path: str) -> bool:
+    return not is_vendored(path) and not any(fnmatchcase(path.lower(), f"*.{ending}") for ending in _ENDINGS)
+
+
+def holders(repo: Repo, commit: str, name: str) -> list[str]:
+    """The files of a commit's code that have this name in them."""
+    asked = ("grep", "-I", "-l", "-z", "-w", "-F", "--no-color", "--no-recurse-submodules", "-e", name, commit)
+    listed = repo.git.output(*_FRUGAL, *asked, "--", *_CODE, fine=(0, 1)).decode("utf-8", "replace")
+    return [each.removeprefix(f"{commit}:") for each in listed.split("\0") if each]
+
+
 def is_partial(repo: Repo) -> bool:
     """Reading old patches there would fetch them, one commit at a time."""
     return bool(repo.git.value("config", "--get-regexp", r"^remote\..*\.promisor$", "true"))
@@ -89,7 +115,7 @@ def is_partial(repo: Repo) -> bool:
 
 def only_grew(repo: Repo, head: str) -> bool:
     """Whether no commit has done more to a file of code than add or move it, so that nothing can be gone."""
-    asked = ("--no-literal-pathspecs", "log", "-1", "--format=%H", "--first-parent", "-m", "--find-renames=100%")
+    asked = ("--no-literal-pathspecs", "log", "-1", "--format=%H", *MAIN_LINE, "--find-renames=100%")
     return not repo.git.output(*asked, "--diff-filter=MDT", head, "--", *_CODE)
 
 

@@ -14,9 +14,10 @@ def main(paths: list[str]) -> None:
     is_skipped = not head or phrases.is_partial(repo) or phrases.only_grew(repo, head)
     if not is_skipped:
         from compound_kb.records.document import Document
+        from compound_kb.repo import gaps
         from compound_kb.staleness.lapses import lapses
 
-        verdicts |= lapses(repo, head, paths, lambda path: Document(repo.read(path)))
+        verdicts |= gaps.around(repo.git, lambda: lapses(repo, head, paths, lambda path: Document(repo.read(path))))
     notes.save(repo, mark, verdicts, is_whole=is_skipped)
     print(json.dumps(verdicts))
 

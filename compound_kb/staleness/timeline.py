@@ -51,6 +51,14 @@ class Timeline:
         born, brought = self._own_births
         return born[path] if path in born and brought[born[path]] < _BATCH else ""
 
+    def named(self, commit: str) -> Commit:
+        """One of any branch that was merged."""
+        return self.commits[self.places[commit]] if commit in self.places else self._everywhere[commit]
+
+    @cached_property
+    def _everywhere(self) -> dict[str, Commit]:
+        return {commit.id: commit for commit, _ in self._log()}
+
     @cached_property
     def reverts(self) -> dict[str, Commit]:
         """By the first seven digits of the commit undone. A revert that was reverted undid nothing."""
@@ -81,10 +89,4 @@ class Timeline:
         rows = self._repo.git.log(
             "-z", "--encoding=UTF-8", "--format=%H %cs %s%n%b", *selection, self._head, "--"
         ).split("\0")[:-1]
-        found = []
-        for opening, _, body in (row.partition("\n") for row in rows):
-            commit = Commit(*opening.split(" ", 2))
-            if commit.subject.startswith("Merge ") and (title := body.strip().partition("\n")[0]):
-                commit = commit._replace(subject=title)  # a forge puts the request's title there
-            found.append((commit, body))
-        return found
+        return [(Commit(*opening.split(" ", 2)), body) for opening, _, body in (row.partition("\n") for row in rows)]

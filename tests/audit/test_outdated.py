@@ -74,13 +74,17 @@ def test_the_commit_that_a_lesson_came_from_is_reverted_and_restored(repo):
         ("Raise `OLD_POOL_LIMIT`.", FIXED.replace("OLD_POOL_LIMIT = 5", "# OLD_POOL_LIMIT went"), "gone-name"),
         ("Raise OLD_POOL_LIMIT a little.", FIXED.replace("OLD_POOL_LIMIT", "CAP"), "gone-name"),
         (f"```python\n{FIX}```", BEFORE, "undone-fix"),
-        (f"```python\n{FIX}```", FIXED.replace("30", "900"), "undone-fix"),
-        ("Set `after_seconds=30`.", FIXED.replace("30", "900"), "undone-fix"),
+        (f"```python\n{FIX}```", FIXED.replace("30", "900"), None),
+        ("Set `after_seconds=30`.", FIXED.replace("30", "900"), None),
         (f"```python\n{FIX}```", FIXED.replace("(url, after", "(\n        url,\n        after"), None),
         (f"```python\n{FIX}```", FIXED.replace("url", "address"), None),
         ("Remove `OLD_POOL_LIMIT`.", FIXED.replace("OLD_POOL_LIMIT = 5", ""), None),
         ("Replace `OLD_POOL_LIMIT` with `recycle_idle`.", FIXED.replace("OLD_POOL_LIMIT = 5", ""), None),
         ("```python\n# Wrong\nOLD_POOL_LIMIT = 5\n```", FIXED.replace("OLD_POOL_LIMIT = 5", ""), None),
+        ("Simplified the limit from `OLD_POOL_LIMIT` to none.", FIXED.replace("OLD_POOL_LIMIT = 5", ""), None),
+        (f"```python\n{FIX}    return db.open_engine(url)\n```", BEFORE, None),
+        (f"```python\n{FIX}warm_up(url, eagerly)\nlog_the_pool(url, level)\n```", BEFORE, None),
+        (f"```python\n{FIX}```\n\n## Examples\n\nWrong:\n\n```python\n{FIX}```", BEFORE, None),
         ("Export `PG_POOL_MODE` on the server.", BEFORE, None),
     ],
 )
@@ -140,3 +144,83 @@ def test_a_clone_without_the_history_gives_the_lesson_as_it_is(repo, cut):
     assert recalled(clone)["warning"] == ""
     assert sorted((repo.root.parent / "clone/.git/objects/pack").iterdir()) == packs
     assert found(clone) == []
+
+
+def test_another_value_undoes_a_fix_only_if_it_is_the_old_one(repo):
+    commit(repo, "Start", "pool_size: 5\n")
+    commit(repo, "Widen", "pool_size: 20\n", lesson("Set `pool_size: 20`."))
+    commit(repo, "Read it from outside", "pool_size: ${{ vars.WIDTH }}\n")
+    assert found(repo) == []
+    commit(repo, "Widen again", "pool_size: 20\n")
+    commit(repo, "Narrow", "pool_size: 5\n")
+    assert [code for code, _ in found(repo)] == ["undone-fix"]
+
+
+@pytest.mark.parametrize(
+    ("holder", "text", "codes"),
+    [
+        ("web/node_modules/pg/index.js", "Raise `MAX_WAIT`.", []),
+        ("src/api.generated.ts", "Raise `MAX_WAIT`.", []),
+        ("src/wait/limits.py", "Raise `MAX_WAIT` in `src/wait.py`, for `src/pool.py`.", ["gone-name"]),
+        ("tools/mail.py", "Raise `MAX_WAIT` in `src/pool.py`.", []),
+        ("apps/web/lib/wait.py", "Raise `MAX_WAIT` in `lib/wait.py`, for `src/pool.py`.", ["gone-name"]),
+    ],
+)
+def test_a_name_counts_only_where_the_lesson_points(repo, holder, text, codes):
+    repo.write(holder, "MAX_WAIT = 3\n")
+    commit(repo, "Start", BEFORE)
+    commit(repo, "Learn", text=lesson(text))
+    repo.write(holder, "pass\n")
+    commit(repo, "Tidy")
+
+    assert [code for code, _ in found(repo)] == codes
+    assert bool(recalled(repo)["warning"]) == bool(codes)
+
+
+def test_a_finding_names_the_merged_commit_its_own_line_and_the_lessons_date_key(repo):
+    repo.write("src/old.py", "pass\n")
+    commit(repo, "Start", "MAX_WAIT = 1\nMIN_IDLE = 2\nMAX_WAIT_TOTAL = 3\n")
+    text = lesson("Not `MAX_WAIT_TOTAL`.\n\nRaise `MAX_WAIT` and `MIN_IDLE`.", "updated_date: 2001-01-01\n")
+    commit(repo, "Learn", text=text + "\nSee `src/pool.py` and `src/old.py`.\n")
+    repo.git("checkout", "-qb", "side")
+    repo.git("rm", "-q", "src/old.py")
+    first = commit(repo, "Wait no more", "MIN_IDLE = 2\nMAX_WAIT_TOTAL = 3\n")
+    commit(repo, "Idle no more", "MAX_WAIT_TOTAL = 3\n")
+    repo.git("checkout", "-q", "-")
+    repo.git("merge", "--no-ff", "-m", "Merge pull request #1\n\nTidy up", "side")
+
+    name, file = repo.json("audit")["findings"]
+
+    assert "Wait no more" in name["message"] and "Other commits removed `MIN_IDLE`" in name["message"]
+    assert text.split("\n")[name["line"] - 1].startswith("Raise")
+    assert all(first[:7] in each["message"] and "`updated_date: " in each["message"] for each in (name, file))
+
+
+def test_a_path_from_a_package_or_one_to_avoid_is_not_gone(repo):
+    for path in ("lib/db.py", "lib/mail.py", "web/lib/db.py", "web/lib/mail.py", "lib/bad.py", "lib/worse.py"):
+        repo.write(path, f"{path!r}\n" * 3)
+    text = lesson("Use `lib/db.py` and `lib/mail.py`. Do NOT trust `lib/bad.py`, and avoid `lib/worse.py`.")
+    repo.write("CLAUDE.md", "# Notes\n\n- Queries go through `lib/db.py`.\n")
+    commit(repo, "Start", text=text)
+    repo.git("rm", "-q", "lib/db.py", "lib/bad.py")
+    repo.git("mv", "lib", "attic")
+    commit(repo, "Clear the root")
+
+    assert repo.json("audit", "--fix", "--yes")["findings"] == []
+    assert repo.read(LESSON) == text and recalled(repo)["warning"] == ""
+
+
+def test_a_file_whose_content_the_clone_lacks_is_skipped(repo):
+    start = commit(repo, "Start", FIXED, lesson("Call `recycle_idle` in `src/pool.py`."))
+    repo.write("assets/[big].js", "big\n")
+    commit(repo, "Drop it", BEFORE)
+    blob = repo.git("rev-parse", "HEAD:assets/[big].js").strip()
+    (repo.root / ".git/objects" / blob[:2] / blob[2:]).unlink()
+    repo.write("assets/[big].js", "bigger\n")
+    commit(repo, "Grow")
+    assert "Drop it" in recalled(repo)["warning"]
+
+    audit, review = repo.kb("audit"), repo.kb("review", "HEAD~1")
+
+    assert "Drop it" in audit.stdout and "Skipped 1 file" in audit.stderr and "assets/[big].js" in audit.stderr
+    assert review.returncode == 0 and "pool" in repo.kb("review", start).stdout
