@@ -21,6 +21,13 @@ class HookFile:
     def hook(self, event: str) -> dict[str, Any]:
         return {"type": "command", "command": COMMAND, "timeout": 20}
 
+    def group(self, event: str, matcher: str) -> dict[str, Any]:
+        return ({"matcher": matcher} if matcher else {}) | {"hooks": [self.hook(event)]}
+
+    def parsed(self, text: str) -> dict[str, Any]:
+        settings: dict[str, Any] = json.loads(text)
+        return settings
+
     def has_hooks(self, text: str) -> bool:
         try:
             return any(_our_hooks(self._loaded(text)))
@@ -40,7 +47,7 @@ class HookFile:
         if "hooks" not in settings:
             text = json_text.added(text, [], "hooks", {})
         for event, matcher in self.client.events.items():
-            group = ({"matcher": matcher} if matcher else {}) | {"hooks": [self.hook(event)]}
+            group = self.group(event, matcher)
             if event not in settings.get("hooks", {}):
                 text = json_text.added(text, ["hooks"], event, [group])
             elif event not in present:
@@ -72,7 +79,7 @@ class HookFile:
 
     def _loaded(self, text: str) -> dict[str, Any]:
         try:
-            settings: dict[str, Any] = json.loads(text.removeprefix("\ufeff") or "{}")
+            settings = self.parsed(text.removeprefix("\ufeff") or "{}")
             list(_our_hooks(settings))
         except (ValueError, AttributeError, TypeError) as error:
             why = f"is not valid JSON ({error})" if isinstance(error, ValueError) else "has `hooks` in an unknown shape"

@@ -11,7 +11,11 @@ CODEX = BY_NAME["codex"].title
 
 
 def changes(before: View, now: View) -> list[Load]:
-    loads = (Load(client.title, _size(before, client), _size(now, client)) for client in CLIENTS)
+    # Of the clients that load the same files, the first stands for all.
+    readers: dict[object, Client] = {}
+    for client in CLIENTS:
+        readers.setdefault((client.memory_files, client.rules), client)
+    loads = (Load(client.title, _size(before, client), _size(now, client)) for client in readers.values())
     return [load for load in loads if load.before != load.after]
 
 

@@ -43,6 +43,7 @@ class Client:
         also_reads: tuple[str, ...] = (),  # other clients' memory files, with which it needs none of its own
         follows_imports: bool = False,  # `@path` in a memory file
         home_variable: str = "",  # moves `home`
+        personal_name: str = "",  # of the user's own memory file there, if not as in a repository
         skills_in_home: str = "",  # below the user's home, if not `skills` in its personal folder
         project_variable: str = "",  # tells a hook where the conversation began
     ) -> None:
@@ -50,6 +51,7 @@ class Client:
         self.memory_files, self.follows_imports = memory_files, follows_imports
         self.also_reads = also_reads
         self.skills, self.rules = skills, rules
+        self.personal_name = personal_name or os.path.basename(memory_files[0])
         self.home, self.home_variable, self.skills_in_home = home, home_variable, skills_in_home
         self.settings, self.events, self.hook_file, self.setup_note = settings, events, hook_file, setup_note
         self.sent, self.event, self.project_variable = sent, event, project_variable
@@ -62,7 +64,7 @@ class Client:
         return Path(os.environ.get(self.home_variable) or Path.home() / self.home).expanduser().absolute()
 
     def personal_file(self) -> Path:
-        return self.personal_folder() / os.path.basename(self.memory_files[0])
+        return self.personal_folder() / self.personal_name
 
     def personal_skills(self) -> Path:
         from pathlib import Path
@@ -111,6 +113,26 @@ CLIENTS = (
         event="clients.codex.event:CodexEvent",
         transcripts="clients.codex.transcripts",
         extractors=("codex",),
+    ),
+    Client(
+        "copilot",
+        "Copilot",
+        signs=(".github/copilot-instructions.md", ".github/instructions", ".github/hooks", ".github/copilot"),
+        memory_files=("AGENTS.md",),
+        also_reads=("CLAUDE.md",),
+        skills=".agents/skills",
+        home=".copilot",
+        home_variable="COPILOT_HOME",
+        personal_name="copilot-instructions.md",
+        settings=".github/hooks/kb.json",
+        events=_COMMON_EVENTS | {"PostToolUse": "Bash", "Stop": ""},  # VS Code has no SessionEnd
+        hook_file="clients.flat_hook_file:FlatHookFile",
+        setup_note="Copilot CLI runs hooks once you trust the folder.",
+        sent=lambda payload: "timestamp" in payload and "turn_id" not in payload,
+        event="clients.copilot.event:CopilotEvent",
+        project_variable="COPILOT_PROJECT_DIR",
+        transcripts="clients.copilot.transcripts",
+        extractors=("copilot",),
     ),
 )
 

@@ -8,6 +8,7 @@ BACKENDS = {
     "anthropic": "model.anthropic_api:AnthropicApi",
     "claude": "model.claude_program:ClaudeProgram",
     "codex": "model.codex_program:CodexProgram",
+    "copilot": "model.copilot_program:CopilotProgram",
 }
 
 NAMES = (OFFLINE, AUTO, *BACKENDS)

@@ -25,6 +25,7 @@ class Model(ThreadingHTTPServer):
         super().__init__(("127.0.0.1", PORT), Handler)
         self.client = adapter(script["client"])
         self.replies, self.extracted = iter(script["replies"]), script["extracted"]
+        self.disobeying = iter(script.get("disobeying", ()))  # replies that come before `extracted`
         self.seen = {"turns": [], "extractions": [], "errands": []}
 
     def reply(self, path, request):
@@ -33,6 +34,8 @@ class Model(ThreadingHTTPServer):
         self.seen[purpose].append(request)
         if purpose == "turns":
             steps = [self.in_clients_terms(step) for step in next(self.replies, OK)]
+        elif purpose == "extractions" and (calls := next(self.disobeying, None)):
+            steps = [self.in_clients_terms(step) for step in calls]
         else:
             steps = [api.structured(self.extracted)] if purpose == "extractions" else OK
         return api.reply(path, request, steps)
