@@ -87,3 +87,13 @@ def test_only_what_a_person_typed_and_kept_is_harvested(repo):
     assert [each["format"] for each in harvested["transcripts"]] == ["copilot"]
     proposed = json.dumps(harvested["proposals"])
     assert [tool for tool in ("ruff", "yarn", "bun", "tox", "pnpm") if f"se {tool}" in proposed] == ["ruff", "pnpm"]
+
+
+def test_it_is_set_up_by_its_sign_and_removed(bare):
+    bare.write(".github/copilot-instructions.md", "Be brief.\n")
+    bare.commit()
+
+    assert bare.json("init")["agent_hooks"] == ["copilot"]
+    assert "kb hook" in json.loads(bare.read(".github/hooks/kb.json"))["hooks"]["Stop"][0]["command"]
+    bare.kb("init", "--remove")
+    assert bare.status() == ""
