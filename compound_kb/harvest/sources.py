@@ -36,9 +36,8 @@ class Models:
         self._repo = repo
         self.backends: dict[str, Model] = {}
         if self.name != OFFLINE:
-            model = repo.preference("model") or repo.settings.get("harvest", "model")
             names = {name for client in CLIENTS for name in client.extractors} if self.name == AUTO else {self.name}
-            self.backends = {name: load(BACKENDS[name])(model, self.meter) for name in names}
+            self.backends = {name: load(BACKENDS[name]).chosen_in(repo, self.meter) for name in names}
 
     @property
     def tokens(self) -> int:

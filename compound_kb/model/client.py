@@ -4,9 +4,10 @@ import os
 import re
 import threading
 from abc import ABC, abstractmethod
-from typing import Any
+from typing import Any, Self
 
 from compound_kb.errors import KbError
+from compound_kb.repo.repository import Repo
 from compound_kb.text import printable, shorten
 
 TIME_LIMIT_SECONDS = 600
@@ -18,9 +19,10 @@ _TOKEN_COUNTS = ("input_tokens", "output_tokens", "cache_creation_input_tokens",
 class Truncated(KbError):
     """The prompt or the reply did not fit. A shorter prompt may."""
 
-    def __init__(self, model_name: str) -> None:
+    def __init__(self, model_name: str, explanation: str = "") -> None:
         super().__init__(
-            f"The reply of {model_name} was cut off at its token limit. "
+            explanation
+            or f"The reply of {model_name} was cut off at its token limit. "
             f"Try again, or name a larger model as {MODEL_SETTING}."
         )
 
@@ -54,6 +56,10 @@ class Model(ABC):
             raise KbError(f"{name!r} is not the name of a model. Correct {MODEL_SETTING}.")
         self.name = name
         self.meter = meter
+
+    @classmethod
+    def chosen_in(cls, repo: Repo, meter: Meter) -> Self:
+        return cls(repo.preference("model") or repo.settings.get("harvest", "model"), meter)
 
     def ask(self, system: str, prompt: str, schema: dict[str, Any]) -> dict[str, Any]:
         """One reply, requested in the shape of `schema`. Raises KbError on any failure."""

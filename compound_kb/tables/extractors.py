@@ -9,6 +9,7 @@ BACKENDS = {
     "claude": "model.claude_program:ClaudeProgram",
     "codex": "model.codex_program:CodexProgram",
     "copilot": "model.copilot_program:CopilotProgram",
+    "endpoint": "model.endpoint:Endpoint",
 }
 
 NAMES = (OFFLINE, AUTO, *BACKENDS)
