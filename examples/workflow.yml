@@ -1,7 +1,7 @@
 # Save as .github/workflows/kb.yml, with the address of your copy of compound-kb in the last step.
 name: Knowledge review
 
-on: pull_request
+on: [pull_request, merge_group]
 
 permissions:
   contents: read
@@ -9,7 +9,7 @@ permissions:
 
 # Two runs at once could each create a comment.
 concurrency:
-  group: kb-${{ github.event.pull_request.number }}
+  group: kb-${{ github.ref }}
   cancel-in-progress: true
 
 jobs:

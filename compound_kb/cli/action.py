@@ -37,9 +37,10 @@ def main() -> int:
 
 
 def _examine() -> tuple[list[Finding], str]:
-    repo, target = Repo(os.environ["GITHUB_WORKSPACE"]), os.environ.get("GITHUB_BASE_REF")
-    base = os.environ["KB_BASE"] or (f"origin/{target}" if target else None)
-    review = branch.review(repo, base)
+    repo = Repo(os.environ["GITHUB_WORKSPACE"])
+    base = os.environ["KB_BASE"] or os.environ["KB_MERGE_GROUP_BASE"] or _branch_in("GITHUB_BASE_REF")
+    # A push has no base, so the whole store is checked. The checkout has no `origin/HEAD` to tell the default branch.
+    review = branch.review(repo, base or _branch_in("KB_DEFAULT_BRANCH"))
     # GitHub shows ten warnings, so the store's old faults must not crowd out the branch's own.
     checked = [f for f in checking.whole(repo, base) if f.severity == "error" or f.path in review.files or not base]
     errors = [finding for finding in checked if finding.severity == "error"]
@@ -47,6 +48,11 @@ def _examine() -> tuple[list[Finding], str]:
     failed = {(finding.code, finding.path) for finding in errors}
     shown = replace(review, findings=[*errors, *(f for f in review.findings if (f.code, f.path) not in failed)])
     return [*checked, *(f for f in review.findings if (f.code, f.path) not in known)], comment.render(shown)
+
+
+def _branch_in(variable: str) -> str | None:
+    name = os.environ.get(variable)
+    return f"origin/{name}" if name else None
 
 
 def _comment(markdown: str) -> None:

@@ -68,7 +68,7 @@ def pull(repo):
     return repo
 
 
-def run_action(repo, github, steps=("review",), inputs=(("comment", "true"),), **env):
+def run_action(repo, github, steps=("review",), inputs=(("comment", "true"),), given=(), **env):
     """The exit code, the workflow commands that a runner would obey, and the step summary."""
     temp = repo.home / "runner"
     temp.mkdir(exist_ok=True)
@@ -77,6 +77,8 @@ def run_action(repo, github, steps=("review",), inputs=(("comment", "true"),), *
     context = {f"inputs.{name}": dict(inputs).get(name, spec["default"]) for name, spec in ACTION["inputs"].items()}
     context |= {"runner.temp": str(temp), "github.token": TOKEN, "github.event.pull_request.number": "7"}
     context |= dict.fromkeys(("steps.python.outputs.python-path", "steps.install.outputs.python"), sys.executable)
+    context |= {"github.event.merge_group.base_sha": "", "github.event.repository.default_branch": "main"}
+    context |= {"steps.install.outputs.libraries": ""} | dict(given)
     runner = {
         "RUNNER_TEMP": str(temp),
         "RUNNER_OS": "Linux",
@@ -167,6 +169,48 @@ def test_only_a_fault_of_the_branch_fails_the_job(pull, github):
     pull.write(".kb.toml", '"a\\n::add-mask::b" = 1\n')
     code, (command,), summary = run_action(pull, github)
     assert code == 2 and command.startswith("::error title=kb::.kb.toml") and "is not a setting" in summary
+
+
+def test_a_merge_group_and_a_push_find_their_base_whatever_the_default_branch(pull, github):
+    pull.git("update-ref", "refs/remotes/origin/trunk", "HEAD")
+    pull.git("update-ref", "-d", "refs/remotes/origin/main")
+    pull.git("branch", "-D", "main")
+    pull.write("docs/solutions/ahead.md", BROKEN.replace("Build: fails: twice", "Lint: hangs: often"))
+    pull.commit()
+    queued = {"github.event.merge_group.base_sha": pull.git("rev-parse", "HEAD").strip()}
+    pull.write("src/billing/hook.py", "pass\n")
+    pull.commit()
+    event = {"github.event.repository.default_branch": "trunk", "github.event.pull_request.number": ""}
+
+    code, _, summary = run_action(pull, github, given=event | queued, GITHUB_BASE_REF="")
+    assert code == 0 and WEBHOOK["title"] in summary and "ahead.md" not in summary
+
+    code, _, summary = run_action(pull, github, given=event, GITHUB_BASE_REF="")
+    assert code == 1 and WEBHOOK["title"] in summary and "ahead.md" in summary and not github.writes
+
+
+def test_it_starts_where_python_needs_its_library_and_the_checkout_is_another_users(pull, github):
+    tools = pull.home / "tool cache"
+    python = pull.write(
+        tools / "bin/python",
+        f"""#!/bin/sh
+        [ "$LD_LIBRARY_PATH" = "{tools}/lib:/opt/lib" ] || exit 127
+        case $3 in
+            venv) mkdir "$4/bin" && cp "$0" "$4/bin/python" ;;
+            pip) ;;
+            *) exec "{sys.executable}" "$@" ;;
+        esac
+        """,
+    )
+    python.chmod(0o755)
+    pull.write("src/billing/hook.py", "pass\n")
+    pull.commit()
+    container = {"LD_LIBRARY_PATH": "/opt/lib", "GIT_TEST_ASSUME_DIFFERENT_OWNER": "1"}
+    given = {"steps.python.outputs.python-path": str(python)}
+
+    code, _, summary = run_action(pull, github, ("install", "review"), given=given, **container)
+
+    assert code == 0 and WEBHOOK["title"] in summary, summary
 
 
 @pytest.mark.installs
