@@ -1,9 +1,12 @@
 """`kb check`"""
 
+import os
+
 import click
 
 from compound_kb.check import checking
 from compound_kb.cli import output
+from compound_kb.errors import KbError
 from compound_kb.harvest import announcements
 from compound_kb.repo.repository import Repo
 from compound_kb.text import counted
@@ -16,8 +19,11 @@ from compound_kb.text import counted
     "--format", "form", type=click.Choice(["text", "github"]), default="text", help="`github` prints annotations."
 )
 @click.option("--run-scripts", is_flag=True, help="Run the guards' scripts though nobody has trusted them. For CI.")
+@click.option("--under-pre-commit", is_flag=True, hidden=True)
 @output.json_option
-def command(staged: bool, since: str | None, form: str, run_scripts: bool, as_json: bool) -> int:
+def command(
+    staged: bool, since: str | None, form: str, run_scripts: bool, under_pre_commit: bool, as_json: bool
+) -> int:
     """Check that the store is sound, and run the guards. It changes nothing, and exits 1 on an error.
 
     \b
@@ -27,6 +33,10 @@ def command(staged: bool, since: str | None, form: str, run_scripts: bool, as_js
     if staged and since:
         raise click.UsageError("--staged compares with HEAD, so it cannot go with --since.")
     repo = Repo()
+    if under_pre_commit and not (staged or since):
+        since = _start_of_range(repo)
+        # Git names the index to the hooks of a commit. `pre-commit run` is no commit, and stages nothing.
+        staged = not since and "GIT_INDEX_FILE" in os.environ
     findings = checking.staged(repo, run_scripts) if staged else checking.whole(repo, since, run_scripts)
     errors = sum(finding.severity == "error" for finding in findings)
     if staged and (arrived := announcements.take(repo)):
@@ -51,3 +61,14 @@ def command(staged: bool, since: str | None, form: str, run_scripts: bool, as_js
             else "The store is sound."
         )
     return int(errors > 0)
+
+
+def _start_of_range(repo: Repo) -> str | None:
+    """The A of `pre-commit run --from-ref A --to-ref B`. Like any hook, this one reads the working tree."""
+    start, end = os.environ.get("PRE_COMMIT_FROM_REF"), os.environ.get("PRE_COMMIT_TO_REF")
+    if not (start and end):
+        return None
+    commit = repo.git.commit(end)
+    if not commit or repo.git.value("merge-base", commit, "HEAD") != commit:
+        raise KbError(f"`{end}` is not part of what is checked out, so its files cannot be checked. Check it out.")
+    return start
