@@ -7,7 +7,7 @@ import click
 from compound_kb.check import checking
 from compound_kb.cli import output
 from compound_kb.errors import KbError
-from compound_kb.harvest import announcements
+from compound_kb.harvest import announcements, unended
 from compound_kb.repo.repository import Repo
 from compound_kb.text import counted
 
@@ -39,6 +39,8 @@ def command(
         staged = not since and "GIT_INDEX_FILE" in os.environ
     findings = checking.staged(repo, run_scripts) if staged else checking.whole(repo, since, run_scripts)
     errors = sum(finding.severity == "error" for finding in findings)
+    if staged and (unread := unended.catch_up(repo)):
+        output.note(f"kb: {counted(unread, 'recent conversation')} may hold lessons. See them with `kb harvest`.")
     if staged and (arrived := announcements.take(repo)):
         output.note(
             f"kb: {counted(arrived, 'new lesson')} in the inbox. "

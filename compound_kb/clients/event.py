@@ -28,6 +28,7 @@ class Answer:
 
 class Event:
     reports_failures = True  # if not, the commands that failed are looked up in the transcript
+    ends_late = False  # whether SessionEnd may come after the commit that follows it
     may_come_twice = False  # from a client that runs Claude Code's hooks beside its own
 
     def __init__(self, payload: dict[str, Any], location: Location) -> None:
@@ -69,6 +70,11 @@ class Event:
         """What two calls of the hook for one event share, and the next event does not."""
         moment = [self._payload.get(name) for name in ("timestamp", "generation_id")]
         return [self.name, self.listener, self.call, self.prompt, self.tool, self.input, *moment]
+
+    @property
+    def has_terminals_environment(self) -> bool:
+        """Whether the hook has the variables with which the user started this conversation."""
+        return True
 
     @property
     def is_from_user(self) -> bool:

@@ -25,6 +25,7 @@ from compound_kb.writing.approval import Outcome
 from compound_kb.writing.inbox import Inbox
 from compound_kb.writing.plan import Proposal
 
+BACKGROUND_LOCK = "background.lock"
 _OUT_OF_TOKENS = "Today's tokens are spent. Harvesting goes on tomorrow, or raise `git config kb.dailyTokens`."
 _MINED = "last command mined"
 
@@ -44,6 +45,7 @@ class Harvest:
     goal: Goal
     handed_in: Sequence[Submission] = ()
     progress: Callable[[str], None] = lambda _: None
+    mines_guards: bool = True  # which reads every conversation that has not been counted yet
     judge_failure: str = ""
     gathered: Gathered = field(init=False)
 
@@ -67,7 +69,7 @@ class Harvest:
             spent = f" ({self.models.tokens:,} tokens so far)" if self.models.tokens else ""
             self.progress(f"Reading conversation {min(done + 1, total)} of {total}{spent}")
 
-        if not self.selection.named and not self.repo.layout.why_off("guard"):
+        if self.mines_guards and not self.selection.named and not self.repo.layout.why_off("guard"):
             self.gathered.digests = {}
         unsaved = []
         for read in Gatherer(self.repo, self.models, self.gathered, progress).reads() if self.selection.paths else ():
@@ -142,7 +144,7 @@ class Harvest:
 
 def in_background(repo: Repo, extractor: str | None, also: Sequence[Path], since: str) -> tuple[Gathered, Outcome]:
     """The harvest that nobody watches: after a conversation, or nightly. It keeps within the day's tokens."""
-    lock = Path(repo.shared_state("background.lock"))
+    lock = Path(repo.shared_state(BACKGROUND_LOCK))
     lock.parent.mkdir(parents=True, exist_ok=True)
     with FileLock(lock):  # two conversations that end together must not both pay for the same transcript
         try:

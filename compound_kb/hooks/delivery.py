@@ -33,10 +33,22 @@ def lessons(event: Event) -> str:
         return _about_files(event)
     if event.name in ("PostToolUseFailure", "PostToolUse") and event.command and event.failed is not False:
         index = Index(event.location)
-        # Where the exit code is unknown, only a stored error in the output shows that something failed.
-        if event.failed or recall.by_error(index, event.output[-_OUTPUT_TAIL:]):
+        if event.failed or _met_stored_error(event, index):
             return tell(event, index, "may explain this error", event.output)
     return ""
+
+
+def _met_stored_error(event: Event, index: Index) -> bool:
+    """Where the exit code is unknown, only that shows that something failed."""
+    if not recall.by_error(index, event.output[-_OUTPUT_TAIL:]):
+        return False
+
+    from compound_kb.hooks import viewing
+
+    # A lesson that the agent has just opened quotes its own error.
+    opened = [path for path in viewing.viewed(event) if index.rows("select 1 from records where path = ?", path)]
+    Usage(event.location).note(READ, opened, event.listener)
+    return not viewing.only_views(event)
 
 
 def _about_files(event: Event) -> str:

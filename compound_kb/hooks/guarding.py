@@ -31,7 +31,8 @@ def _named_scene(event: Event) -> str:
         with open(_scene_file(event), encoding="utf-8") as source:
             return source.read()
     except FileNotFoundError:
-        return os.environ.get("KB_SCENE", "")
+        named = os.environ.get("KB_SCENE", "")
+        return named if named and event.has_terminals_environment else ""
 
 
 def _scene_file(event: Event) -> str:

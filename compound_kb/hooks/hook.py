@@ -94,6 +94,10 @@ def _answer(event: Event) -> Answer:
             worktrees.remember(event.location)  # this one may be gone by then
         return Answer(briefing(event), taken_over)
 
+    if event.ends_late and event.is_from_user and event.transcript:
+        from compound_kb.harvest import unended
+
+        unended.note(event.location, event.transcript)
     verdict = _verdict(event)
     if verdict.refusal:
         return Answer(taken_over, refusal=verdict.refusal)

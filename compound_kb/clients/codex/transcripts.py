@@ -5,11 +5,12 @@ import shlex
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
+from compound_kb.errors import KbError
 from compound_kb.redact import redact
 from compound_kb.tables.clients import BY_NAME
 from compound_kb.text import printable
 from compound_kb.transcripts import memory_edits
-from compound_kb.transcripts.lines import Json, Records, as_object, as_text, decoded, text_in
+from compound_kb.transcripts.lines import Json, Records, as_object, as_text, decoded, lines_of, text_in
 from compound_kb.transcripts.project import Project, launch_folder
 from compound_kb.transcripts.recorder import Recorder
 
@@ -31,6 +32,15 @@ def find(project: Project) -> Iterator[Path]:
 
 def recognises(opening: list[str]) -> bool:
     return any(record.get("type") in ("session_meta", "event_msg", "response_item") for record in Records(opening))
+
+
+def source_of(path: Path) -> str:
+    """What began the conversation, such as `exec`."""
+    try:
+        opening = next(iter(Records(lines_of(path))), {})
+    except KbError:
+        return ""
+    return as_text(as_object(opening.get("payload")).get("source"))
 
 
 def _folder_of(record: Json) -> str:

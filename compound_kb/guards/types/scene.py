@@ -15,7 +15,7 @@ _LOOKING = ("read", "grep", "glob")  # always allowed, or the procedure could no
 # Codex reads through the shell, and every agent commits through it.
 _HARMLESS = r"(cat|cd|echo|head|tail|nl|wc|ls|pwd|grep|rg|sed -n|git (add|commit|diff|log|show|status))( [^>]*)?"
 _WRITES_NO_FILE = r" (\d?>&\d|&?> ?/dev/null)"
-_SAME_AS = {"apply_patch": ("edit", "write"), "multiedit": ("edit",)}
+_SAME_AS = {"apply_patch": ("edit", "write"), "multiedit": ("edit",), "powershell": ("bash",)}
 
 
 class Scene(Guard):
