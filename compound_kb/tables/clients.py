@@ -134,6 +134,21 @@ CLIENTS = (
         transcripts="clients.copilot.transcripts",
         extractors=("copilot",),
     ),
+    Client(
+        "opencode",
+        "OpenCode",
+        signs=(".opencode", "opencode.json", "opencode.jsonc"),
+        memory_files=("AGENTS.md",),
+        also_reads=("CLAUDE.md",),
+        skills=".agents/skills",
+        home=".config/opencode",
+        settings=".opencode/plugins/kb.js",
+        events={},  # the plugin chooses them
+        hook_file="clients.opencode.plugin:Plugin",
+        sent=lambda payload: "opencode_event" in payload,
+        event="clients.opencode.event:OpenCodeEvent",
+        transcripts="clients.opencode.transcripts",
+    ),
 )
 
 # Of agents that have no row.

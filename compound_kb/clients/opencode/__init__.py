@@ -1,0 +1,1 @@
+"""OpenCode: its plugin, the events that the plugin passes on, and its conversations."""
