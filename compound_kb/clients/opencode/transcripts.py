@@ -16,6 +16,7 @@ from compound_kb.transcripts.recorder import Recorder
 
 _OPENING = re.compile(rf'\s*\{{\s*(?:"{database.POINTER_KEY}"|"info"\s*:\s*\{{\s*"id"\s*:\s*"ses_)')
 _OUR_CONTEXT = "\n\n<kb-context>\n"  # as the plugin adds it to a tool's output
+_SILENCE = "(no output)"
 _FEEDBACK = "with the following feedback: "
 _HEADLESS = {"permission": "question", "pattern": "*", "action": "deny"}  # `opencode run` has nobody to ask
 
@@ -69,7 +70,7 @@ def _tool(recorder: Recorder, tool: str, state: Json) -> None:
     elif tool == "bash":
         code = as_object(state.get("metadata")).get("exit")
         printed = as_text(state.get("output")).partition(_OUR_CONTEXT)[0]
-        recorder.command("", command, printed, None if code is None else bool(code))
+        recorder.command("", command, "" if printed == _SILENCE else printed, None if code is None else bool(code))
     elif tool == "read":
         recorder.touch("read", "", [path])
     elif tool == "apply_patch":
