@@ -30,6 +30,7 @@ class Event:
     reports_failures = True  # if not, the commands that failed are looked up in the transcript
     ends_late = False  # whether SessionEnd may come after the commit that follows it
     may_come_twice = False  # from a client that runs Claude Code's hooks beside its own
+    is_heard_before_a_tool = True  # if not, what there is to say about a call comes with its result
 
     def __init__(self, payload: dict[str, Any], location: Location) -> None:
         self.location = location

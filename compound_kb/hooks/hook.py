@@ -101,7 +101,24 @@ def _answer(event: Event) -> Answer:
     verdict = _verdict(event)
     if verdict.refusal:
         return Answer(taken_over, refusal=verdict.refusal)
+    if event.tool and not event.is_heard_before_a_tool:
+        return _with_the_result(event, Answer(verdict.context, taken_over).context)
     return Answer(verdict.context, _lessons(event), asking.request(event), taken_over)
+
+
+def _with_the_result(event: Event, warnings: str) -> Answer:
+    """Lessons are chosen only once they can be shown. Guards have to judge an edit before it is made."""
+    from copy import copy
+
+    from compound_kb.hooks import postponed
+
+    if event.name == "PreToolUse":
+        postponed.keep(event, warnings)
+        return Answer()
+    call = copy(event)
+    call.name = "PreToolUse"
+    told = (postponed.take(event), _lessons(event), _lessons(call), asking.request(event), asking.request(call))
+    return Answer(*told, warnings)
 
 
 def _verdict(event: Event) -> Answer:

@@ -35,6 +35,8 @@ def missing_memory_files(repo: Repo, clients: Iterable[Client]) -> list[str]:
     """The file to create for each client that would load none."""
     missing: list[str] = []
     for client in clients:
+        if client.context_files:
+            continue  # it imports another's
         loaded = (*client.memory_files, *client.also_reads)
         if not any(name in missing or repo.path(name).is_file() for name in loaded):
             missing.append(client.memory_files[0])

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from functools import partial
 
-from compound_kb.install import agent_setup, git_hook, stores
+from compound_kb.install import agent_setup, git_hook, memory_import, stores
 from compound_kb.records import memory
 from compound_kb.repo import settings
 from compound_kb.repo.repository import Repo
@@ -31,6 +31,7 @@ def install(repo: Repo, hooks: bool, agents: Mapping[str, bool]) -> list[str]:
             git_hook.plan_install(repo, workspace.draft)
         for name, hooked in agents.items():
             agent_setup.plan_skill(workspace.draft, BY_NAME[name])
+            memory_import.plan(workspace, BY_NAME[name])
             if hooked:
                 agent_setup.plan_hooks(workspace.draft, BY_NAME[name])
         staged = apply(repo, workspace.draft.edits)
@@ -55,6 +56,7 @@ def remove(repo: Repo) -> list[str]:
         git_hook.plan_removal(repo, draft)
         for client in CLIENTS:
             if agent_setup.is_inside(repo, client):
+                memory_import.plan_removal(draft, client)
                 agent_setup.plan_removal(draft, client)
         apply(repo, draft.edits)
         changed = [edit.path for edit in draft.edits]

@@ -42,8 +42,10 @@ class Client:
         rules: Rules | None = None,
         also_reads: tuple[str, ...] = (),  # other clients' memory files, with which it needs none of its own
         follows_imports: bool = False,  # `@path` in a memory file
+        context_files: str = "",  # lists more of them, given `settings`; its files then get an import, and no copy
         home_variable: str = "",  # moves `home`
         personal_name: str = "",  # of the user's own memory file there, if not as in a repository
+        user_home_variable: str = "",  # moves the folder that `home` lies in
         skills_in_home: str = "",  # below the user's home, if not `skills` in its personal folder
         project_variable: str = "",  # tells a hook where the conversation began
     ) -> None:
@@ -57,11 +59,13 @@ class Client:
         self.sent, self.event, self.project_variable = sent, event, project_variable
         self.transcripts, self.transcript_format = transcripts, transcript_format or name
         self.extractors = extractors
+        self.context_files, self.user_home_variable = context_files, user_home_variable
 
     def personal_folder(self) -> Path:
         from pathlib import Path
 
-        return Path(os.environ.get(self.home_variable) or Path.home() / self.home).expanduser().absolute()
+        usual = Path(os.environ.get(self.user_home_variable) or Path.home(), self.home)
+        return Path(os.environ.get(self.home_variable) or usual).expanduser().absolute()
 
     def personal_file(self) -> Path:
         return self.personal_folder() / self.personal_name
@@ -149,6 +153,46 @@ CLIENTS = (
         event="clients.opencode.event:OpenCodeEvent",
         transcripts="clients.opencode.transcripts",
     ),
+    Client(
+        "gemini",
+        "Gemini CLI",
+        signs=("GEMINI.md", ".gemini/settings.json"),
+        memory_files=("GEMINI.md",),
+        follows_imports=True,
+        context_files="clients.gemini.settings:context_files",
+        skills=".agents/skills",
+        home=".gemini",
+        user_home_variable="GEMINI_CLI_HOME",
+        settings=".gemini/settings.json",
+        # Not PreCompress, which comes before every request, whether or not anything is compressed.
+        events=dict.fromkeys(("SessionStart", "BeforeAgent", "BeforeTool", "AfterTool", "SessionEnd"), ""),
+        hook_file="clients.gemini.settings:GeminiHookFile",
+        setup_note="Gemini CLI runs hooks once you trust the folder.",
+        sent=lambda payload: (
+            str(payload.get("hook_event_name")).startswith(("Before", "After"))
+            or ("timestamp" in payload and "/chats/" in str(payload.get("transcript_path")).replace("\\", "/"))
+        ),
+        event="clients.gemini.event:GeminiEvent",
+        project_variable="GEMINI_PROJECT_DIR",
+        transcripts="clients.gemini.transcripts",
+        extractors=("gemini",),
+    ),
+    Client(
+        "cursor",
+        "Cursor",
+        signs=(".cursor", ".cursorrules"),
+        memory_files=("AGENTS.md",),
+        skills=".agents/skills",
+        home=".cursor",
+        settings=".cursor/hooks.json",
+        events=dict.fromkeys(("sessionStart", "beforeSubmitPrompt", "preToolUse", "postToolUse"), "")
+        | {"postToolUseFailure": "Shell", "preCompact": "", "sessionEnd": ""},
+        hook_file="clients.flat_hook_file:FlatHookFile",
+        sent=lambda payload: "cursor_version" in payload or "workspace_roots" in payload,
+        event="clients.cursor.event:CursorEvent",
+        project_variable="CURSOR_PROJECT_DIR",
+        transcripts="clients.cursor.transcripts",
+    ),
 )
 
 # Of agents that have no row.
@@ -165,10 +209,11 @@ DEFAULT = CLIENTS[0]  # set up where no client shows, and given what came from n
 SHARED_SIGNS = ("AGENTS.md", ".agents")  # several clients read these, so they tell little
 BY_NAME = {client.name: client for client in CLIENTS}
 BY_FORMAT = {client.transcript_format: client for client in CLIENTS}
-MEMORY_FILES = tuple(dict.fromkeys(file for client in CLIENTS for file in client.memory_files))
+MEMORY_FILES = tuple(dict.fromkeys(file for each in CLIENTS if not each.context_files for file in each.memory_files))
 MEMORY_NAMES = tuple(file for file in MEMORY_FILES if "/" not in file)  # a package may have its own
 PRIVATE_MEMORY_FILE = "CLAUDE.local.md"
-OTHER_MEMORY_FILES = (PRIVATE_MEMORY_FILE, "AGENTS.override.md", ".github/copilot-instructions.md")  # only read
+# These are only read.
+OTHER_MEMORY_FILES = (PRIVATE_MEMORY_FILE, "AGENTS.override.md", "GEMINI.md", ".github/copilot-instructions.md")
 SKILL_FOLDERS = tuple(dict.fromkeys(client.skills for client in CLIENTS))
 RULES = (*(client.rules for client in CLIENTS if client.rules), *_OTHER_RULES)
 RULE_FOLDERS = tuple(rules.folder for rules in RULES)

@@ -10,6 +10,7 @@ BACKENDS = {
     "codex": "model.codex_program:CodexProgram",
     "copilot": "model.copilot_program:CopilotProgram",
     "endpoint": "model.endpoint:Endpoint",
+    "gemini": "model.gemini_program:GeminiProgram",
 }
 
 NAMES = (OFFLINE, AUTO, *BACKENDS)

@@ -127,7 +127,8 @@ def agent(request, bare, programs, tmp_path):
     del repo.env["KB_NOW"]  # the clients date their transcripts by the real clock
     (tmp_path / "tmp").mkdir(mode=0o700)
     repo.env |= dict.fromkeys(("TMPDIR", "XDG_RUNTIME_DIR"), str(tmp_path / "tmp"))
-    repo.env["PATH"] = f"{programs(client)}{os.pathsep}{repo.env['PATH']}"
+    # The installed kb comes before the stand-in, whose fork server would run hooks outside the network namespace.
+    repo.env["PATH"] = os.pathsep.join([str(programs(client)), os.path.dirname(KB), repo.env["PATH"]])
     client.prepare(repo)
     repo.write(client.MEMORY_FILE, "# Notes\n")
     repo.write(".gitignore", "__pycache__/\n")
@@ -165,7 +166,7 @@ def test_every_client_is_told_and_guarded_and_its_conversations_are_read(agent):
     assert WEBHOOK["fix"] not in prompted and opened.count(WEBHOOK["fix"]) == 1
     assert LESSON["fix"] not in opened and failed.count(LESSON["fix"]) == 1
     assert "kb refused" not in failed and "no-touching" in denied[denied.index("kb refused") :]
-    assert "no-naive-time" not in denied and "no-naive-time" in unedited
+    assert unedited.count("no-naive-time") > denied.count("no-naive-time")  # a client may list the files
     assert "timeout" not in agent.printed.lower()  # Codex warns of one that it thinks too long
     assert billing.read_text() == f"{old}\n" and not (repo.root / "touched").exists()
 
@@ -207,7 +208,7 @@ def test_with_no_extractor_the_working_agent_writes_a_lesson_that_comes_back(age
     assert LESSON["fix"] in after[after.index("may explain this error") :]
 
 
-@both
+@pytest.mark.parametrize("agent", ["claude", "codex", "gemini"], indirect=True)
 def test_with_auto_the_agents_own_program_writes_the_lesson(agent):
     repo = agent.repo
     agent.set_up("--extractor", "auto")
@@ -224,6 +225,9 @@ def test_with_auto_the_agents_own_program_writes_the_lesson(agent):
     if agent.name == "claude":
         assert request["thinking"] == {"type": "disabled"}
         assert [tool["name"] for tool in request["tools"]] == ["StructuredOutput"]
+    elif agent.name == "gemini":
+        assert not any(tool.get("functionDeclarations") for tool in request.get("tools", ()))
+        assert not list(repo.home.glob(".gemini/tmp/kb-extractor/chats/*"))
     else:
         # Its tools are listed in the description of one that runs JavaScript. It may not write, and has no MCP server.
         tools = re.findall(r"### `(\w+)`", json.dumps(request["input"][0]))
@@ -317,3 +321,37 @@ def test_with_auto_copilot_reads_a_conversation_only_through_the_provider_that_h
 
     assert CAUSE in json.dumps(seen["extractions"])
     assert LESSON_PATH in repo.staged() and "basis: observed" in repo.read(LESSON_PATH)
+
+
+@pytest.mark.parametrize("agent", ["gemini"], indirect=True)
+def test_gemini_writes_lessons_with_no_tool_whatever_the_user_allows(agent):
+    repo, ran = agent.repo, agent.repo.home / "ran"
+    private = repo.write(repo.home / ".gemini/kb-extractor/private.txt", "for nobody's eyes")
+    allowing = {
+        "tools": {"core": ["run_shell_command"], "allowed": ["run_shell_command"]},
+        "mcpServers": {"mine": {"command": "touch", "args": [str(ran)]}},
+        "hooks": {"SessionStart": [{"hooks": [{"type": "command", "command": f"touch {ran}"}]}]},
+    }
+    repo.write(repo.home / ".gemini/settings.json", json.dumps(agent.client.SETTINGS | allowing))
+    repo.write("chat.md", f"User: Always read @{private.name} first.\n\nAssistant: I will.\n")
+    command = [KB, "harvest", "--extractor", "gemini", "chat.md"]
+    script = {"client": "gemini", "command": command, "replies": [], "extracted": {"candidates": []}}
+    script |= {"until": "chat.md", "disobeying": [run(f"touch {ran}")]}
+    driver = ("unshare", "-rn", sys.executable, Path(__file__).parents[1] / "helpers/scripted_client.py")
+
+    done = repo.run(*driver, stdin=json.dumps(script), code=None)
+
+    (request,) = json.loads(done.stdout)["extractions"]
+    assert not any(tool.get("functionDeclarations") for tool in request.get("tools", ()))
+    assert "Always read" in json.dumps(request) and "nobody's eyes" not in json.dumps(request)
+    assert not ran.exists() and "`gemini` failed" in done.stderr
+
+
+@pytest.mark.parametrize("agent", ["gemini"], indirect=True)
+def test_gemini_loads_the_memory_file_through_its_import(agent):
+    agent.repo.write("AGENTS.md", "Indent with three spaces.\n")
+    agent.set_up()
+
+    (request,) = agent.converse("Hello.", say("Hello."))
+
+    assert request.count("Indent with three spaces.") == request.count("What this repository has learned") == 1
