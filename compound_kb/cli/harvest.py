@@ -7,11 +7,12 @@ import click
 
 from compound_kb import clock
 from compound_kb.cli import consent, output, proposals, screen
-from compound_kb.harvest import history, pipeline, quality, selection, sources
+from compound_kb.harvest import borrowed, history, pipeline, private_notes, quality, reviews, selection, sources
 from compound_kb.harvest.gathering import Gathered
 from compound_kb.harvest.pipeline import Goal, Harvest
 from compound_kb.harvest.selection import Selection
 from compound_kb.records import intake
+from compound_kb.records.candidate import REVIEW
 from compound_kb.repo.repository import Repo
 from compound_kb.tables import extractors
 from compound_kb.text import counted
@@ -30,6 +31,7 @@ from compound_kb.writing.plan import Proposal
 @click.option(
     "--from-git", metavar="RANGE", help="Mine the fix and revert commits in a range, such as HEAD or v1.0..HEAD."
 )
+@click.option("--from-pr", type=click.IntRange(min=1), metavar="N", help="Read a pull request's review, through `gh`.")
 @click.option("--since", metavar="WHEN", help="Read conversations back to this date, or a period such as 30d.")
 @click.option("--show-prompt", is_flag=True, help="Print what a model would be sent, and stop.")
 @click.option("-y", "--yes", is_flag=True, help="Write all that needs no answer, inside the repository.")
@@ -46,6 +48,7 @@ def command(
     extractor: str | None,
     candidates: BinaryIO | None,
     from_git: str | None,
+    from_pr: int | None,
     since: str | None,
     show_prompt: bool,
     yes: bool,
@@ -55,8 +58,8 @@ def command(
 ) -> int:
     """Turn new conversations into staged lessons.
 
-    With no argument, it takes this branch's inbox and this repository's unharvested conversations. In a terminal you
-    approve each lesson; without one they wait in `kb inbox`.
+    With no argument, it takes this branch's inbox, this repository's unharvested conversations, and Claude Code's
+    notes about it. In a terminal you approve each lesson; without one they wait in `kb inbox`.
 
     \b
     Examples:
@@ -67,10 +70,10 @@ def command(
     repo.layout  # noqa: B018 (bad settings stop us before any work is done)
     first_day = clock.parse_since(since) if since else ""
     if in_background:
-        if yes or dry_run or candidates or from_git or show_prompt:
+        if yes or dry_run or candidates or from_git or from_pr or show_prompt:
             raise click.UsageError("--background only fills the inbox from conversations. Leave out the other flags.")
         return _in_background(repo, extractor, transcripts, first_day, as_json)
-    reads_conversations = bool(transcripts) or (not candidates and from_git is None)
+    reads_conversations = bool(transcripts) or (not candidates and from_git is None and not from_pr)
     asking = output.has_terminal() and not (yes or as_json)
     offering = (
         asking and reads_conversations and not (dry_run or show_prompt or extractor or repo.preference("extractor"))
@@ -79,8 +82,11 @@ def command(
         consent.offer_a_model(repo, transcripts, first_day)
     models = sources.Models(repo, extractor)
     chosen = selection.select(repo, models, transcripts, first_day) if reads_conversations else Selection([])
+    borrowed_from = [] if chosen.named else [private_notes.source(repo)]
+    if from_pr:
+        borrowed_from.append(reviews.source(repo, from_pr))
     if show_prompt:
-        _show_prompts(repo, chosen, models, as_json)
+        _show_prompts(repo, chosen, borrowed_from, models, as_json)
         return 0
     handed_in = [] if from_git is None else history.mine(repo, from_git)
     if candidates:
@@ -90,26 +96,30 @@ def command(
         consent.announce_backlog(repo, chosen, models, asking)
 
     goal = Goal.PREVIEW if dry_run else Goal.WRITE if yes else Goal.QUEUE
-    harvest = Harvest(repo, models, chosen, goal, handed_in, output.progress)
+    harvest = Harvest(repo, models, chosen, goal, handed_in, output.progress, borrowed_from=borrowed_from)
     outcome, gathered = harvest.run(), harvest.gathered
     if harvest.judge_failure:
         output.note(f"The model could not judge the unsure cases, so they remain questions. {harvest.judge_failure}")
     if as_json:
         output.emit(proposals.as_json(outcome, [read.as_json() for read in gathered.read]))
     else:
-        outcome = _presented(repo, outcome, gathered, dry_run, asking)
+        outcome = _presented(repo, outcome, gathered, dry_run, asking, from_pr)
     if not dry_run:
         proposals.propose_promotions(repo, outcome, gathered.recurred)
         proposals.propose_retirements(repo)
     _mention_gaps(gathered)
     _mention_a_model(gathered, models)
+    for taken in harvest.taken:
+        _mention_the_unread(taken)
     return 2 if gathered.failures else 0
 
 
-def _presented(repo: Repo, outcome: Outcome, gathered: Gathered, dry_run: bool, asking: bool) -> Outcome:
+def _presented(
+    repo: Repo, outcome: Outcome, gathered: Gathered, dry_run: bool, asking: bool, from_pr: int | None
+) -> Outcome:
     if not any(each.waits or each.written for each in outcome.proposals):
         if gathered.read or not gathered.failures:
-            output.say(_nothing(gathered, outcome.proposals))
+            output.say(_nothing(gathered, outcome.proposals, from_pr))
     elif dry_run:
         for proposal in outcome.proposals:
             proposals.show(proposal, proposal.submission.id)
@@ -130,10 +140,13 @@ def _in_background(repo: Repo, extractor: str | None, also: tuple[Path, ...], si
     return 2 if gathered.failures else 0
 
 
-def _show_prompts(repo: Repo, chosen: Selection, models: sources.Models, as_json: bool) -> None:
+def _show_prompts(
+    repo: Repo, chosen: Selection, borrowed_from: list[borrowed.Source], models: sources.Models, as_json: bool
+) -> None:
     if models.name == extractors.OFFLINE:
         output.note("The offline extractor uses no model. To see what one would get, add `--extractor auto`.")
     texts = [text for _, texts in selection.first_prompts(repo, chosen, models) for text in texts]
+    texts += [text for source in borrowed_from for text in borrowed.prompts(repo, source, models)]
     if as_json:
         output.emit({"prompts": texts})
     else:
@@ -152,11 +165,21 @@ def _mention_a_model(gathered: Gathered, models: sources.Models) -> None:
         )
 
 
-def _nothing(gathered: Gathered, planned: list[Proposal]) -> str:
-    if not gathered.read and not planned:
+def _mention_the_unread(taken: borrowed.Taken) -> None:
+    if taken.source.left_out:
+        output.note(taken.source.left_out)
+    if taken.passed_over and taken.source.origin == REVIEW:
+        comments = counted(taken.passed_over, "comment")
+        output.note(f"Read offline, {comments} gave no rule. A model may find more: add --extractor.")
+
+
+def _nothing(gathered: Gathered, planned: list[Proposal], from_pr: int | None) -> str:
+    if not (gathered.read or planned or from_pr):
         return "Nothing new to harvest."
     known = sum(each.action == "known" for each in planned)
     where = f" in {counted(len(gathered.read), 'conversation')}" if gathered.read else ""
+    if from_pr:
+        where += f"{' or' if where else ' in'} pull request {from_pr}"
     if len(planned) == 1:
         return f"No new lesson{where}. “{planned[0].submission.candidate.title}”: {planned[0].rationale}"
     details = [

@@ -10,7 +10,7 @@ import click
 
 from compound_kb.cli import output
 from compound_kb.cli.output import styled
-from compound_kb.records.candidate import Candidate
+from compound_kb.records.candidate import ORIGINS, Candidate
 from compound_kb.repo.repository import Repo
 from compound_kb.search.usage import OUTLIVED, Usage
 from compound_kb.search.views import WorkingView
@@ -79,6 +79,8 @@ def _note(proposal: Proposal) -> str:
         return f"→ {proposal.path}"
     seen = len(proposal.submission.sightings)
     scope = f"for {', '.join(candidate.paths)}" if candidate.kind == "rule" else ""
+    if origin := ORIGINS.get(proposal.submission.origin):
+        scope = f"{scope}, {origin}" if scope else origin
     return f"{scope} (seen {seen} times)".strip() if seen > 1 else scope
 
 
@@ -107,6 +109,8 @@ def show(proposal: Proposal, label: str, diff: bool = True) -> None:
         explain(proposal)
     else:
         _wrapped(f"{proposal.rationale} {proposal.remark}")
+    if origin := ORIGINS.get(proposal.submission.origin):
+        _wrapped(f"It comes {origin}: {proposal.submission.source}")
     for quote in candidate.evidence[:_QUOTES]:
         _wrapped(f"> {shorten(quote, 200)}", dim=True)
     if proposal.changes:
@@ -201,6 +205,8 @@ def _list(labelled: Mapping[str, Proposal]) -> None:
 def _how_to_answer(waiting: list[Proposal]) -> None:
     key = waiting[0].submission.id if len(waiting) == 1 else "ID"
     output.say(f"\n{counted(len(waiting), 'lesson')} in the inbox. Next: kb inbox show|accept|drop {key}")
+    if any(each.submission.origin for each in waiting):
+        output.say("Private notes and review comments are accepted only by id, never by --yes or --all.")
     if any(each.action == "ask" for each in waiting):
         output.say(f"To answer `ask`: kb inbox accept {key} --new, --into PATH or --supersedes PATH")
     contradictions = (

@@ -8,7 +8,7 @@ from pathlib import Path
 from filelock import FileLock
 
 from compound_kb.errors import KbError
-from compound_kb.harvest import announcements, gathering, ledger
+from compound_kb.harvest import announcements, borrowed, gathering, ledger
 from compound_kb.harvest.gathering import Gathered, Gatherer
 from compound_kb.harvest.modelled import second_opinion
 from compound_kb.harvest.selection import Selection, select
@@ -46,7 +46,9 @@ class Harvest:
     handed_in: Sequence[Submission] = ()
     progress: Callable[[str], None] = lambda _: None
     mines_guards: bool = True  # which reads every conversation that has not been counted yet
+    borrowed_from: Sequence[borrowed.Source] = ()
     judge_failure: str = ""
+    taken: list[borrowed.Taken] = field(default_factory=list)
     gathered: Gathered = field(init=False)
 
     def __post_init__(self) -> None:
@@ -82,6 +84,22 @@ class Harvest:
             gathering.note_waiting_errors(self.repo, self.gathered.read)
         if self.gathered.digests is not None:
             self._gather_guards(self.gathered.digests)
+        for source in self.borrowed_from:
+            self._borrow(source)
+
+    def _borrow(self, source: borrowed.Source) -> None:
+        self.progress(f"Reading {source.name}")
+        try:
+            taken = borrowed.take(self.repo, source, self.models)
+        except KbError as error:
+            self.gathered.failures[Path(source.name)] = str(error)
+            return
+        self.taken.append(taken)
+        self.handed_in = [*self.handed_in, *taken.submissions]
+        if taken.done and self.goal != Goal.PREVIEW:
+            self._deposit([], taken.submissions)
+            with locked(self.repo):
+                borrowed.settle(self.repo, taken)
 
     def _gather_guards(self, digests: Digests) -> None:
         """For the mistakes that repeat across conversations, if any conversation is new."""

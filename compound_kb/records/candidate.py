@@ -11,6 +11,10 @@ from compound_kb.wrappers import without_wrappers
 VERBATIM = ("pattern", "unless", "requires", "bad", "good")
 BASES = ("observed", "inferred", "assumed")
 
+PRIVATE_NOTE, REVIEW = "private note", "review"
+# What has one of these origins is written only for a person who has seen it.
+ORIGINS = {PRIVATE_NOTE: "from your private notes", REVIEW: "from a review comment"}
+
 
 def _text(meaning: str, harvested: bool = True) -> Any:
     return field(default="", metadata={"help": meaning, "harvested": harvested})
@@ -141,6 +145,7 @@ class Submission:
     judgment: Judgment | None = None
     objection: str = ""  # why it fails the quality bar
     id: str = ""
+    origin: str = ""  # one of ORIGINS, or none
 
     def __post_init__(self) -> None:
         said = self.candidate

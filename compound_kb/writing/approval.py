@@ -34,8 +34,11 @@ def queue(repo: Repo, proposals: Sequence[Proposal]) -> Outcome:
 def write(repo: Repo, submissions: Sequence[Submission], outside: bool, seen: Sequence[Proposal] = ()) -> Outcome:
     """Gate again under the lock, then write and stage.
 
-    Personal files are written only if `outside` allows it. `seen` is what the user was shown, if anything.
+    Personal files are written only if `outside` allows it, and so are private notes and review comments.
+    `seen` is what the user was shown, if anything.
     """
+    held = [] if outside else [each for each in submissions if each.origin]
+    submissions = [each for each in submissions if outside or not each.origin]
     confined = outside and repo.sandboxed
     outside = outside and not confined
     with exclusive(repo):
@@ -63,9 +66,10 @@ def write(repo: Repo, submissions: Sequence[Submission], outside: bool, seen: Se
                     f"Run `kb inbox accept {proposal.submission.id}` outside."
                 )
         lines.note_preferences(repo, plan.proposals)
-        inbox.update(plan.proposals)
+        proposals = [*plan.proposals, *make_plan(repo, held).proposals]
+        inbox.update(proposals)
         inbox.save()
-    return Outcome(plan.proposals, staged, [edit.path for edit in edits if not edit.stage and not edit.is_personal])
+    return Outcome(proposals, staged, [edit.path for edit in edits if not edit.stage and not edit.is_personal])
 
 
 def carry_out(

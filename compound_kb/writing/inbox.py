@@ -6,7 +6,7 @@ from typing import Any
 
 from compound_kb import clock
 from compound_kb.errors import KbError
-from compound_kb.records.candidate import Answer, Candidate, Judgment, Sighting, Submission
+from compound_kb.records.candidate import PRIVATE_NOTE, Answer, Candidate, Judgment, Sighting, Submission
 from compound_kb.repo import files, handover
 from compound_kb.repo.repository import Repo
 from compound_kb.text import plain_words, short_hash
@@ -207,6 +207,7 @@ def _submission(entry: Entry) -> Submission:
         Answer(**entry["answer"]),
         entry["judgment"] and Judgment(**entry["judgment"]),
         id=entry["id"],
+        origin=entry.get("origin", ""),
     )
 
 
@@ -217,6 +218,8 @@ def _marks(submission: Submission) -> set[str]:
     if candidate.evidence and submission.source:
         quoted = plain_words(" ".join(candidate.evidence))
         marks |= {short_hash(f"{each.conversation} {candidate.kind} {quoted}") for each in submission.sightings}
+    if submission.origin == PRIVATE_NOTE:  # an agent keeps rewriting its notes
+        marks.add(short_hash(f"{PRIVATE_NOTE} {submission.source}"))
     return marks
 
 

@@ -14,7 +14,7 @@ from compound_kb.transcripts.lines import Json, Records, as_object, as_text, blo
 from compound_kb.transcripts.project import Project, launch_folder
 from compound_kb.transcripts.recorder import Recorder
 
-_NAME_LIMIT = 200  # a longer folder name is cut there, and a hash is added
+NAME_LIMIT = 200  # a longer folder name is cut there, and a hash is added
 _OPENING_RECORDS = 200
 _TURNS = ("user", "assistant", "attachment")
 _SHELLS = ("Bash", "PowerShell")
@@ -28,7 +28,7 @@ Call = tuple[str, Json]  # the tool, and its input
 
 
 def find(project: Project) -> Iterator[Path]:
-    names = tuple(_folder_name(str(tree)) for tree in (project.root, *project.trees))
+    names = tuple(folder_name(str(tree)) for tree in (project.root, *project.trees))
     for folder in BY_NAME["claude"].personal_folder().glob("projects/*"):
         if folder.name.startswith(names) or folder.name == os.environ.get("CLAUDE_CODE_PROJECT_DIR_NAME"):
             for path in folder.glob("*.jsonl"):
@@ -37,9 +37,9 @@ def find(project: Project) -> Iterator[Path]:
                     yield path
 
 
-def _folder_name(tree: str) -> str:
+def folder_name(tree: str) -> str:
     """Claude Code counts UTF-16 units, so an emoji becomes two dashes."""
-    return re.sub("[^A-Za-z0-9]", lambda other: "--" if ord(other[0]) > 0xFFFF else "-", tree)[:_NAME_LIMIT]
+    return re.sub("[^A-Za-z0-9]", lambda other: "--" if ord(other[0]) > 0xFFFF else "-", tree)[:NAME_LIMIT]
 
 
 def recognises(opening: list[str]) -> bool:

@@ -31,23 +31,30 @@ _REVISION_TASK = (
 _SAME_TITLE = 75  # of 100
 
 
-def extract(repo: Repo, model: Model, transcript: Transcript, start: int) -> list[Candidate]:
-    """The lessons in the events from `start` on. Earlier ones were harvested before, and are only context."""
-    drafter = _Drafter(repo, model, transcript.format)
+def extract(repo: Repo, model: Model, transcript: Transcript, start: int, briefing: str = "") -> list[Candidate]:
+    """The lessons in the events from `start` on. Earlier ones were harvested before, and are only context.
+
+    `briefing` names a template that explains a record which is no conversation.
+    """
+    drafter = _Drafter(repo, model, transcript.format, _system(briefing))
     found = (lesson for part in parts_of(transcript, start) for lesson in drafter.lessons(part))
     # Only exact repeats go. Whether two wordings are one lesson is for the gate to say.
     return list({repr(lesson): lesson for lesson in found}.values())
 
 
-def prompts(repo: Repo, transcript: Transcript, start: int) -> list[str]:
+def prompts(repo: Repo, transcript: Transcript, start: int, briefing: str = "") -> list[str]:
     """For each part, the system prompt and then the message of its first request."""
     records = (_record(repo, transcript.format, part) for part in parts_of(transcript, start))
-    return [f"{templates.load(_TEMPLATE)}\n{record}\n\n{_TASK}" for record in records]
+    return [f"{_system(briefing)}\n{record}\n\n{_TASK}" for record in records]
+
+
+def _system(briefing: str) -> str:
+    return "\n".join(templates.load(name) for name in (_TEMPLATE, briefing) if name)
 
 
 class _Drafter:
-    def __init__(self, repo: Repo, model: Model, agent: str) -> None:
-        self._repo, self._model, self._agent = repo, model, agent
+    def __init__(self, repo: Repo, model: Model, agent: str, system: str) -> None:
+        self._repo, self._model, self._agent, self._system = repo, model, agent, system
 
     def lessons(self, part: Part) -> list[Candidate]:
         record = _record(self._repo, self._agent, part)
@@ -76,7 +83,7 @@ class _Drafter:
         return [each.usable for each in evaluations if each.usable]
 
     def _drafts(self, record: str, task: str) -> list[Candidate]:
-        reply = self._model.ask(templates.load(_TEMPLATE), f"{record}\n\n{task}", candidates_schema())
+        reply = self._model.ask(self._system, f"{record}\n\n{task}", candidates_schema())
         drafts = []
         for raw in items_in(reply, "candidates"):
             with suppress(KbError):  # one malformed draft does not spoil the others

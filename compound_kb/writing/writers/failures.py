@@ -6,7 +6,7 @@ from functools import partial
 
 from compound_kb import clock
 from compound_kb.records import header, lineage, markup, template
-from compound_kb.records.candidate import Candidate, Submission
+from compound_kb.records.candidate import PRIVATE_NOTE, Candidate, Submission
 from compound_kb.records.record import Record
 from compound_kb.repo.repository import Repo
 from compound_kb.search.similarity import Words
@@ -127,7 +127,8 @@ def count_repeat(workspace: Workspace, submission: Submission, instruction: Reco
     candidate, repo = submission.candidate, workspace.repo
     if instruction.kind == candidate.kind == "failure" and submission.source:
         return create(workspace, Assignment(submission))  # the same words on the same day, in another conversation
-    was_said = submission.source or candidate.evidence
+    # A private note only retells the correction that taught the line.
+    was_said = (submission.source or candidate.evidence) and submission.origin != PRIVATE_NOTE
     if instruction.kind not in INSTRUCTIONS or candidate.kind == "personal" or not was_said:
         return ""
     if instruction.is_private or repo.layout.why_off("failure") or not workspace.view.catalog.get(instruction.path):
