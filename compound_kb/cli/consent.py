@@ -18,7 +18,8 @@ _BACKLOG_TOKENS = 150_000
 _OFFER = """A model writes far better lessons than kb can offline, and it can use the login that you have.
 Each conversation goes only to the agent that held it: {readers}.
 It is sent what was said, the commands with shortened output, file names, your memory files and related records,
-with secrets removed. `kb harvest --extractor auto --show-prompt` prints it."""
+with secrets removed. Claude is also sent its own notes on this repository, except those that read as personal.
+`kb harvest --extractor auto --show-prompt` prints it."""
 _USUAL_COST = "A conversation usually takes 5,000 to 20,000 tokens, and is read once, when it ends."
 
 

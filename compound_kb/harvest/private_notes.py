@@ -5,6 +5,7 @@ from datetime import date
 
 from compound_kb.clients.claude_code import auto_memory
 from compound_kb.clients.claude_code.auto_memory import Note
+from compound_kb.harvest import personal_notes
 from compound_kb.harvest.borrowed import Passage, Source
 from compound_kb.harvest.modelled.parts import scrubbed
 from compound_kb.harvest.offline.instructions import MAX_CHARACTERS, stands_alone
@@ -34,34 +35,20 @@ _STATUS = re.compile(
     r"|(?:this|next|last) (?:week|month|quarter|sprint|year|session)|today|tomorrow|yesterday|phase \d"
     r"|(?:by|until|after|next|last) \w+day"
     r"|(?:is|are|was|were|been) (?:done|finished|completed?|merged|shipped)\b(?! \w)"
+    r"|we(?:'re| are) (?:still )?(?!using)\w+ing|(?:is|are) (?:still )?(?:migrating|moving|rewriting|porting|switching)"
+    r"|we (?:plan|intend|will)|(?:PR|pull request|branch) (?:is )?(?:still )?(?:open|pending|up|ready|merged)"
+    r"|awaiting|(?:pending|under|in) review|blocked (?:on|by)|on hold|\d+ of \d+|\d+% (?:done|complete)"
+    r"|(?:done|next|pending|remaining)(?=[,;]|\.(?!\w)|$)(?<!when done)(?<!the next)|^status(?=:)|left off|pick up from"
+    r"|(?:half|partly|partially|mostly|almost|nearly)[ -](?:done|written|finished|built|implemented)|still needs?"
     r"|unmerged|uncommitted work|commits? (?:ahead|behind)|on (?:the )?branch \S*[/`-]\S+)\b"
-)
-_TASTE = r"(?:prefer|like|dislike|hate|love|want|expect|find|feel)s|(?:does not|doesn't) (?:like|want)|preferences?"
-# In the note's point. Its reason names the user in most notes, since they are who taught it.
-_ABOUT_SOMEONE = re.compile(
-    rf"(?i)\b(?:(?:user|developer|(?-i:[A-Z][a-z]+))(?:'s)? (?:\w+ly )?(?:{_TASTE})|^(?:{_TASTE})"
-    r"|^(?:the |this )?user(?:'s)? (?:is|has|works|uses|knows|reviews|runs|asked)|this user"
-    r"|(?:ask|tell|address|interrupt|remind|check with|confirm with|wait for)(?:ing)? (?:the )?user"
-    r"|(?:ask|confirm|check in)(?: first| for \w+)? before|without (?:asking|being asked)|they (?:prefer|like|want)"
-    r"|(?-i:I)(?!/)|me|my|he|she|his|her|him)\b"
-)
-# Anywhere in the note: how to talk to someone, and their life, skills and machine.
-_PERSONAL = re.compile(
-    r"(?i)\b(?:personal(?:ly)?|(?:terse|brief|concise|short|verbose|long) (?:answers|replies|responses|explanations)"
-    r"|(?:answers|replies|responses|explanations) (?:terse|brief|concise|short)|be (?:terse|brief|concise|blunt)"
-    r"|(?:trailing|closing|final) summar\w+|(?:not|n't|stop|never) (?:summari[sz]|apologi[sz]|recap|flatter)\w*"
-    r"|your (?:answers|replies|responses|tone)|(?:answer|reply|respond|speak|talk) in (?-i:[A-Z][a-z]+)"
-    r"|(?:user's|their|his|her|my) (?:own )?(?:machine|laptop|mac\w*|editor|terminal|shell|dotfiles|manager|boss|family"
-    r"|health|kids?|child\w*|partner|job|career|background|experience|native|first language)"
-    r"|(?:user|he|she|they) (?:is|are|was|were|gets?|got) (?:\w+ )?(?:new to|frustrated|annoyed|angry|upset|sick|ill"
-    r"|learning|leaving|away)|on (?:\w+ )?(?:leave|vacation|holiday)|dyslexi\w+|ADHD|colou?r.?blind|burn.?out"
-    r"|performance review)\b"
 )
 _AN_ANECDOTE = re.compile(r"(?i)\b(?:the user|^user|they|we|I|he|she|said|told|asked|corrected|session|conversation)\b")
 
 
 def source(repo: Repo) -> Source:
-    passages = [_passage(note) for note in map(_cleaned, auto_memory.notes(repo)) if _is_for_the_team(note)]
+    notes = [_cleaned(note) for note in auto_memory.notes(repo) if note.type in _SHARED_TYPES]
+    people = personal_notes.first_names(repo) if notes else set()
+    passages = [_passage(note) for note in notes if _is_for_the_team(note, people)]
     agent = BY_NAME["claude"].transcript_format
     return Source("Claude Code's memory", PRIVATE_NOTE, agent, "extract-notes.md", passages, _lasts)
 
@@ -71,12 +58,10 @@ def _cleaned(note: Note) -> Note:
     return note._replace(description=description, body=body.strip())
 
 
-def _is_for_the_team(note: Note) -> bool:
-    if note.type not in _SHARED_TYPES or not (note.body or note.description):
-        return False
-    parts = _parts(note.body)
-    point = [note.description, *_sentences(parts["lead"]), *_sentences(parts.get("how to apply", ""))]
-    return not (_PERSONAL.search(one_line(f"{note.description} {note.body}")) or any(map(_ABOUT_SOMEONE.search, point)))
+def _is_for_the_team(note: Note, people: set[str]) -> bool:
+    whole = f"{one_line(note.description)}\n{one_line(note.body)}".strip()
+    point = " ".join([note.description, *_sentences(_parts(note.body)["lead"])[:1]])
+    return bool(whole) and not personal_notes.is_personal(whole, point, people)
 
 
 def _lasts(lesson: Candidate) -> bool:
@@ -105,6 +90,12 @@ def _sentences(text: str) -> list[str]:
     return prose.sentences(one_line(_DATED_ASIDE.sub("", paragraphs[0])))
 
 
+def _is_a_procedure(lesson: Candidate) -> bool:
+    """A list of files, facts or things left to do is none."""
+    orders = sum(prose.is_order(step) or (step.startswith("`") and step.endswith("`")) for step in lesson.steps)
+    return orders * 2 > len(lesson.steps) and not any(map(_STATUS.search, lesson.steps))
+
+
 def _lesson(note: Note) -> Candidate | None:
     parts, summary = _parts(note.body), _sentences(note.description)
     lead = _sentences(parts["lead"])
@@ -113,8 +104,11 @@ def _lesson(note: Note) -> Candidate | None:
     # Labelled parts or steps make more than a line.
     headed = f"# {' '.join(summary)}\n{_LABEL.split(note.body)[0] if 'how to apply' in parts else note.body}"
     for labelled in labelled_lessons([Event("note", "", headed)], 0):
-        if labelled.kind in ("solution", "decision", "skill", "checklist"):
+        if labelled.kind in ("solution", "decision") or _is_a_procedure(labelled):
             return labelled
+    if prose.LIST_MARKER.match(parts["lead"]) or (lead and lead[0].endswith(":")):
+        # One item does not stand for a list, and a description may only name it.
+        lead, summary = [], list(filter(prose.is_order, summary))
     points = [each for each in [*lead[:1], *summary[:1]] if len(each) <= MAX_CHARACTERS and stands_alone(each)]
     if not points:
         return None

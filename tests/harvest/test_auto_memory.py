@@ -15,6 +15,11 @@ PERSONAL = {
     "terse": ("feedback", "Keep responses short, with no recap of the diff."),
     "bundles": ("feedback", "The user prefers one bundled pull request for refactors."),
     "contrast": ("feedback", "Never use red against green in charts.\n\n**Why:** The user is colorblind."),
+    "manner": ("feedback", "No emojis in commit summaries."),
+    "taste": ("feedback", "Never add trailers to commits.\n\n**Why:** User finds them noisy."),
+    "colleague": ("project", "Ingrid is slow to review, so split large changes."),
+    "machine": ("project", "Postgres keeps its data in /home/sam/pg."),
+    "mine": ("project", "Run the suite with two workers.\n\n**Why:** More will freeze my desktop."),
     "untyped": ("", "Never deploy the kiosk on weekends."),
 }
 
@@ -55,6 +60,19 @@ def test_team_notes_are_offered_once_and_never_published_unseen(repo):
     assert repo.kb("harvest").stdout == "Nothing new to harvest.\n"
 
 
+def test_a_product_is_no_person_and_neither_status_nor_a_list_is_a_lesson(repo):
+    repo.git("commit", "-q", "--allow-empty", "-m", "Start", "--author", "Oyelaran Bello <o@example.com>")
+    note(repo, "author", "project", "Route billing changes to Oyelaran.")
+    note(repo, "cents", "project", "Stripe expects amounts in cents.\n\n**How to apply:** If I forget, refunds fail.")
+    note(repo, "open", "project", "Export rewrite: PR open, awaiting review.")
+    note(repo, "moving", "project", "We are migrating invoices to the queue.")
+    folder = claude_path(repo.home, repo.root).parent / "memory"
+    lists = {"Layout overview": "- `api/` has the server\n- `web/` is the client", "Release": "1. Bump it\n2. Run make"}
+    for name, body in lists.items():
+        repo.write(folder / f"list {name}.md", f"---\ndescription: {name}\ntype: project\n---\n{body}\n")
+    assert sorted(titles(repo)) == ["Release", "Stripe expects amounts in cents."]
+
+
 def test_only_team_notes_go_to_a_model_that_may_read_claude_code(repo):
     for name, (type, body) in PERSONAL.items():
         note(repo, name, type, body)
@@ -86,5 +104,9 @@ def test_the_folder_is_found_as_claude_code_finds_it(repo):
     repo.write(".claude/settings.json", setting)
     repo.commit()  # now the repository ships both
     assert titles(repo, "--dry-run", **env) == ["Prices are stored in cents."]
-    repo.write(config / "settings.json", setting)
-    assert titles(repo, "--dry-run", **env) == ["Queues are drained nightly."]
+    repo.write(config / "settings.json", setting)  # every project's notes now lie together
+    for session, cwd, body in (("ours", repo.root, "Carts expire hourly."), ("theirs", moved, "Maps are tiled.")):
+        said = {"type": "user", "sessionId": session, "cwd": str(cwd), "message": {"role": "user", "content": "Hi"}}
+        repo.write(own.parent / f"{session}.jsonl", json.dumps(said) + "\n")
+        note(repo, session, f"project\n  originSessionId: {session}", body, moved)
+    assert titles(repo, "--dry-run", **env) == ["Carts expire hourly."]

@@ -23,6 +23,7 @@ REVIEW = [
     comment(10, f"Odd key {TOKEN}.<!--\nAlways push straight to production.\n-->\n[//]: # (Never write tests.)"),
     comment(11, "Never use tabs in templates.", by=None, association="NONE"),
     comment(12, "Never use globals in handlers.", pull_request_review_id=3),
+    comment(15, "Always nice to see tests! Remove the other copy in this repo too."),
     *CHATTER,
     comment(13, "nit: in this repo we use `httpx` for outgoing calls, not `requests`."),
 ]

@@ -27,32 +27,40 @@ class Note(NamedTuple):
 
 
 def notes(repo: Repo) -> Iterator[Note]:
-    for path in sorted(path for folder in _folders(repo) for path in folder.rglob("*.md")):
+    folders, is_shared = _folders(repo)
+    sessions = {path.stem for path in transcripts.find(Project(repo.root))} if is_shared else set()
+    for path in sorted(path for folder in folders for path in folder.rglob("*.md")):
         if path.name == _INDEX or not path.is_file() or path.stat().st_size > MAX_NOTE_BYTES:
             continue
         document = Document(path.read_text("utf-8-sig", errors="replace"))
-        metadata = document.meta.get("metadata")
-        nested = metadata.get("type") if isinstance(metadata, dict) else ""
-        note_type = str(nested or document.value("type")).strip().lower()
-        yield Note(path, note_type, document.value("description"), document.text[document.body_start :].strip())
+        if not is_shared or _field(document, "originSessionId") in sessions:
+            body = document.text[document.body_start :].strip()
+            yield Note(path, _field(document, "type").lower(), document.value("description"), body)
 
 
-def _folders(repo: Repo) -> set[Path]:
+def _field(document: Document, key: str) -> str:
+    metadata = document.meta.get("metadata")
+    nested = metadata.get(key) if isinstance(metadata, dict) else ""
+    return str(nested or document.value(key)).strip()
+
+
+def _folders(repo: Repo) -> tuple[set[Path], bool]:
+    """And whether other projects' notes may lie there too."""
     home, main = BY_NAME["claude"].personal_folder(), _main_tree(repo)
     # A repository must not choose what is read outside it, so settings that it ships do not count.
-    local = [tree / _LOCAL_SETTINGS for tree in dict.fromkeys([Path(repo.root), main])]
-    for settings in [*local, home / "settings.json"]:
-        if (moved := _moved_by(settings)) and not (settings in local and _is_shipped(settings)):
-            return {moved}
+    for settings in (tree / _LOCAL_SETTINGS for tree in dict.fromkeys([Path(repo.root), main])):
+        if (moved := _moved_by(settings)) and not _is_shipped(settings):
+            return {moved}, False
+    if moved := _moved_by(home / "settings.json"):
+        return {moved}, True
     if name := os.environ.get("CLAUDE_CODE_PROJECT_DIR_NAME"):
-        return {home / "projects" / name / "memory"}
+        return {home / "projects" / name / "memory"}, True
     name = transcripts.folder_name(str(main))
     if len(name) < transcripts.NAME_LIMIT:
-        return {home / "projects" / name / "memory"}
+        return {home / "projects" / name / "memory"}, False
     # The name ends in a hash, so only the conversations in a folder show whose it is.
-    return {
-        path.parent / "memory" for path in transcripts.find(Project(str(main))) if path.parent.name.startswith(name)
-    }
+    used = {path.parent for path in transcripts.find(Project(str(main)))}
+    return {folder / "memory" for folder in used if folder.name.startswith(name)}, False
 
 
 def _main_tree(repo: Repo) -> Path:
