@@ -30,6 +30,7 @@ _THE_USER = (
 _MANNER = (
     r"\b(?:emojis?|tone|preambles?|pleasantr|apolog|flatter|sycophan|recap\b|small talk|jargon|analog(?:y|ies)|terse"
     r"|chatty|verbosity|narrat(?:e|ing)|in (?:the )?chat|(?:clarifying|follow-up) questions?|one question"
+    r"|bullet(?:ed)? (?:points|lists)|paragraphs\b|walls? of text"
     r"|(?:your|in|keep|brief|concise|short|verbose|long|end|start) (?:answers|replies|responses|explanations|summaries)"
     r"|be (?:brief|concise|blunt|direct)|(?:trailing|closing|final) summar|(?:not|n't|stop|never) summari[sz]"
     r"|when (?:answering|replying|explaining|reporting|presenting|summari[sz]ing|describing|asked)"

@@ -3,9 +3,8 @@
 import re
 from datetime import date
 
-from compound_kb.clients.claude_code import auto_memory
-from compound_kb.clients.claude_code.auto_memory import Note
-from compound_kb.harvest import personal_notes
+from compound_kb.harvest import auto_memory, personal_notes
+from compound_kb.harvest.auto_memory import Note
 from compound_kb.harvest.borrowed import Passage, Source
 from compound_kb.harvest.modelled.parts import scrubbed
 from compound_kb.harvest.offline.instructions import MAX_CHARACTERS, stands_alone
