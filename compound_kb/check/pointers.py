@@ -1,10 +1,12 @@
 """Whether the pointer block agrees with the records."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 
 from compound_kb.check.scope import Scope
 from compound_kb.errors import KbError
 from compound_kb.findings import Finding
+from compound_kb.records.document import Document
 from compound_kb.tables.kinds import names
 from compound_kb.writing import pointers
 
@@ -41,15 +43,37 @@ def block(scope: Scope) -> Iterator[Finding]:
                     f"It points to {path}, which is {record.status}. {_CURE}",
                     path,
                 )
-        expected = pointers.targets(
-            pointers.render(catalog, repo.layout, name, repo.settings.get("pointers", "budget"))
-        )
-        unlisted |= dict.fromkeys(expected.keys() - present.keys() - unlisted.keys(), name)
+        unlisted |= dict.fromkeys(_missing(scope, name, text) - unlisted.keys(), name)
     if not has_block:
         records = catalog.of_kind(*names(lambda row: row.pointed_to and row.setting))
         paths = [
             record.path for record in records if record.live and (scope.changed is None or record.path in scope.changed)
         ]
-        unlisted = dict.fromkeys(paths[:1], "a memory file")
+        unlisted = _unlisted_outside_git(scope, paths) if paths else {}
+    # With no file that kb may write, a sync would change nothing.
+    cure = (
+        _CURE if _has_a_home(scope) else "CLAUDE.md leads outside the repository; add an AGENTS.md, and run `kb sync`."
+    )
     for path, name in sorted(unlisted.items()):
-        yield Finding("missing-pointer", "warning", path, 1, f"No line in {name} points to it. {_CURE}")
+        yield Finding("missing-pointer", "warning", path, 1, f"No line in {name} points to it. {cure}")
+
+
+def _has_a_home(scope: Scope) -> bool:
+    repo = scope.view.repo
+    return bool(repo.relative("CLAUDE.md")) or any(repo.path(name).is_file() for name in repo.layout.memory_files)
+
+
+def _unlisted_outside_git(scope: Scope, paths: list[str]) -> dict[str, str]:
+    """A memory file that git ignores is in no commit, so its working copy is all that `kb sync` can put right."""
+    repo = scope.view.repo
+    for name in repo.layout.memory_files:
+        with suppress(KbError):
+            if not scope.view.exists(name) and (found := pointers.block_in(Document(repo.read(name)), name)):
+                return dict.fromkeys(_missing(scope, name, found[0]).intersection(paths), name)
+    return {paths[0]: "a memory file"}
+
+
+def _missing(scope: Scope, name: str, text: str) -> set[str]:
+    repo = scope.view.repo
+    expected = pointers.render(scope.view.catalog, repo.layout, name, repo.settings.get("pointers", "budget"))
+    return pointers.targets(expected).keys() - pointers.targets(text).keys()
