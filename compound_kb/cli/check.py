@@ -1,6 +1,7 @@
 """`kb check`"""
 
 import os
+from pathlib import Path
 
 import click
 
@@ -8,6 +9,7 @@ from compound_kb.check import checking
 from compound_kb.cli import output
 from compound_kb.errors import KbError
 from compound_kb.harvest import announcements, unended
+from compound_kb.install import hook_script
 from compound_kb.repo.repository import Repo
 from compound_kb.text import counted
 
@@ -37,6 +39,8 @@ def command(
         since = _start_of_range(repo)
         # Git names the index to the hooks of a commit. `pre-commit run` is no commit, and stages nothing.
         staged = not since and "GIT_INDEX_FILE" in os.environ
+    if staged:
+        _repair_hook(repo)
     findings = checking.staged(repo, run_scripts) if staged else checking.whole(repo, since, run_scripts)
     errors = sum(finding.severity == "error" for finding in findings)
     if staged and (unread := unended.catch_up(repo)):
@@ -63,6 +67,16 @@ def command(
             else "The store is sound."
         )
     return int(errors > 0)
+
+
+def _repair_hook(repo: Repo) -> None:
+    """Whoever upgrades kb goes on committing, and may never run `kb init` again."""
+    folder = os.path.join(repo.common_dir, "hooks")
+    if hook_script.may_need_repair(folder):
+        from compound_kb.install import hook_repair
+
+        if said := hook_repair.repair(repo, Path(folder)):
+            output.note(f"kb: {said}")
 
 
 def _start_of_range(repo: Repo) -> str | None:

@@ -2,21 +2,17 @@
 
 import os
 import re
-import shlex
-import sys
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
+from compound_kb.install import hook_repair, hook_script, moved_hook
+from compound_kb.install.hook_script import BLOCK, COMMAND, NAMES, ONE_LINE, SHEBANG
 from compound_kb.repo import files
 from compound_kb.repo.repository import Repo
 from compound_kb.writing.draft import Draft
 
-COMMAND = "kb check --staged"
-_BLOCK = re.compile(r"(?ms)^# kb:begin.*?^# kb:end\r?\n")
-_SHELL = re.compile(rb"#![^\n]*\b(?:ba|da|z|k)?sh\b[^\n]*\n")
-_SHEBANG = "#!/bin/sh\n"
-_ASIDE = ".before-kb"
-_CHAIN = f'[ ! -x "$0{_ASIDE}" ] || exec "$0{_ASIDE}" "$@"\n'
+_OVERCOMMIT_FILES = (".overcommit.yml", ".local-overcommit.yml")
 _LEFTHOOK_FILES = [
     f"{dot}lefthook{local}.{ending}"
     for dot in ("", ".")
@@ -30,20 +26,6 @@ class Site(NamedTuple):
     advice: str = ""  # what the user must do in that case
 
 
-def _block(shared: bool) -> str:
-    """Only a finding (exit 1) refuses the commit, and a machine without kb passes."""
-    program = Path(sys.argv[0]).absolute()
-    # A git client with a window often has a shorter PATH than the shell in which kb was installed.
-    here = "" if shared or program.stem != "kb" else f'[ -n "$kb" ] || kb={shlex.quote(program.as_posix())}\n'
-    return (
-        "# kb:begin (`kb init --remove` takes this out)\n"
-        'kb=$(command -v kb) || kb=""\n'
-        f"{here}"
-        '[ ! -x "$kb" ] || "$kb" check --staged || [ $? -ne 1 ] || exit 1\n'
-        "# kb:end\n"
-    )
-
-
 def _hooks_folder(repo: Repo) -> Path:
     return Path(repo.root, repo.git.value("rev-parse", "--git-path", "hooks")).resolve()
 
@@ -55,35 +37,58 @@ def _hook_in(repo: Repo, path: Path) -> bytes:
 
 
 def _named_in_config(repo: Repo, hook: bytes) -> bool:
-    by_lefthook = b"lefthook" in hook and any(COMMAND in repo.read(name) for name in _LEFTHOOK_FILES)
-    return by_lefthook or (
-        b"pre-commit.com" in hook and bool(re.search(f"kb-check|{COMMAND}", repo.read(".pre-commit-config.yaml")))
+    managers = {
+        b"lefthook": (_LEFTHOOK_FILES, COMMAND),
+        b"pre-commit.com": ([".pre-commit-config.yaml"], f"kb-check|{COMMAND}"),
+        b"Overcommit": (_OVERCOMMIT_FILES, r"kb\W+check\W+staged"),
+    }
+    return any(
+        sign in hook and re.search(call, repo.read(name)) for sign, (names, call) in managers.items() for name in names
     )
 
 
 def site(repo: Repo) -> Site:
     folder = _hooks_folder(repo)
-    hook = _hook_in(repo, folder / "pre-commit")
+    path = folder / "pre-commit"
+    hook = _hook_in(repo, path)
     lefthook = next((name for name in _LEFTHOOK_FILES if repo.path(name).exists()), "")
     if lefthook or b"lefthook" in hook:
         return Site(
             "",
             "lefthook runs this repository's hooks. Add `- run: "
-            f"{COMMAND}` under `pre-commit.jobs` in {lefthook or 'lefthook.yml'}.",
+            f"{ONE_LINE}` under `pre-commit.jobs` in {lefthook or 'lefthook.yml'}.",
+        )
+    if hook_script.is_overcommit(hook):
+        return Site(
+            "",
+            f"Overcommit runs this repository's hooks. Add `Kb: {{enabled: true, command: [sh, -c, '{ONE_LINE}']}}` "
+            f"under `PreCommit` in {_OVERCOMMIT_FILES[0]}, and run `overcommit --sign`.",
         )
     inside = repo.relative(str(folder))
-    if inside and inside.endswith(".husky/_"):
-        return Site(f"{inside.removesuffix('/_')}/pre-commit")
-    if not inside and not folder.is_relative_to(Path(repo.common_dir).resolve()):
-        return Site(
-            "", f"core.hooksPath leads outside this repository. Add `{COMMAND} || exit 1` to {folder / 'pre-commit'}."
-        )
+    if inside and folder.name == "_" and (folder.parent.name == ".husky" or (folder / "h").is_file()):
+        return Site(f"{inside.removesuffix('_')}pre-commit")
+    by_hand = f"Add `{ONE_LINE} || exit 1` to {path}."
+    if not inside and Path(repo.common_dir).resolve() not in folder.parents:
+        return Site("", f"core.hooksPath leads outside this repository. {by_hand}")
     if inside:
-        if hook and not (_SHELL.match(hook) and os.access(folder / "pre-commit", os.X_OK)):
-            return Site("", f"{inside}/pre-commit is not an executable shell script. Make it run `{COMMAND}`.")
+        if not repo.relative(str(path)):
+            return Site("", f"{inside}/pre-commit leads outside this repository. {by_hand}")
+        if os.path.lexists(path) and not (hook_script.is_shell(hook) and os.access(path, os.X_OK)):
+            return Site("", f"{inside}/pre-commit is not an executable shell script. Make it run `{ONE_LINE}`.")
         return Site(f"{inside}/pre-commit")
     # The pre-commit framework rewrites its own hook, and runs this one first.
-    return Site(str(folder / ("pre-commit.legacy" if b"pre-commit.com" in hook else "pre-commit")))
+    if b"pre-commit.com" in hook:
+        path = folder / "pre-commit.legacy"
+    if not _takes_our_lines(path) and moved_hook.would_miss_its_neighbours(_hook_in(repo, path), folder):
+        return Site("", f"{path} searches its folder, so kb cannot move it. Make it run `{ONE_LINE}`.")
+    return Site(str(path))
+
+
+def _takes_our_lines(path: Path) -> bool:
+    """A file that has other names is the user's elsewhere too. A bare shebang could not be told from one of ours."""
+    content = files.read_bytes(path) or b""
+    is_script = hook_script.is_shell(content) and content != SHEBANG.encode() and os.access(path, os.X_OK)
+    return is_script and not path.is_symlink() and path.stat().st_nlink == 1
 
 
 def problem(repo: Repo) -> str:
@@ -92,7 +97,7 @@ def problem(repo: Repo) -> str:
     where = site(repo)
     own = _hook_in(repo, repo.path(where.path)) if where.path else b""
     active = _hook_in(repo, hook)
-    if re.search(rb"(?m)^[^#\n]*kb\"? check --staged", active + b"\n" + own) or _named_in_config(repo, active):
+    if hook_script.calls_kb(active + b"\n" + own) or _named_in_config(repo, active):
         return (
             ""
             if os.access(hook, os.X_OK)
@@ -101,61 +106,77 @@ def problem(repo: Repo) -> str:
     return where.advice or "It is not installed. Run `kb init`."
 
 
+def warnings(repo: Repo) -> list[str]:
+    """A hook that is shared through git changes only by a commit, so it is not repaired unasked."""
+    path = site(repo).path
+    if not _is_shared_and_outdated(repo, path):
+        return []
+    return [f"{path} would refuse every commit if kb could not start; `kb init` stages the repair"]
+
+
+def _is_shared_and_outdated(repo: Repo, path: str) -> bool:
+    is_shared = bool(path) and not os.path.isabs(path)
+    return is_shared and hook_script.CHECK_OF_RELEASE_1.encode() in _hook_in(repo, repo.path(path))
+
+
+def repair(repo: Repo) -> str:
+    return hook_repair.repair(repo, _hooks_folder(repo))
+
+
 def plan_install(repo: Repo, draft: Draft) -> None:
     """A hook that is shared through git is edited and staged like any other file."""
     path = site(repo).path
-    if path and not os.path.isabs(path) and problem(repo):
-        draft.edit(path, lambda text: _with_block(text, shared=True), executable=True)
+    if path and not os.path.isabs(path) and (problem(repo) or _is_shared_and_outdated(repo, path)):
+        change = partial(hook_script.with_block, shared=True, serves_other_hooks=repo.path(path).is_symlink())
+        draft.edit(path, change, executable=True)
 
 
 def install_local(repo: Repo) -> None:
+    repair(repo)
     name = site(repo).path
     if not os.path.isabs(name):
         return
     path = Path(name)
-    content = files.read_bytes(path) or b""
-    if not problem(repo) and b"# kb:begin" not in content:
+    text = os.fsdecode(files.read_bytes(path) or b"")
+    if not problem(repo) and (path.is_symlink() or "# kb:begin" not in text):
         return  # the user calls kb in their own way
-    editable = _SHELL.match(content) and not path.is_symlink() and os.access(path, os.X_OK)
-    if os.path.lexists(path) and not editable:
-        path.rename(f"{path}{_ASIDE}")
-        content = (_SHEBANG + _CHAIN).encode()
-    files.replace(path, os.fsencode(_with_block(os.fsdecode(content), shared=False)), None if editable else 0o755)
+    if _takes_our_lines(path) or not os.path.lexists(path):
+        files.replace(path, os.fsencode(hook_script.with_block(text, shared=False)), None if text else 0o755)
+    elif not BLOCK.search(text):  # else it is ours, turned off, and `problem` says so
+        git_dir = Path(repo.common_dir).resolve()
+        moved_hook.make_way(path, path, git_dir, lambda chain: hook_script.with_block(SHEBANG + chain, shared=False))
 
 
 def plan_removal(repo: Repo, draft: Draft) -> None:
     path = site(repo).path
-    if path and not os.path.isabs(path) and _BLOCK.search(text := draft.read(path) or ""):
-        if _BLOCK.sub("", text) == _SHEBANG:
+    if path and not os.path.isabs(path) and BLOCK.search(text := draft.read(path) or ""):
+        if BLOCK.sub("", text) == SHEBANG:
             draft.delete(path)
         else:
-            draft.edit(path, lambda text: _BLOCK.sub("", text))
+            draft.edit(path, lambda text: BLOCK.sub("", text))
 
 
 def remove_local(repo: Repo) -> bool:
     """Returns whether there was anything to remove."""
-    removed = False
-    for folder in {_hooks_folder(repo), Path(repo.common_dir, "hooks")}:
-        for path in (folder / "pre-commit", folder / "pre-commit.legacy"):
-            text = os.fsdecode(_hook_in(repo, path))
-            if (
-                repo.relative(str(path))
-                or not path.is_relative_to(Path(repo.common_dir).resolve())
-                or not _BLOCK.search(text)
-            ):
-                continue
-            removed, rest = True, _BLOCK.sub("", text)
-            if rest == _SHEBANG + _CHAIN and os.path.lexists(f"{path}{_ASIDE}"):
-                os.replace(f"{path}{_ASIDE}", path)
-            elif rest == _SHEBANG:
-                path.unlink()
-            else:
-                files.replace(path, os.fsencode(rest))
+    git_dir, removed = Path(repo.common_dir).resolve(), False
+    for folder in {_hooks_folder(repo), (git_dir / "hooks").resolve()}:
+        if git_dir in folder.parents:
+            removed |= bool(hook_repair.repair(repo, folder))
+            for name in NAMES:
+                removed |= _remove_from(folder / name, git_dir)
     return removed
 
 
-def _with_block(text: str, shared: bool) -> str:
-    """The block goes first, since an existing hook may end with `exec` or `exit`."""
-    text = _BLOCK.sub("", text or _SHEBANG)
-    position = text.find("\n") + 1 if text.startswith("#!") else 0
-    return text[:position] + _block(shared) + text[position:]
+def _remove_from(path: Path, git_dir: Path) -> bool:
+    text = "" if path.is_symlink() else os.fsdecode(files.read_bytes(path) or b"")
+    rest = BLOCK.sub("", text)
+    chain, place = moved_hook.chain_in(rest, git_dir) or ("", None)
+    if place and rest == SHEBANG + chain and os.path.lexists(place):
+        moved_hook.move_back(place, path)
+    elif rest == text:
+        return False
+    elif rest == SHEBANG + chain:
+        path.unlink()
+    else:
+        files.replace(path, os.fsencode(rest))  # with lines that the user has added, it goes on running theirs
+    return True
