@@ -25,6 +25,7 @@ _SHORT = 4  # terms
 _COMMON = 100  # a term in more sentences than this finds no partner
 _NEGATIVE_LEAD = re.compile(r"(?i)\b(never|not|don['’]?ts?|avoid|forbidden|anti-?patterns?|bad|wrong|mistakes)\b")
 _CHOICE = re.compile(r"(?:always )?(?:use|prefer) (\w+(?: \w+)?) (?:for|to|as) (.+)")
+_CONDITION = re.compile(r"(?i)(?:if|when|while|unless|on|with|without|in case)\b[^:,]*[:,]")
 _LIMIT = re.compile(r"\b(?:under|below|within|most|least|to|at|is|than|max|maximum|min|minimum|use|with) (\d+)\b")
 
 
@@ -35,20 +36,25 @@ class Claim(NamedTuple):
     paths: frozenset[str]  # empty for everywhere
     terms: frozenset[str]
     stance: Stance
+    condition: str  # under which it holds, from its own opening or from the line that leads its list
 
     @classmethod
-    def each_in(cls, text: str, side: Side, line: int, paths: list[str]) -> Iterator["Claim"]:
+    def each_in(cls, text: str, side: Side, line: int, paths: list[str], lead: str = "") -> Iterator["Claim"]:
         for sentence in re.split(r"(?<=[.!?])\s+", text):
             if " " in sentence:
                 # The commas of “never a, b, or c” do not end what is forbidden.
                 whole = sentence.replace(",", "") if re.search(r",[^,]*\b(?:or|nor|and)\b", sentence) else sentence
-                yield cls(sentence, side, line, frozenset(paths), frozenset(terms(sentence)), Stance.of(whole))
+                stated = _CONDITION.match(sentence) or _CONDITION.match(lead)
+                condition = plain_words(stated[0]) if stated else ""
+                yield cls(
+                    sentence, side, line, frozenset(paths), frozenset(terms(sentence)), Stance.of(whole), condition
+                )
 
 
 def disagreements(survey: Survey) -> Iterator[Advice]:
     reported = set()
     for one, other in _sharing_a_term(list(_claims(survey))):
-        if not (words := _disputed(one, other)):
+        if one.condition != other.condition or not (words := _disputed(one, other)):
             continue
         sides = frozenset(plain_words(claim.side.words) for claim in (one, other))
         if len(sides) == 1 or sides in reported or (one.paths and other.paths and one.paths.isdisjoint(other.paths)):
@@ -70,24 +76,24 @@ def _claims(survey: Survey) -> Iterator[Claim]:
     titles = {(record.file, record.line): record.title for record in survey.catalog if record.is_line}
     everywhere = (path for path, reach in survey.view.reaches.items() if not reach.paths and not reach.is_private)
     for path in (path for path in everywhere if survey.repo.layout.kind_at(path) in ("memory", None)):
-        for statement in _plain_statements(survey.document(path)):
+        for statement, lead in _plain_statements(survey.document(path)):
             if title := titles.get((path, statement.first.number)):
-                yield from Claim.each_in(title, Side(title, path), statement.first.number, [])
+                yield from Claim.each_in(title, Side(title, path), statement.first.number, [], lead)
     for rule in survey.catalog.of_kind("rule"):
         if rule.live:
             said = {rule.title: 1} | {
-                markup.prose(each.text): each.first.number for each in _plain_statements(survey.document(rule.path))
+                markup.prose(each.text): each.first.number for each, _ in _plain_statements(survey.document(rule.path))
             }
             for text, line in said.items():
                 yield from Claim.each_in(text, Side.of(rule), line, rule.paths)
 
 
-def _plain_statements(document: Document) -> Iterator[Statement]:
-    """Those that mean what they say. Under “Never:” an item means the opposite."""
+def _plain_statements(document: Document) -> Iterator[tuple[Statement, str]]:
+    """Those that mean what they say, each with the line that leads it. Under “Never:” an item means the opposite."""
     for statement, (_, lead), _ in instructions(document):
         is_negated = _NEGATIVE_LEAD.search(lead) and (lead.rstrip("*_ ").endswith(":") or len(lead.split()) <= 4)
         if statement.kind != "term" and not (is_negated and not Stance.of(statement.text).opposed):
-            yield statement
+            yield statement, markup.prose(lead)
 
 
 def _sharing_a_term(claims: list[Claim]) -> Iterator[tuple[Claim, Claim]]:

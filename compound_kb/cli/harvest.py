@@ -108,7 +108,7 @@ def command(
         proposals.propose_promotions(repo, outcome, gathered.recurred)
         proposals.propose_retirements(repo)
     _mention_gaps(gathered)
-    _mention_a_model(gathered, models)
+    _mention_a_model(repo, gathered, models)
     for taken in harvest.taken:
         _mention_the_unread(taken)
     return 2 if gathered.failures else 0
@@ -153,11 +153,12 @@ def _show_prompts(
         output.say("\n\n".join(texts) or "Nothing would be sent.")
 
 
-def _mention_a_model(gathered: Gathered, models: sources.Models) -> None:
+def _mention_a_model(repo: Repo, gathered: Gathered, models: sources.Models) -> None:
     passed_over = [read for read in gathered.read if read.passed_over and sources.own_backends(read.format)]
     conversations = counted(len(passed_over), "conversation")
     if passed_over and models.name == extractors.OFFLINE:
-        output.note(f"A model could write up {conversations} that kb read offline: kb init --extractor auto")
+        if not repo.preference("extractor"):  # whoever declined a model has heard this
+            output.note(f"A model could write up {conversations} that kb read offline: kb init --extractor auto")
     elif passed_over:
         output.note(
             f"Read {conversations} offline: the agent that held each is not on PATH, or used another provider. "

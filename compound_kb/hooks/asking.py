@@ -51,14 +51,24 @@ def request(event: Event) -> str:
 
 
 def _on_prompt(event: Event) -> str:
-    from compound_kb.harvest.offline.signs import sounds_like_correction
-
-    if sounds_like_correction(event.prompt):
+    if _corrects(event.prompt):
         Usage(event.location).note(CORRECTED, [""], event.conversation)
     said = event.prompt[-_PROMPT_CHARACTERS:].lower()
     # Compiling the pattern takes longer than this look.
     hinted = any(word in said for word in ("commit", " pr", " mr", " request", "ship it"))
     return _once(event) if hinted and re.search(_ASKS_FOR_COMMIT, said) else ""
+
+
+def _corrects(prompt: str) -> bool:
+    from compound_kb.harvest.offline.signs import sounds_like_correction
+
+    if not sounds_like_correction(prompt):
+        return False
+
+    from compound_kb.transcripts.speech import typed_words  # slow to load, and most prompts stop above
+
+    # An agent's own plan comes back as a prompt, full of "do not" and "always".
+    return sounds_like_correction(typed_words(prompt))
 
 
 def _once(event: Event) -> str:
@@ -69,7 +79,7 @@ def _once(event: Event) -> str:
     if event.listener != event.conversation or usage.noted(ASKED, event.conversation):
         return ""
     if usage.noted(CORRECTED, event.conversation):
-        sign = "the user corrected you or said how they want things done"
+        sign = "the user may have corrected you or said how they want things done"
     elif max(Counter(_failures(event, usage)).values(), default=0) >= _HARD_WON:
         sign = "a command failed more than once"
     else:

@@ -125,8 +125,10 @@ class _Miner:
         if _conversations(history, alike) < MIN_CONVERSATIONS or len(alike) * 2 <= len(matching):
             return
         failed = sorted({*alike, *(position for position in matching if history[position].result == Result.FAILED)})
-        self._explained.update(failed)
         cure = cures.cure_for(history, alike, lambda command: offending_call(form, command))
+        if not cure and len(worked) > len(failed):
+            return  # it has mostly worked, and a refusal could name nothing better
+        self._explained.update(failed)
         self.found.append(Mistake(form, complaint, [history[position] for position in failed], cure))
 
     def _matching(self, form: Form) -> Iterator[int]:

@@ -124,6 +124,9 @@ def test_nothing_is_sent_without_consent(repo, clients):
     assert clients.calls() == [] and repo.json("status")["extractor"] == "offline"
     assert "A model could write up 1 conversation" in said and said.count("\n") == 1
 
+    repo.kb("init", "--yes", "--extractor", "offline")
+    assert repo.kb("harvest", "--yes", with_claude(repo, user(SAID))).stderr == ""
+
 
 def test_init_offers_a_model_with_its_cost_and_yes_is_the_default(repo, clients):
     with_claude(repo, user(SAID))

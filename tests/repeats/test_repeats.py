@@ -142,3 +142,13 @@ def test_since_leaves_out_earlier_conversations(bare):
 
     assert bare.json("repeats", "--since", "2027-03-02") == {"conversations": 0, "repeats": []}
     assert bare.json("repeats", "--since", "2027-02-28")["conversations"] == 2
+
+
+def test_a_form_that_mostly_worked_is_a_mistake_only_with_a_cure(repo):
+    converse(repo, "early", *[bash("deployctl list --wide", "web  running")] * 5)
+    for session in ("later", "latest"):
+        converse(repo, session, WRONG_FLAG)
+    assert listed(repo) == []
+
+    converse(repo, "mended", WRONG_FLAG, SHOW)
+    assert [each["cure"] for each in listed(repo)] == ["deployctl list --format=long"]
