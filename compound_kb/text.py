@@ -19,6 +19,23 @@ def printable(text: str) -> str:
     return text if unusual.isprintable() else re.sub(f"{_ESCAPE_SEQUENCE}|{_CONTROL}", "", text)
 
 
+def composed(text: str) -> str:
+    """In NFC, for comparing: macOS and some editors save `é` as two characters. Never write the result back."""
+    if text.isascii():
+        return text
+    import unicodedata  # a library of its own, which most hook calls do not need
+
+    return unicodedata.normalize("NFC", text)
+
+
+def unaccented(text: str) -> str:
+    if text.isascii():
+        return text
+    import unicodedata
+
+    return composed(re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFKD", text)))
+
+
 def one_line(text: str) -> str:
     return " ".join(text.split())
 
@@ -41,7 +58,7 @@ def short_hash(text: str) -> str:
 def plain_words(text: str) -> str:
     """The text without case or punctuation: equal for a sentence that was retyped."""
     if not text.isascii():
-        text = re.sub(_BEYOND_ASCII, lambda run: _folded(run[0]), text)
+        text = re.sub(_BEYOND_ASCII, lambda run: _folded(run[0]), composed(text))
     # Five times as fast as a pattern, and a harvest puts megabytes through here.
     return b" ".join(text.encode().translate(_WORD_BYTES, b"'").split()).decode()
 
@@ -53,10 +70,7 @@ def _folded(beyond_ascii: str) -> str:
 
 def slugify(text: str) -> str:
     """A name that is safe as a file's stem on every system."""
-    import unicodedata  # a library of its own, which no hook call needs
-
-    unaccented = re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFKD", text))
-    slug = plain_words(unicodedata.normalize("NFC", unaccented)).replace(" ", "-")
+    slug = plain_words(unaccented(text)).replace(" ", "-")
     if len(slug.encode()) > SLUG_BYTES:
         cut = slug.encode()[: SLUG_BYTES + 1].decode(errors="ignore")
         slug = cut.rpartition("-")[0] or cut

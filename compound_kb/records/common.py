@@ -8,6 +8,7 @@ from compound_kb import clock
 from compound_kb.errors import KbError
 from compound_kb.records import globs, markup
 from compound_kb.records.candidate import BASES
+from compound_kb.records.decisions import translation
 from compound_kb.records.document import Document
 from compound_kb.records.record import Facets, Parsed, Record
 from compound_kb.text import one_line, plain_words, printable, short_hash, shorten
@@ -48,7 +49,10 @@ _MIN_WORDS_OF_A_COPY = 6
 
 def may_be_record(name_in_store: str) -> bool:
     """False for the indexes, digests and templates that lie among records."""
-    return not _NOT_A_RECORD.search(name_in_store)
+    *folders, stem = posixpath.splitext(name_in_store)[0].split("/")
+    # `modelos/` and `muster/` are as likely to hold lessons about models and patterns.
+    names = [stem, *(folder for folder in folders if not folder.lower().startswith(("mod", "muster")))]
+    return not _NOT_A_RECORD.search(name_in_store) and not any(map(translation.names_a_template, names))
 
 
 def title_of(document: Document, path: str) -> str:

@@ -5,6 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 from functools import lru_cache
 
+from compound_kb.records.decisions import translation
 from compound_kb.records.document import Document, Section
 from compound_kb.records.markup import prose
 from compound_kb.text import plain_words
@@ -26,13 +27,13 @@ _ROLES = {
     "status": r"(adr |current |decision )?(status|state)$",
 }
 _ROLE = re.compile("|".join(f"(?P<{role}>{pattern})" for role, pattern in _ROLES.items()))
-_BOLD_LABEL = re.compile(r"\*\*([^*]{3,30}?)(?::\*\*|\*\*:)\s*(.*)")
+_BOLD_LABEL = re.compile(r"\*\*([^*]{2,30}?)(?:[:：]\*\*|\*\*\s?[:：])\s*(.*)")
 
 
 @lru_cache(maxsize=1024)  # most records have the same few headings
 def role_of(heading: str) -> str:
     found = _ROLE.match(re.sub(r"^[\d ]+", "", plain_words(prose(heading))))
-    return next((role for role in _ROLES if found[role]), "") if found else ""
+    return next((role for role in _ROLES if found[role]), "") if found else translation.role(prose(heading))
 
 
 def find_section(document: Document, *roles: str) -> Section | None:

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from functools import cache, lru_cache
 from itertools import chain, groupby
 
+from compound_kb.text import composed
 from compound_kb.wrappers import is_particular
 
 STOP_WORDS = frozenset(
@@ -27,7 +28,7 @@ _MIN_WORDS_OF_AN_ERROR = 3
 
 
 def terms(text: str) -> list[str]:
-    return list(chain.from_iterable(map(_terms_of, re.findall(r"\w+", text))))
+    return list(chain.from_iterable(map(_terms_of, re.findall(r"\w+", composed(text)))))
 
 
 @cache
@@ -75,7 +76,7 @@ def error_shape(text: str) -> str:
     """An error without what changes between sightings: folders, numbers and ids."""
     if "/" in text or "\\" in text:
         text = re.sub(r"(?<![^\s'\"`(])[^\s'\"`(]*[/\\]", " ", text)
-    words = re.findall(r"\w+", text.lower())
+    words = re.findall(r"\w+", composed(text).lower())
     return " ".join(word for word in words if not word.isdigit() and not _is_an_id(word))
 
 

@@ -8,15 +8,16 @@ from collections.abc import Callable
 from urllib.parse import unquote
 
 from compound_kb.records import markup
-from compound_kb.records.decisions import editing, status
+from compound_kb.records.decisions import editing, status, translation
 from compound_kb.records.decisions.editing import Mention
-from compound_kb.records.decisions.fields import TABLE_RULE, cells
+from compound_kb.records.decisions.fields import LETTER, TABLE_RULE, cells
 from compound_kb.records.decisions.names import name_of
 from compound_kb.records.document import Document, Line
 from compound_kb.records.record import Record
 from compound_kb.text import plain_words
 
 PAGES = ("README.md", "readme.md", "index.md", "INDEX.md")
+_SET_APART = re.compile(rf"[(\[*_`:|–—（【：-][^\w]*?({LETTER}+(?: {LETTER}+){{0,2}})[\W_]*$")
 _ENTRY = re.compile(r"\s*(\||[-*+]\s|\d+\.\s)")
 
 
@@ -33,7 +34,8 @@ def _columns(document: Document, row: Line) -> list[str]:
     above = [line for line in document.lines if line.number < row.number]
     while above and "|" in above[-1].text:
         if TABLE_RULE.fullmatch(above.pop().text) and above:
-            return [plain_words(document.text[slice(*span)]) for span in cells(above[-1])]
+            names = [document.text[slice(*span)] for span in cells(above[-1])]
+            return [translation.label(name) or plain_words(name) for name in names]
     return []
 
 
@@ -46,6 +48,12 @@ def _status_cell(text: str, columns: list[str], spans: list[tuple[int, int]]) ->
     return next(iter(possible), None)
 
 
+def _status_after(item: Line, link: re.Match[str]) -> re.Match[str] | None:
+    """A status that is set apart at the end of a list item."""
+    found = _SET_APART.search(item.text[:1000], link.end())
+    return found if found and status.is_one_word(found[1]) else None
+
+
 def flip(text: str, page: str, path: str, successor: Mention | None, word: str) -> str:
     document = Document(text)
     for line, target, link in reversed(_entries(document, page)):
@@ -53,16 +61,11 @@ def flip(text: str, page: str, path: str, successor: Mention | None, word: str) 
             continue
         columns = _columns(document, line)
         span = _status_cell(text, columns, cells(line))
-        if not columns and (found := status.word_in(tail := line.text[link.end() :])):
-            set_apart = re.search(r"[(\[*_`:|–—-]\s*$", tail[: found.start()]) and not re.search(
-                r"\w", tail[found.end() :]
-            )
-            span = (
-                (line.start + link.end() + found.start(), line.start + link.end() + found.end()) if set_apart else None
-            )
+        if not columns and (found := _status_after(line, link)):
+            span = line.start + found.start(1), line.start + found.end(1)
         if span:
             named = successor._replace(label=successor.short).link_from(page) if successor else ""
-            new = editing.flipped(text[slice(*span)], word, named)
+            new = editing.flipped(text[slice(*span)], word, named, document)
             text = text[: span[0]] + new + text[span[1] :]
     return text
 
@@ -116,8 +119,8 @@ def add(
             + own_link
             + (joint[0] + title if joint and title not in own_link else "")
         )
-        if re.search(r"(?i)\((accepted|approved|proposed)\)\s*$", line.text):
-            added += f" ({accepted})"
+        if (said := _status_after(line, link)) and line.text[said.start(1) - 1] in "(（":
+            added += f" ({accepted})" if line.text[said.start(1) - 1] == "(" else f"（{accepted}）"
     run = [other for other, _, _ in entries if abs(other.number - line.number) == 1]
     if run and all(other.number > line.number for other in run) and len(entries) > 2 and entries[0][0] is line:
         return document.replaced(line.start, line.start, f"{added}\n")  # newest first

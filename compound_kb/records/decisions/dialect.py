@@ -6,9 +6,9 @@ from collections.abc import Iterable, Sequence
 from typing import Any
 
 from compound_kb.records import header, markup, roles
-from compound_kb.records.decisions import editing, status
+from compound_kb.records.decisions import editing, status, translation
 from compound_kb.records.decisions.editing import Mention
-from compound_kb.records.decisions.fields import TABLE_RULE, Field, read_fields
+from compound_kb.records.decisions.fields import LETTER, TABLE_RULE, Field, read_fields
 from compound_kb.records.decisions.names import name_of, number_of
 from compound_kb.records.decisions.reader import DATE_LABELS, title_prefix
 from compound_kb.records.document import Document
@@ -16,6 +16,7 @@ from compound_kb.records.template import Body
 
 # What static sites need in order to show a page among its neighbours.
 _SITE_KEYS = ("layout", "parent", "grand_parent")
+_PARTS = ("context", "decision", "consequences")
 _ORDER_KEYS = ("nav_order", "sidebar_position", "weight", "number", "adr", "id")
 
 
@@ -31,7 +32,8 @@ class Dialect:
         self.headings = roles.usual_headings(documents)
         told = [section for document in documents if (section := roles.find_section(document, "consequences"))]
         if sum(section.level == 3 for section in told) * 2 > len(told):
-            self.headings["consequences"] = "### Consequences"  # MADR keeps them under the outcome
+            # MADR keeps them under the outcome.
+            self.headings["consequences"] = f"### {status.wording_of(documents, []).consequences}"
         self.newline = _commonest((document.newline for document in documents), "\n")
         self._prefixes = [(path, title_prefix(_heading(document), path)) for path, document in neighbours]
         self._titled_twice = sum("title" in document.meta for document in documents) * 2 > len(documents)
@@ -46,14 +48,16 @@ class Dialect:
         model = forms.index(usual) if usual else None
         self._model = documents[model] if model is not None else Document("")
         self._fields = [field for field in fields[model] if field.at_top] if model is not None else []
-        self._places = places[model] if model is not None else [Field("frontmatter", "status", "")]
+        self._places = places[model] if model is not None else [Field("frontmatter", "status", "", name="status")]
 
-        words = [word for each in places for place in each if (word := status.word_in(place.value))]
-        self.accepted = _commonest(
-            (word[0] for word in words if re.fullmatch("(?i)accepted|approved|adopted|active", word[0])), ""
-        )
+        statuses = [place.value for each in places for place in each]
+        self._words = status.wording_of(documents, statuses)
+        self.accepted = _commonest(filter(None, map(_word_for_accepted, statuses)), "")
         if not self.accepted:
-            self.accepted = "accepted" if self._places[0].form == "frontmatter" else "Accepted"
+            in_frontmatter = self._places[0].form == "frontmatter"
+            self.accepted = self._words.accepted.lower() if in_frontmatter else self._words.accepted
+        of_text = status.wording_of(documents, [])
+        self.headings = {role: getattr(of_text, role) for role in _PARTS} | self.headings
         spellings = (
             found.lower() for document in documents for found in re.findall(r"(?i)super([sc])ede", document.text)
         )
@@ -75,12 +79,17 @@ class Dialect:
         meta |= self._place_on_site(path)
         in_text = [place for place in self._places if place.form != "frontmatter"]
         if len(in_text) < len(self._places):
-            date_key = next((label for label in DATE_LABELS if label in self._model.meta), "date")
-            facts = {date_key: header.day(today), self._places[0].label: self.accepted}
+            keys = {field.label: field.name for field in self._fields if field.form == "frontmatter"}
+            date_key = next((keys[label] for label in DATE_LABELS if label in keys), "date")
+            facts = {date_key: header.day(today), self._places[0].name: self.accepted}
             order = list(self._model.meta)
             meta |= dict(sorted(facts.items(), key=lambda fact: order.index(fact[0]) if fact[0] in order else -1))
             meta |= {_key(label): [other.short for other in others] for label, others in links.items()} | extra
-        linked = {label: [other.link_from(path) for other in others] for label, others in links.items() if others}
+        linked = {
+            editing.in_words(label, self._words): [other.link_from(path) for other in others]
+            for label, others in links.items()
+            if others
+        }
         blocks = [body.opening if self._has_heading else ""]
         if in_text:
             blocks += self._facts(in_text, today, linked)
@@ -117,31 +126,30 @@ class Dialect:
             if field.label == label and field.form in ("line", "table")
         ]
         listed = next((place for place in places if place.form in ("line", "table")), None)
-        blocks = []
+        blocks, words = [], self._words
         if listed and listed.line:
             facts = [(listed, self.accepted), *((field, today) for field in dated[:1] if field.form == listed.form)]
             lines = [
-                editing.like(listed, self._label(field), value)
-                for field, value in sorted(facts, key=lambda f: f[0].start)
+                editing.like(listed, field.name, value) for field, value in sorted(facts, key=lambda f: f[0].start)
             ]
             if len(facts) == 1:
-                lines.append(editing.like(listed, "Date", today))
+                lines.append(editing.like(listed, words.date, today))
             lines += [editing.like(listed, label, ", ".join(each)) for label, each in linked.items()]
             if listed.form == "table":
                 lines = self._with_table_head(listed, lines)
             blocks.append(editing.separator(self._model, listed).join(lines))
         elif any(place.form == "columns" for place in places):
-            blocks.append(f"| Status | Date |\n| --- | --- |\n| {self.accepted} | {today} |")
+            blocks.append(f"| {words.status} | {words.date} |\n| --- | --- |\n| {self.accepted} | {today} |")
         else:
             blocks.append(
-                editing.like(dated[0], self._label(dated[0]), today)
+                editing.like(dated[0], dated[0].name, today)
                 if dated and dated[0].form == "line"
-                else f"Date: {today}"
+                else f"{words.date}{words.colon}{today}"
             )
         if any(place.form == "section" for place in places):
-            blocks += [f"## {self.headings.get('status', 'Status')}", self.accepted]
-        elif any(place.form == "heading" for place in places):
-            blocks.append(f"## Status: {self.accepted}")
+            blocks += [f"## {self.headings.get('status', words.status)}", self.accepted]
+        elif headed := next((place for place in places if place.form == "heading"), None):
+            blocks.append(f"## {headed.name}{words.colon}{self.accepted}")
         if not listed:
             # adr-tools reads one link from each line.
             blocks += [f"{label} {link}" for label, each in linked.items() for link in each]
@@ -163,22 +171,14 @@ class Dialect:
         names_columns = not re.search(r"\d", above[rule - 1].text) and len(above[rule - 1].text.split()) <= 7
         return [above[rule - 1].text if names_columns else "| | |", above[rule].text, *lines]
 
-    def _label(self, field: Field) -> str:
-        assert field.line
-        written = re.search(field.label.replace("_", r"[\s_-]+"), field.line.text, re.I)
-        return written[0] if written else field.label.capitalize()
 
-
-def _continued(labels: list[str], number: int) -> str:
-    """A number in the commonest form of these labels, such as `ADR-007: `. The newest gives the width."""
-    form = _commonest((re.sub(r"\d+", "0", label) for label in labels), "")
-    digits = re.findall(r"\d+", labels[0])[-1]
-    return form.replace("0", str(number).zfill(len(digits) if digits[0] == "0" else 0))
-
-
-def _heading(document: Document) -> str:
-    return document.value("title") or (markup.literal(document.title_section.heading) if document.title_section else "")
-
-
-def _key(label: str) -> str:
-    return "amends" if label == "Amends" else "supersedes"
+def _word_for_accepted(value: str) -> str:
+    """The word of this status, if it would suit a new decision, as `Implemented` would not."""
+    word = status.word_in(value)
+    if not word or status.meaning(value) != "accepted":
+        return ""
+    if not re.fullmatch("(?i)accepted|approved|adopted|active", translation.english(word[0])):
+        return ""
+    # Chinese and Japanese mark the tense beside the word, with no space between.
+    runs = (run[0] for run in re.finditer(f"{LETTER}+", value))
+    return next((run for run in runs if word[0] in run), word[0])

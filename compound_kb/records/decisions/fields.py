@@ -4,25 +4,32 @@ import re
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
+from compound_kb.records.decisions import translation
 from compound_kb.records.document import Document, Line, normal_key
 from compound_kb.records.roles import role_of
 
-_LABEL = r"(?P<label>[A-Za-z][A-Za-z /_-]{1,24}?)"
+LETTER = r"(?:[^\W\d_]|[\u0300-\u036f\u3099\u309a])"  # with the accents that NFD sets apart
+_LABEL = rf"(?P<label>{LETTER}(?:{LETTER}|[ /_-]){{1,24}}?)"
 _EMPHASIS = r"[*_]{0,2}"
-_LABELLED_LINE = re.compile(rf"[\s>]*(?:[-*+]\s+)?{_EMPHASIS}{_LABEL}{_EMPHASIS}\s*:{_EMPHASIS}\s*")
-_NEXT_FIELD = re.compile(r"\s*(?:[|·•]\s*[*_]{0,2}[A-Z][\w ]{1,20}[*_]{0,2}:|<br\s*/?>|<!--|\\$|$)")
-_LABELLED_CELL = re.compile(rf"{_EMPHASIS}{_LABEL}:?{_EMPHASIS}:?")
+_LABELLED_LINE = re.compile(rf"[\s>]*(?:[-*+]\s+)?{_EMPHASIS}{_LABEL}{_EMPHASIS}\s*[:：]{_EMPHASIS}\s*")
+_NEXT_FIELD = re.compile(r"\s*(?:[|·•]\s*[*_]{0,2}[^\W\d_a-z][\w ]{1,20}[*_]{0,2}[:：]|<br\s*/?>|<!--|\\$|$)")
+_LABELLED_CELL = re.compile(rf"{_EMPHASIS}{_LABEL}[:：]?{_EMPHASIS}[:：]?")
 TABLE_RULE = re.compile(r"\s*+\|?\s*+:?-+:?\s*\|[-:|\s]*")
 
 
 class Field(NamedTuple):
     form: str
-    label: str  # as a key: `superseded_by`
+    label: str  # as an English key: `superseded_by`
     value: str
     start: int = 0  # the value's span; unused in frontmatter, which is spliced by key
     end: int = 0
     line: Line | None = None
     at_top: bool = True  # false for a line in the running text, which may be about something else
+    name: str = ""  # the label as it is written
+
+
+def _key(name: str) -> str:
+    return translation.label(name) or normal_key(name)
 
 
 def cells(line: Line) -> list[tuple[int, int]]:
@@ -40,12 +47,13 @@ def _lines(document: Document) -> Iterator[tuple[Line, bool]]:
     """Prose lines, each with whether it lies above the record's first real section."""
     for section in document.sections:
         at_top = not section.level or section is document.title_section
-        at_top = at_top or bool(re.match(r"(?i)\W*(meta ?data|header|info|status)", section.heading))
+        at_top = at_top or bool(re.match(r"(?i)\W*(meta ?dat|header|info|status)", section.heading))
+        at_top = at_top or role_of(section.heading) == "status"
         yield from ((line, at_top) for line in section.lines if line.prose)
 
 
 def _frontmatter(document: Document) -> Iterator[Field]:
-    return (Field("frontmatter", key, ", ".join(document.values(key))) for key in document.meta)
+    return (Field("frontmatter", _key(key), ", ".join(document.values(key)), name=key) for key in document.meta)
 
 
 def _labelled_lines(document: Document) -> Iterator[Field]:
@@ -57,8 +65,9 @@ def _labelled_lines(document: Document) -> Iterator[Field]:
             start, end = line.start + label.end(), line.start + stop.start()
             if label[0].count("**") == 1 and document.text[start:end].endswith("**"):  # **Status: Accepted**
                 end -= 2
-            yield Field("line", normal_key(label["label"]), document.text[start:end], start, end, line, at_top)
-            if not stop[0].endswith(":"):
+            name = label["label"].rstrip()
+            yield Field("line", _key(name), document.text[start:end], start, end, line, at_top, name)
+            if not stop[0].endswith((":", "：")):
                 break
             position = stop.start() + len(stop[0]) - len(stop[0].lstrip(" \t|·•"))
 
@@ -78,7 +87,8 @@ def _tables(document: Document) -> Iterator[Field]:
             continue
         for name, (start, end) in pairs:
             if label := _LABELLED_CELL.fullmatch(document.text[slice(*name)]):
-                yield Field(form, normal_key(label["label"]), document.text[start:end], start, end, holder, at_top)
+                written = label["label"].rstrip()
+                yield Field(form, _key(written), document.text[start:end], start, end, holder, at_top, written)
 
 
 def _status_section(document: Document) -> Iterator[Field]:
@@ -86,8 +96,10 @@ def _status_section(document: Document) -> Iterator[Field]:
     for section in document.sections[1:]:
         line = section.heading_line
         assert line
-        if inline := re.match(r"(?i)#+\s*status\s*:\s*(\S.*?)\s*$", line.text):
-            yield Field("heading", "status", inline[1], line.start + inline.start(1), line.start + inline.end(1), line)
+        inline = re.match(r"#+\s*([^:：]{2,20}?)\s*[:：]\s*(\S.*?)\s*$", line.text)
+        if inline and _key(inline[1]) == "status":
+            start, end = line.start + inline.start(2), line.start + inline.end(2)
+            yield Field("heading", "status", inline[2], start, end, line, name=inline[1])
         elif role_of(section.heading) == "status" and section.level <= 3:
             for line in section.lines:
                 said = re.match(

@@ -4,9 +4,9 @@ import posixpath
 import re
 
 from compound_kb.records import common, markup, roles
-from compound_kb.records.decisions import status
-from compound_kb.records.decisions.fields import read_fields
-from compound_kb.records.decisions.names import name_of
+from compound_kb.records.decisions import status, translation
+from compound_kb.records.decisions.fields import Field, read_fields
+from compound_kb.records.decisions.names import Name, name_of
 from compound_kb.records.document import Document
 from compound_kb.records.record import Parsed
 
@@ -26,6 +26,16 @@ def title_prefix(heading: str, path: str) -> str:
     return "" if plain_words_first else found[0]
 
 
+def _is_a_template(name: Name | None, fields: list[Field]) -> bool:
+    """By a status that lists the choices, or by its name. `0007-modelo.md` may well be a decision about a model."""
+    choices = {status.meaning(each) for place in status.places(fields) for each in re.split("[|/｜／]", place.value)}
+    choices.discard("unknown")
+    is_called_so = bool(name and translation.names_a_template(name.words))
+    if name and name.number != 0:
+        return is_called_so and len(choices) != 1
+    return is_called_so or len(choices) > 2
+
+
 def read(kind: str, path: str, name_in_store: str, document: Document) -> list[Parsed]:
     name = name_of(path)
     fields = read_fields(document)
@@ -40,7 +50,7 @@ def read(kind: str, path: str, name_in_store: str, document: Document) -> list[P
         is_record = (
             bool(states_decision) and common.may_be_record(name_in_store) and "template" not in name_in_store.lower()
         )
-    if not is_record:
+    if not is_record or _is_a_template(name, fields):
         return []
     title = re.sub(r"(?i)^\[(super[sc]eded|deprecated|rejected).*\]\s+", "", common.title_of(document, path))
     title = title.removeprefix(title_prefix(title, path)) or title

@@ -1,9 +1,13 @@
 """What a decision's status is, and which records it replaces or yields to."""
 
 import re
+from functools import lru_cache
 from urllib.parse import unquote
 
+from compound_kb.records.decisions import translation
 from compound_kb.records.decisions.fields import Field
+from compound_kb.records.decisions.languages import ENGLISH, LANGUAGES, Wording
+from compound_kb.records.decisions.translation import english
 from compound_kb.records.document import Document
 from compound_kb.records.markup import LINK
 
@@ -27,23 +31,54 @@ _SUPERSEDED_BY = re.compile(
 )
 _NUMBER_OR_NAME = re.compile(r"(?i)[\s,&\[*`]*(?:and\s+)?#?((?:[a-z]++[- _]?){0,3}?\d+[\w.-]*|[\w./-]+\.md)[\]*`]*")
 _ONLY_A_LINK = re.compile(
-    r"(?i)\W*(super[sc]edes|replaces|amends|amended by|extend|clarif|relate|see\b|depends|refine)"
+    r"(?i)\W*(?:part(?:ial)?ly )?(super[sc]edes|replaces|amends|amended by|extend|clarif|relate|see\b|depends|refine)"
 )
-KEPT_WORDS = "; was: "
+_KEPT_WORDS = re.compile("|".join([ENGLISH.was, *(language.wording.was.strip() for language in LANGUAGES)]))
+_NEGATION = re.compile(r"(?i)\b(?:not|never)( yet)?(?: been)?[ *_]+$")
 STATUS_LABELS = ("status", "state", "adr_status", "decision_status", "current_status")
 
 
+def _masked(value: str) -> str:
+    """Struck-out text and link targets do not count."""
+    return re.sub(r"~~.*?~~|\]\([^)]*\)", lambda found: " " * len(found[0]), value[:300])
+
+
 def word_in(value: str) -> re.Match[str] | None:
-    """The word that gives the status. Struck-out text and link targets do not count."""
-    masked = re.sub(r"~~.*?~~|\]\([^)]*\)", lambda found: " " * len(found[0]), value[:300])
-    return _WORD.search(masked)
+    """The word that gives the status, as it is written."""
+    found = filter(None, (translation.word_in(_masked(value)), _WORD.search(_masked(value))))
+    return min(found, key=re.Match.start, default=None)
 
 
+def _deciding_word(value: str) -> re.Match[str] | None:
+    """Of a status in English. The label of a link is a title, and counts only if nothing else does."""
+    untitled = LINK.sub(lambda found: " " * len(found[0]), value)
+    return _WORD.search(_masked(untitled)) or _WORD.search(_masked(value))
+
+
+def is_one_word(value: str) -> bool:
+    """Whether it says nothing beyond a status."""
+    said = english(value)
+    found = _deciding_word(said)
+    return bool(found and not re.search(r"[^\W_]", said[: found.start()] + said[found.end() :]))
+
+
+def wording_of(documents: list[Document], statuses: list[str]) -> Wording:
+    """The words in which to write beside these statuses."""
+    known = [_masked(LINK.sub("", value)) for value in statuses if word_in(value)]
+    return translation.wording(known, (section.heading for each in documents for section in each.sections[1:]))
+
+
+@lru_cache(maxsize=1024)
 def meaning(value: str) -> str:
-    found = word_in(value)
+    value = english(value)
+    found = _deciding_word(value)
     if not found:
         return "unknown"
     status = str(found.lastgroup)
+    if negation := _NEGATION.search(value[: found.start()]):
+        if status != "accepted":
+            return meaning(value[found.end() : 300])
+        return "deprecated" if found[0].lower() == "active" and not negation[1] else "proposed"
     if re.search(r"(?i)\b(part(ly|ially)|mostly)\W*$", value[: found.start()]) or re.match(
         r"(?i)\W*(in part|partially)", value[found.end() :]
     ):
@@ -60,7 +95,7 @@ def places(fields: list[Field]) -> list[Field]:
     stated = [field for field in fields if field.label in STATUS_LABELS]
     chosen: dict[str, Field] = {}
     for field in stated:
-        if field.at_top and not (field.form == "section" and _ONLY_A_LINK.match(field.value)):
+        if field.at_top and not (field.form == "section" and _ONLY_A_LINK.match(english(field.value))):
             earlier = chosen.get(field.form)
             if not earlier or (field.form == "section" and _overrides(field, earlier)):
                 chosen[field.form] = field
@@ -70,8 +105,9 @@ def places(fields: list[Field]) -> list[Field]:
 
 
 def opens_with_status(value: str) -> bool:
-    found = word_in(value)
-    return bool(found and not re.search(r"[A-Za-z]{3}", value[: found.start()]))
+    value = english(value)
+    found = _deciding_word(value)
+    return bool(found and not re.search(r"[^\W\d_]{3}", value[: found.start()]))
 
 
 def _overrides(later: Field, earlier: Field) -> bool:
@@ -79,14 +115,15 @@ def _overrides(later: Field, earlier: Field) -> bool:
     stages = ["unknown", "proposed", "accepted", "rejected", "deprecated", "superseded"]
     wrapped = later.line and earlier.line and later.line.number == earlier.line.number + 1 and len(earlier.value) > 60
     moved_on = stages.index(meaning(later.value)) > stages.index(meaning(earlier.value))
-    partial = _PARTIAL.search(later.value) and meaning(later.value) == "superseded"
+    partial = _PARTIAL.search(english(later.value)) and meaning(later.value) == "superseded"
     return moved_on and opens_with_status(later.value) and not wrapped and not partial
 
 
 def status_of(document: Document, fields: list[Field]) -> str:
     found = [meaning(field.value) for field in places(fields)]
     title = document.title_section.heading if document.title_section else ""
-    if flag := re.match(r"\W*[\[(]\s*((?:super[sc]eded|deprecated|rejected).*)", title, re.I):
+    flag = re.match(r"\W*[\[(【（]\s*([^])】）]*)", title)
+    if flag and re.match(r"(?i)super[sc]eded|deprecated|rejected", english(flag[1])):
         found.append(meaning(flag[1]))
     if any(
         field.label in ("superseded_by", "superceded_by") and field.at_top and _whole(field.value) for field in fields
@@ -97,6 +134,7 @@ def status_of(document: Document, fields: list[Field]) -> str:
 
 
 def _whole(value: str) -> bool:
+    value = translation.joined(value)
     return (
         bool(references(value))
         and not _PARTIAL.search(LINK.sub("", value))
@@ -106,7 +144,7 @@ def _whole(value: str) -> bool:
 
 def references(text: str) -> list[str]:
     """The records that a phrase names: by its links, or else by the numbers and file names that open it."""
-    text = text.partition(KEPT_WORDS)[0]
+    text = _KEPT_WORDS.split(text)[0]
     targets = [unquote(target).partition("#")[0] for _, target in LINK.findall(text)]
     if files := [target for target in targets if target.lower().endswith(".md")]:
         return files
@@ -122,15 +160,20 @@ def references(text: str) -> list[str]:
 
 def successors(document: Document, fields: list[Field]) -> list[str]:
     """For a retired record: whom it names as its replacement."""
-    phrases = [field.value for field in fields if re.fullmatch(r"(super[sc]eded|replaced)_?by", field.label)]
-    for text in [*(field.value for field in places(fields)), *(line.text for line in document.lines if line.prose)]:
+    phrases = [
+        translation.joined(field.value)
+        for field in fields
+        if re.fullmatch(r"(super[sc]eded|replaced)_?by", field.label)
+    ]
+    for written in [*(field.value for field in places(fields)), *(line.text for line in document.lines if line.prose)]:
+        text = english(_KEPT_WORDS.split(written)[0])
         if said := _SUPERSEDED_BY.search(text[:1000]):
-            wrapped = document.text.partition(text)[2].lstrip()[:300] if said.end() == len(text) else ""
+            wrapped = document.text.partition(written)[2].lstrip()[:300] if said.end() == len(text) else ""
             phrases.append(text[said.end() :] or wrapped)
     phrases += [
         field.value
         for field in fields
-        if field.label in STATUS_LABELS and LINK.search(field.value) and not _ONLY_A_LINK.match(field.value)
+        if field.label in STATUS_LABELS and LINK.search(field.value) and not _ONLY_A_LINK.match(english(field.value))
     ]
     return next(filter(None, map(references, phrases)), [])
 
@@ -143,8 +186,8 @@ def predecessors(document: Document, fields: list[Field]) -> list[str]:
     previous = ""
     for line in document.lines:
         opens_paragraph = not previous[-1:].isalnum() or (not line.text[:1].isspace() and not line.text[:1].islower())
-        if line.prose and opens_paragraph and (said := _SUPERSEDES.match(line.text)):
-            phrase = line.text[said.end() :]
+        if line.prose and opens_paragraph and (said := _SUPERSEDES.match(text := english(line.text))):
+            phrase = text[said.end() :]
             if phrase.startswith("[") or not LINK.search(phrase):
                 phrases.append(phrase)
         previous = line.text
