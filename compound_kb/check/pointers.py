@@ -7,6 +7,7 @@ from compound_kb.check.scope import Scope
 from compound_kb.errors import KbError
 from compound_kb.findings import Finding
 from compound_kb.records.document import Document
+from compound_kb.repo import nested
 from compound_kb.tables.kinds import names
 from compound_kb.writing import pointers
 
@@ -55,6 +56,8 @@ def block(scope: Scope) -> Iterator[Finding]:
         _CURE if _has_a_home(scope) else "CLAUDE.md leads outside the repository; add an AGENTS.md, and run `kb sync`."
     )
     for path, name in sorted(unlisted.items()):
+        if nested.holder(repo.git, path):
+            continue  # the block lists what this repository's commits hold
         yield Finding("missing-pointer", "warning", path, 1, f"No line in {name} points to it. {cure}")
 
 

@@ -20,7 +20,7 @@ if TYPE_CHECKING:
     from compound_kb.guards.types.guard import Guard
     from compound_kb.repo.repository import Repo
 
-_VERSION = f"{__version__}/3"
+_VERSION = f"{__version__}/4"
 
 
 def working(location: Location) -> list[Guard]:
@@ -29,7 +29,7 @@ def working(location: Location) -> list[Guard]:
     if kept and kept["key"] == file_signatures(location.root, *kept["watched"]):
         return _restored(kept["guards"])
 
-    from compound_kb.repo import files
+    from compound_kb.repo import files, sparse
     from compound_kb.repo.layout import CONFIG_FILES
     from compound_kb.repo.repository import Repo
 
@@ -40,31 +40,39 @@ def working(location: Location) -> list[Guard]:
         # Broken settings must not switch off what was in force.
         last = kept.get("guards", [])
         return _restored([*last, {"path": CONFIG_FILES[0], "facts": {}, "fault": str(error)}] if last else [])
-    watched = ([folder], list(CONFIG_FILES))
+    watched = ([folder], [*CONFIG_FILES, *sparse.watched(repo)])
     key = file_signatures(repo.root, *watched)
     paths = [path for line in key if (path := line.rpartition("\t")[0]).startswith(f"{folder}/")]
-    guards = _parsed(repo, {path: files.read_capped(repo.path(path)) or b"" for path in sorted(paths)})
+    contents = {path: files.read_capped(repo.path(path)) or b"" for path in paths}
+    absent = {path: blob for path, blob in repo.left_out.items() if path.startswith(f"{folder}/")}
+    try:
+        guards = _parsed(repo, dict(sorted((contents | sparse.contents(repo.git, absent)).items())))
+    except KbError as error:
+        guards = [*_parsed(repo, contents), {"path": folder, "facts": {}, "fault": str(error)}]
     _save(file, {"watched": watched, "key": key, "guards": guards})
     return _restored(guards)
 
 
 def staged(repo: Repo) -> list[Guard]:
     """As the commit in the making has them."""
-    entries = repo.git.entries([repo.layout.folder_of("guard")])
+    from compound_kb.repo import nested
+
+    folder = repo.layout.folder_of("guard")
+    if nested.holder(repo.git, f"{folder}/*"):
+        return working(repo)  # no commit of ours has them
+    entries = repo.git.entries([folder])
     blobs = {path: entry.blob for path, entry in entries.items() if entry.mode.startswith("100")}
     file, key = repo.worktree_state("staged-guards.json"), [blobs, [folder for folder, _ in repo.layout.folders]]
     kept = _load(file)
     if kept.get("key") != key:
-        contents = (content or b"" for content in repo.git.blobs(list(blobs.values())))
-        kept = {"key": key, "guards": _parsed(repo, dict(zip(blobs, contents, strict=True)))}
+        kept = {"key": key, "guards": _parsed(repo, repo.git.texts(blobs))}
         _save(file, kept)
     return _restored(kept["guards"])
 
 
 def committed(repo: Repo, commit: str, paths: list[str]) -> list[Guard]:
     """These guards as a commit has them. Only a change to one asks for that, so nothing is kept."""
-    contents = (content or b"" for content in repo.git.blobs([f"{commit}:{path}" for path in paths]))
-    return _restored(_parsed(repo, dict(zip(paths, contents, strict=True))))
+    return _restored(_parsed(repo, repo.git.texts({path: f"{commit}:{path}" for path in paths})))
 
 
 def _parsed(repo: Repo, contents: dict[str, bytes]) -> list[dict[str, Any]]:

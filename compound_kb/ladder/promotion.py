@@ -76,6 +76,8 @@ class Move:
         lesson = self.track.lesson
         if not lesson.is_line and workspace.draft.is_untracked(lesson.path):
             raise KbError(f"{lesson.path} is not in git, so nothing can link to it. `git add` it first.")
+        if not lesson.is_line:
+            workspace.draft.require_no_hidden_edits(lesson.path)
         reached = {lineage.rung_of(record) for record in self.track.promotions}
         if self.to == self.track.level and not self.is_up:
             return

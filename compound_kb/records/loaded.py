@@ -5,7 +5,7 @@ kb writes to the memory files and the rules. The others are only read, so `Layou
 
 import os
 import posixpath
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import PurePosixPath
 from typing import NamedTuple
 
@@ -24,6 +24,7 @@ _IMPORTERS = [client for client in clients.CLIENTS if client.follows_imports]
 class Reach(NamedTuple):
     paths: list[str]  # globs; empty for the whole repository
     is_private: bool  # no teammate has the file
+    hidden_lines: Sequence[str] = ()  # no teammate has these, and git was told to overlook them
 
 
 def memory_files(repo: Repo, untracked_too: bool) -> list[str]:
@@ -43,13 +44,26 @@ def reaches(repo: Repo, named: list[str]) -> dict[str, Reach]:
         for file in filter(None, files):
             ways.setdefault(file, []).append(reach)
     ignored = repo.git.ignored([file for file in ways if file not in repo.layout.memory_files and _is_ours(repo, file)])
-    found = {}
+    found, hidden = {}, _hidden_lines(repo, [file for file in ways if _is_file(repo, file)])
     for file, every_way in sorted(ways.items()):
         shared = [way for way in every_way if not way.is_private]
         scopes = [way.paths for way in shared or every_way]
         paths = sorted({glob for scope in scopes for glob in scope}) if all(scopes) else []
-        found[file] = Reach(paths, not shared or file in ignored)
+        found[file] = Reach(paths, not shared or file in ignored, hidden.get(file, []))
     return found
+
+
+def _hidden_lines(repo: Repo, files: list[str]) -> dict[str, list[str]]:
+    def lines(content: bytes | None) -> set[str]:
+        return set(map(_bare, (content or b"").decode(errors="replace").split("\n")))
+
+    hidden = repo.git.hidden(files)
+    staged = repo.git.texts({file: entry.blob for file, entry in repo.git.entries(hidden).items()}) if hidden else {}
+    return {file: sorted(lines(repo.content(file)) - lines(content)) for file, content in staged.items()}
+
+
+def _bare(line: str) -> str:
+    return line.lstrip("\ufeff").strip()
 
 
 def _is_file(repo: Repo, name: str) -> bool:
@@ -99,10 +113,11 @@ def read(layout: Layout, path: str, content: bytes, reach: Reach | None) -> list
             lines = [] if found and _is_one_rule(found[0], lines) else lines
     else:
         return found
+    written = content.decode(errors="replace").split("\n") if reach and reach.hidden_lines else []
     for line, _ in lines:
         if reach and reach.paths:
             line.facts[APPLIES_TO] = reach.paths
-        if reach and reach.is_private:
+        if reach and (reach.is_private or (written and _bare(written[line.line - 1]) in reach.hidden_lines)):
             line.facts[PRIVATE] = ["yes"]
         if line.is_private or kind not in ("memory", None):
             line.kind = "instruction"  # which no list shows

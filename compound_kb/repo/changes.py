@@ -10,7 +10,6 @@ from compound_kb.repo.git import Git
 from compound_kb.repo.repository import Repo
 
 _USUAL_BASES = ("origin/HEAD", "origin/main", "origin/master", "main", "master")
-_BRINGING_IN = ("MERGE_HEAD", "CHERRY_PICK_HEAD", "REBASE_HEAD")
 _COMMIT_MARK = "\x01"
 
 
@@ -67,11 +66,10 @@ def since(git: Git, commit: str, folders: Sequence[str] = ()) -> list[Change]:
 
 def parents(repo: Repo) -> list[str]:
     """HEAD, and whatever a merge, a cherry-pick or a rebase is bringing in."""
-    present = set(os.listdir(repo.git_dir))
-    if not present & {"rebase-merge", "rebase-apply"}:
-        present.discard("REBASE_HEAD")  # git leaves it behind when a rebase ends
-    names = [name for name in _BRINGING_IN if name in present]
-    return list(filter(None, map(repo.git.commit, ["HEAD", *names])))
+    names = ["HEAD", "MERGE_HEAD", "CHERRY_PICK_HEAD"]  # asked of git, since in a reftable they need not be files
+    if {"rebase-merge", "rebase-apply"}.intersection(os.listdir(repo.git_dir)):
+        names.append("REBASE_HEAD")  # git leaves it behind when a rebase ends
+    return list(filter(None, repo.git.ids(names)))
 
 
 def lately_met(repo: Repo, marker: str) -> list[Change]:
@@ -104,7 +102,7 @@ def branch_start(git: Git) -> str:
 def adoption(repo: Repo) -> str:
     """The last commit from before the repository set up kb; empty if none is known."""
     head = repo.git.commit("HEAD")
-    if not head or not repo.path(settings.FILE).exists():
+    if not head or not repo.has(settings.FILE):
         return ""
     added = repo.git.log("--diff-filter=A", "--format=%H", "--", settings.FILE).split()
     # In a shallow clone the oldest commit seems to add everything, and has no parent.

@@ -1,9 +1,10 @@
 """Lookups and writes run git directly, because importing GitPython takes longer than they do."""
 
 import os
+import re
 import subprocess
-from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
 from operator import methodcaller
 from subprocess import PIPE
 from typing import IO, NamedTuple
@@ -13,9 +14,12 @@ from compound_kb.errors import KbError
 SYMLINK_MODE = "120000"
 # Without optional locks, a lookup in the background cannot get in the way of the user's own commit.
 _PROGRAM = ("git", "--no-optional-locks", "--literal-pathspecs", "-c", "core.quotePath=false")
+_SKIPPED, _ASSUMED = "Ss", "hs"  # the tags of `ls-files -v` for skip-worktree and for assume-unchanged
+_EMPTY_BLOBS = (b" e69de29bb2d1d6434b8b29ae775ad8c2e48c5391 0", b" 473a0f4c3be8a93681a267e3b1e9a7dcda1185436fe141f774")
 _READS_CONTENT = {"--patch", "--find-renames"}
 _AT_TAB = methodcaller("partition", "\t")
 _NO_GIT = "git was not found. Install it, and put it on PATH."
+_NOT_FETCHED = "This partial clone lacks a file that kb needs, and git could not fetch it. Try again when online."
 
 
 class Entry(NamedTuple):
@@ -53,7 +57,10 @@ class Git:
         except FileNotFoundError:
             raise KbError(_NO_GIT) from None
         if done.returncode not in fine:
-            raise KbError(f"`git {args[0]}` failed: {os.fsdecode(done.stderr).strip()}")
+            if b"promisor" in done.stderr:
+                raise KbError(_NOT_FETCHED)
+            command = next(word for word in args if word[0] != "-" and "=" not in word)
+            raise KbError(f"`git {command}` failed: {os.fsdecode(done.stderr).strip()}")
         return done.stdout
 
     def names(self, command: str, *args: str) -> list[str]:
@@ -83,6 +90,12 @@ class Git:
     def value(self, *args: str) -> str:
         """The answer to a question that may have none, such as a setting or a revision."""
         return os.fsdecode(self.output(*args, fine=(0, 1))).strip()
+
+    def is_on(self, setting: str) -> bool:
+        return self.value("config", "--type=bool-or-str", "--get", setting) == "true"
+
+    def empty_tree(self) -> str:
+        return self.value("hash-object", "-t", "tree", "--stdin")
 
     def commit(self, revision: str) -> str:
         return self.value("rev-parse", "--quiet", "--verify", "--end-of-options", f"{revision}^{{commit}}")
@@ -115,7 +128,38 @@ class Git:
     def listing(self, paths: Iterable[str], revision: str | None = None) -> dict[str, str]:
         """The same, in git's words, for one who needs few of many."""
         command = ("ls-tree", "-r", revision) if revision else ("ls-files", "--stage")
-        return {path: facts for facts, _, path in map(_AT_TAB, self.names(*command, "--", *paths))}
+        paths = list(paths)
+        listed = self.output(*command, "-z", "--", *paths)
+        found = {path: facts for facts, _, path in map(_AT_TAB, _names(listed))}
+        if not revision and any(blob in listed for blob in _EMPTY_BLOBS):
+            # `git add -N` lists a file as empty, though no commit would have it.
+            for path in self.names("diff-files", "--name-only", "--diff-filter=A", "--", *paths):
+                found.pop(path, None)
+        return found
+
+    def hidden(self, paths: Iterable[str]) -> dict[str, str]:
+        """The files whose edits git was told to overlook, by skip-worktree or assume-unchanged, each with its tag."""
+        listed = self.output("ls-files", "-z", "-v", "--", *paths) if (paths := list(paths)) else b""
+        rows = re.findall(rb"\0([Ssh]) ([^\0]+)", b"\0" + listed)
+        return {os.fsdecode(path): tag.decode() for tag, path in rows}
+
+    def attributes(self, paths: Iterable[str], *names: str) -> dict[tuple[str, str], str]:
+        """The value of each of these attributes that a path has, by path and name."""
+        listed = os.fsencode("".join(f"{path}\0" for path in paths))
+        fields = os.fsdecode(self.output("check-attr", "-z", "--stdin", *names, stdin=listed)).split("\0")
+        rows = zip(fields[::3], fields[1::3], fields[2::3], strict=False)
+        return {(path, name): value for path, name, value in rows if value not in ("unspecified", "unset", "")}
+
+    def checked_out(self, path: str, blob: str) -> bytes:
+        return self.output("cat-file", "--filters", f"--path={path}", blob)
+
+    def texts(self, blobs: Mapping[str, str]) -> dict[str, bytes]:
+        """The content of each path's blob, decrypted or fetched where a filter stores it in another form."""
+        found = dict(zip(blobs, (content or b"" for content in self.blobs(list(blobs.values()))), strict=True))
+        for path, _ in self.attributes(found, "filter") if found else ():
+            with suppress(KbError):  # as in a clone without the key
+                found[path] = self.checked_out(path, blobs[path])
+        return found
 
     def blobs(self, names: Sequence[str]) -> list[bytes | None]:
         """The content of each object, named by id or as `revision:path`."""
@@ -137,18 +181,29 @@ class Git:
 
     def store(self, content: bytes, filtered_as: str | None) -> str:
         filters = f"--path={filtered_as}" if filtered_as else "--no-filters"
-        return self.output("hash-object", "-w", "--stdin", filters, stdin=content).decode().strip()
+        # The user's own line endings are no reason to refuse our edit.
+        stored = self.output("-c", "core.safecrlf=false", "hash-object", "-w", "--stdin", filters, stdin=content)
+        return stored.decode().strip()
 
     def stage(self, entries: dict[str, Entry | None]) -> None:
-        """Set or remove these index entries in one atomic step."""
+        """Set or remove these index entries in one atomic step. A hidden file stays hidden."""
+        tags = self.hidden(path for path, entry in entries.items() if entry)
+        kept = {path: entry for path, entry in entries.items() if entry and path in tags}
+        # Setting an entry clears its bits. Git takes its arguments in order, and `--index-info` only as the last.
+        options = [
+            word for path, entry in kept.items() for word in ("--cacheinfo", f"{entry.mode},{entry.blob},{path}")
+        ]
+        for option, marked in (("--skip-worktree", _SKIPPED), ("--assume-unchanged", _ASSUMED)):
+            if paths := [f"./{path}" for path in kept if tags[path] in marked]:
+                options += [option, *paths]
         removed = [path for path, entry in entries.items() if entry is None]
         present = self.entries(removed) if removed else {}
         rows = (
             f"{entry.mode} {entry.blob}\t{path}\0" if entry else f"0 {present[path].blob}\t{path}\0"
             for path, entry in entries.items()
-            if entry or path in present
+            if path not in kept and (entry or path in present)
         )
-        self.output("update-index", "--add", "-z", "--index-info", stdin=os.fsencode("".join(rows)))
+        self.output("update-index", "--add", *options, "-z", "--index-info", stdin=os.fsencode("".join(rows)))
 
     def log(self, *args: str) -> str:
         return self.output("log", "--no-show-signature", "--no-color", *args).decode("utf-8", "replace")

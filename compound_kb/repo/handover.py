@@ -108,6 +108,10 @@ class DeferringGit(Git):
         texts = {each.blob: each.text.encode() for each in deferred(self._location).values()}
         return [texts.get(name, content) for name, content in zip(names, super().blobs(names), strict=True)]
 
+    def checked_out(self, path: str, blob: str) -> bytes:
+        waiting = deferred(self._location).get(path)
+        return waiting.text.encode() if waiting and waiting.blob == blob else super().checked_out(path, blob)
+
     def store(self, content: bytes, filtered_as: str | None) -> str:
         filters = f"--path={filtered_as}" if filtered_as else "--no-filters"
         blob = self.output("hash-object", "--stdin", filters, stdin=content).decode().strip()

@@ -2,12 +2,14 @@
 
 import json
 import sqlite3
+import sys
 from collections.abc import Iterable
 
+from compound_kb.errors import KbError
 from compound_kb.records import loaded
 from compound_kb.records.document import MAX_BYTES
 from compound_kb.records.record import Parsed
-from compound_kb.repo import layout
+from compound_kb.repo import layout, sparse
 from compound_kb.repo.location import Location
 from compound_kb.repo.repository import Repo
 from compound_kb.repo.signatures import signatures
@@ -32,13 +34,15 @@ def refresh(
     watched = (
         sorted({folder for folder, _ in repo.layout.folders}),
         # A folder counts as a file here, so that a decision log which appears later is noticed.
-        sorted({*layout.CONFIG_FILES, *layout.USUAL_ADR_FOLDERS, *repo.layout.line_files(), *named, *reaches}),
+        sorted({*layout.CONFIG_FILES, *layout.USUAL_ADR_FOLDERS, *repo.layout.line_files(), *named, *reaches})
+        + sparse.watched(repo),
     )
     is_as_seen = meta_seen == before and before.get("watched") == json.dumps(watched)
     lines = lines_seen if is_as_seen else signatures(repo, *watched)
     fetched = records.files(repo)
-    arrangement = json.dumps([repo.layout.folders, repo.layout.memory_files, reaches, bool(fetched)])
-    if not fetched and arrangement == before.get("arrangement"):
+    absent = _left_out(repo)
+    arrangement = json.dumps([repo.layout.folders, repo.layout.memory_files, reaches, bool(fetched or absent)])
+    if not fetched and not absent and arrangement == before.get("arrangement"):
         # Each path is of the kind that it was, so only the lines that differ need a look.
         earlier = set(before["signatures"].split("\n"))
         current = _signed(repo, reaches, set(lines) - earlier)
@@ -47,13 +51,24 @@ def refresh(
         current = {ref: file.signature for ref, file in fetched.items()} | (own := _signed(repo, reaches, lines))
         fetched = {ref: file for ref, file in fetched.items() if ref not in own}
         stored = dict(db.execute("select path, signature from files"))
+    current |= absent
+    try:
+        unread = {path: repo.left_out[path] for path in absent if stored.get(path) != absent[path]}
+        contents = sparse.contents(repo.git, unread)
+    except KbError as error:
+        print(f"kb: some records are not searched. {error}", file=sys.stderr)
+        contents, current = {}, {path: signature for path, signature in current.items() if path not in unread}
     for path in stored:
         if stored[path] != current.get(path):
             _forget(db, path)
     for path in sorted(current):
         if stored.get(path) != current[path]:
             db.execute("insert into files values (?, ?)", (path, current[path]))
-            for parsed in fetched[path].read() if path in fetched else _read(repo, path, reaches.get(path)):
+            if path in contents:
+                found = loaded.read(repo.layout, path, contents[path], None)
+            else:
+                found = fetched[path].read() if path in fetched else _read(repo, path, reaches.get(path))
+            for parsed in found:
                 _store(db, parsed)
     if len(current.items() - stored.items()) > _MANY_FILES:
         db.execute("insert into words (words) values ('optimize')")  # a lookup costs as much again for each segment
@@ -68,6 +83,16 @@ def refresh(
         "signatures": "\n".join(lines),
     }
     db.executemany("insert or replace into meta values (?, ?)", meta.items())
+
+
+def _left_out(repo: Repo) -> dict[str, str]:
+    """The signature of each record that a sparse checkout lacks. A package's memory file matters only with its code."""
+    kinds = {path: repo.layout.kind_at(path) for path in repo.left_out}
+    return {
+        path: f"{repo.left_out[path]} {kind}"
+        for path, kind in kinds.items()
+        if kind and (kind != "memory" or path in repo.layout.line_files())
+    }
 
 
 def _signed(repo: Repo, reaches: dict[str, loaded.Reach], lines: Iterable[str]) -> dict[str, str]:

@@ -54,8 +54,9 @@ def head_mark(location: Location) -> str:
         with open(f"{location.common_dir}/{head.removeprefix('ref: ')}", "rb") as file:
             return os.fsdecode(file.read().strip())
     except OSError:  # detached, or the branch is packed or in a reftable
-        tables = (f"{location.common_dir}/packed-refs", f"{location.common_dir}/reftable/tables.list")
-        return " ".join([head, *map(_changed_at, tables)])
+        # A linked worktree keeps its HEAD in a reftable of its own.
+        tables = (f"{folder}/reftable/tables.list" for folder in (location.common_dir, location.git_dir))
+        return " ".join([head, *map(_changed_at, [f"{location.common_dir}/packed-refs", *tables])])
 
 
 def _verdicts(location: Location, paths: list[str]) -> dict[str, Sequence[str]]:

@@ -42,10 +42,8 @@ def _resolve(workspace: Workspace, path: str, blobs: dict[str, str], theirs_firs
     elif _BASE not in blobs and kind in KINDS_WITH_A_STORE and workspace.parse(path, text):
         _keep_both(workspace, path, text, theirs_first)
     else:
-        base = repo.git.blobs([blobs[_BASE]])[0] if _BASE in blobs else b""
-        draft.resolve(
-            path, *joining.join(repo.git, text, files.decode(base or b"", path), kind == "memory", theirs_first)
-        )
+        base = repo.git.texts({path: blobs[_BASE]})[path] if _BASE in blobs else b""
+        draft.resolve(path, *joining.join(repo.git, text, files.decode(base, path), kind == "memory", theirs_first))
 
 
 def _keep_both(workspace: Workspace, path: str, text: str, theirs_first: bool) -> None:

@@ -11,12 +11,13 @@ import stat
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from dataclasses import replace
 from itertools import takewhile
 from pathlib import Path
 from typing import Any
 
 from compound_kb.errors import KbError
-from compound_kb.repo import files
+from compound_kb.repo import files, filters, nested
 from compound_kb.repo.git import Entry
 from compound_kb.repo.lock import locked
 from compound_kb.repo.repository import Repo
@@ -56,7 +57,10 @@ def apply(repo: Repo, edits: list[Edit]) -> list[str]:
         return []
     for edit in edits:
         _require_writable(repo, edit)
+    filters.require_faithful(repo.git, {edit.path: edit.after.encode() for edit in edits if edit.stage and edit.after})
     entries = {edit.path: _stored(repo, edit) for edit in edits if edit.stage}
+    if not repo.sandboxed and any(edit.before is None for edit in edits) and repo.git.is_on("core.safecrlf"):
+        edits = [_with_safe_endings(repo, edit, entries.get(edit.path)) for edit in edits]
     entries = {edit.path: entries[edit.path] for edit in edits if edit.stage and entries[edit.path] != edit.entry}
     journal = {
         "files": [{"path": edit.path, "before": edit.before, "after": edit.after} for edit in edits],
@@ -84,6 +88,9 @@ def apply(repo: Repo, edits: list[Edit]) -> list[str]:
     for edit in edits:
         if edit.after is None and not edit.is_personal:
             _remove_emptied_folders(repo, edit.path)
+    for folder in sorted({edit.repository for edit in edits} - {""}):
+        paths = [edit.path for edit in edits if edit.repository == folder]
+        print(printable(f"kb: {nested.unstaged_notice(repo.git, folder, paths)}"), file=sys.stderr)
     if entries and repo.sandboxed:
         print(
             printable(f"kb: written, but not staged yet, since .git is read-only here: {', '.join(entries)}. ")
@@ -118,10 +125,14 @@ def _require_writable(repo: Repo, edit: Edit) -> None:
 def _stored(repo: Repo, edit: Edit) -> Entry | None:
     if (text := edit.text_to_stage) is None:
         return None
-    # Text that came from the index has been through git's filters already.
-    from_index = edit.staged_apart is not None and edit.entry is not None
     mode = edit.entry.mode if edit.entry else "100755" if edit.executable else "100644"
-    return Entry(mode, repo.git.store(text.encode(), None if from_index else edit.path))
+    return Entry(mode, repo.git.store(text.encode(), None if edit.as_stored else edit.path))
+
+
+def _with_safe_endings(repo: Repo, edit: Edit, entry: Entry | None) -> Edit:
+    if edit.before is not None or edit.after is None or entry is None:
+        return edit
+    return replace(edit, after=filters.with_safe_endings(repo.git, edit.path, entry.blob, edit.after))
 
 
 def _put(path: Path, text: str | None, mode: int | None = None) -> None:

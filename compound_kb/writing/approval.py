@@ -69,7 +69,8 @@ def write(repo: Repo, submissions: Sequence[Submission], outside: bool, seen: Se
         proposals = [*plan.proposals, *make_plan(repo, held).proposals]
         inbox.update(proposals)
         inbox.save()
-    return Outcome(proposals, staged, [edit.path for edit in edits if not edit.stage and not edit.is_personal])
+    unstaged = [edit.path for edit in edits if not (edit.stage or edit.is_personal or edit.repository)]
+    return Outcome(proposals, staged, unstaged)
 
 
 def carry_out(

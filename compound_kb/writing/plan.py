@@ -22,6 +22,8 @@ class Edit:
     # Set where the index differs from the working copy, so that the user's unstaged edits stay unstaged.
     staged_apart: str | None = None
     executable: bool = False
+    as_stored: bool = False  # `staged_apart` is in the index's own form, and must not pass git's filters again
+    repository: str = ""  # the submodule or nested repository that the file belongs to
 
     @property
     def is_personal(self) -> bool:

@@ -9,7 +9,7 @@ from urllib.parse import quote, unquote
 from compound_kb.records.decisions.names import name_of
 from compound_kb.records.document import Document, normal_key
 from compound_kb.records.record import Record
-from compound_kb.repo import files
+from compound_kb.repo import files, sparse
 from compound_kb.writing.workspace import Workspace
 
 _REFERRING_KEYS = ("supersedes", "superseded_by", "distinct_from", "lesson", "checklist", "amends", "amended_by")
@@ -31,13 +31,14 @@ def mentioning(workspace: Workspace, words: list[str]) -> Iterator[tuple[str, st
     tracked = (file for file in repo.git.names("ls-files") if file.lower().endswith((".md", ".mdc")))
     known = {*tracked, *(record.file for record in workspace.view.records)}
     sought = re.compile("|".join(map(re.escape, words)).encode())
+    absent = sparse.contents(repo.git, {file: blob for file, blob in repo.left_out.items() if file in known})
     for file in sorted(known | {path for path, edit in draft.state.items() if not edit.is_personal}):
         if file in draft.state:
             content = (draft.state[file].after or "").encode()
         elif repo.relative(file) == file and repo.path(file).is_file():
             content = files.read_capped(repo.path(file)) or b""
         else:
-            continue
+            content = absent.get(file, b"")
         if len(content) <= files.MAX_WHOLE_BYTES and sought.search(content):
             text = content.decode(errors="replace")
             if text.encode() == content and "\0" not in text:

@@ -45,7 +45,7 @@ def _is_in_sight(repo: Repo, path: str, each: handover.Deferred) -> bool:
         return not repo.path(path).exists()
     if not repo.path(path).is_file():
         return False
-    before = (repo.git.blobs([each.base])[0] or b"") if each.base else b""
+    before = repo.git.texts({path: each.base})[path] if each.base else b""
     working = files.read_capped(repo.path(path)) or b""
     old, new, shown = (set(text.splitlines()) for text in (before, str(each.text).encode(errors="replace"), working))
     return new - old <= shown and not (old - new) & shown
