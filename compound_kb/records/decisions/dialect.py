@@ -182,3 +182,18 @@ def _word_for_accepted(value: str) -> str:
     # Chinese and Japanese mark the tense beside the word, with no space between.
     runs = (run[0] for run in re.finditer(f"{LETTER}+", value))
     return next((run for run in runs if word[0] in run), word[0])
+
+
+def _continued(labels: list[str], number: int) -> str:
+    """A number in the commonest form of these labels, such as `ADR-007: `. The newest gives the width."""
+    form = _commonest((re.sub(r"\d+", "0", label) for label in labels), "")
+    digits = re.findall(r"\d+", labels[0])[-1]
+    return form.replace("0", str(number).zfill(len(digits) if digits[0] == "0" else 0))
+
+
+def _heading(document: Document) -> str:
+    return document.value("title") or (markup.literal(document.title_section.heading) if document.title_section else "")
+
+
+def _key(label: str) -> str:
+    return "amends" if label == "Amends" else "supersedes"
