@@ -6,6 +6,7 @@ import re
 from functools import lru_cache
 
 from compound_kb.errors import KbError
+from compound_kb.text import composed
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -27,7 +28,7 @@ def compiled(pattern: str) -> Any:
     options = re2.Options()
     options.log_errors, options.never_capture = False, True
     try:
-        return re2.compile(f"(?m){pattern}".encode(errors="replace"), options)
+        return re2.compile(f"(?m){composed(pattern)}".encode(errors="replace"), options)
     except re2.error as error:
         said = error.args[0].decode(errors="replace") if isinstance(error.args[0], bytes) else str(error)
         lacking = re.search(r"\(\?<?[=!]|\\[1-9]", pattern)
@@ -36,7 +37,7 @@ def compiled(pattern: str) -> Any:
 
 
 def found(pattern: str, text: str) -> bool:
-    return compiled(pattern).search(text.encode(errors="replace")) is not None
+    return compiled(pattern).search(composed(text).encode(errors="replace")) is not None
 
 
 def may_match(needed: Clues, folded: str) -> bool:
@@ -46,7 +47,7 @@ def may_match(needed: Clues, folded: str) -> bool:
 
 def clues(pattern: str) -> Clues:
     """The plain texts that every match of a valid pattern holds, the most telling first."""
-    tokens = re.findall(_TOKEN, pattern)
+    tokens = re.findall(_TOKEN, composed(pattern))
     # These two stand for no single item, so a repetition after them reaches further back.
     if any(token.startswith("\\Q") or re.fullmatch(r"\(\?[\w-]*\)", token) for token in tokens[1:]):
         return []

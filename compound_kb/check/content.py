@@ -1,6 +1,8 @@
 """Faults within one file."""
 
+import json
 import re
+from collections import defaultdict
 from collections.abc import Iterator
 
 from compound_kb import clock
@@ -9,7 +11,7 @@ from compound_kb.errors import KbError
 from compound_kb.findings import Finding
 from compound_kb.records.common import DATE_KEYS
 from compound_kb.redact import find_secrets
-from compound_kb.text import short_hash
+from compound_kb.text import counted, plain_words, short_hash
 
 
 def frontmatter(scope: Scope) -> Iterator[Finding]:
@@ -32,6 +34,23 @@ def frontmatter(scope: Scope) -> Iterator[Finding]:
             except KbError as error:
                 line, ambiguous = scope.line_of(path, written.lower()), isinstance(error, clock.AmbiguousDate)
                 yield Finding("invalid-date", "warning" if ambiguous else "error", path, line, str(error))
+
+
+def unknown_statuses(scope: Scope) -> Iterator[Finding]:
+    """Once for each word, however many records have it."""
+    users = defaultdict(list)
+    for record in scope.view.catalog:
+        if record.written_status and record.status == "unknown":
+            word = re.split(r"(?<=\w)\s*(?:[(（,;:]|\s[\d–—-])", record.written_status)[0]
+            users[plain_words(word)].append((record.path, word))
+    for key, records in users.items():
+        path, word = min(records)
+        message = (
+            f"kb does not know the status `{word}` ({counted(len(records), 'decision')}), and takes it as live. "
+            f'Under [statuses] in .kb.toml, write `{json.dumps(word, ensure_ascii=False)} = "accepted"`, '
+            "or proposed, rejected, deprecated or superseded."
+        )
+        yield Finding("unknown-status", "warning", path, scope.line_of(path, word.lower()), message, key)
 
 
 def secrets(scope: Scope) -> Iterator[Finding]:

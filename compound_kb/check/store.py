@@ -16,6 +16,7 @@ from compound_kb.writing.inbox import Inbox
 
 CHECKS: tuple[Callable[[Scope], Iterable[Finding]], ...] = (
     content.frontmatter,
+    content.unknown_statuses,
     content.secrets,
     content.conflict_markers,
     pairs.supersessions,

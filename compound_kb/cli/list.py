@@ -72,6 +72,7 @@ def command(kind: tuple[str, ...], since: str | None, unembedded: bool, limit: i
 
 def _show(record: Record) -> None:
     status = status_today(record.as_fields())
+    status = record.shown_status if status == "unknown" else status
     remarks = [] if status in ("active", "accepted") else [status]
     remarks += [words.format(record.fact(key)) for key, words in _BESIDE_THE_STATUS.items() if record.fact(key)]
     title = styled(shorten(record.title, 80), dim=not record.live)

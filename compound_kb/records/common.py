@@ -6,15 +6,15 @@ from contextlib import suppress
 
 from compound_kb import clock
 from compound_kb.errors import KbError
-from compound_kb.records import globs, markup
+from compound_kb.records import globs, markup, roles
 from compound_kb.records.candidate import BASES
 from compound_kb.records.decisions import translation
 from compound_kb.records.document import Document
 from compound_kb.records.record import Facets, Parsed, Record
-from compound_kb.text import one_line, plain_words, printable, short_hash, shorten
+from compound_kb.text import composed, one_line, plain_words, printable, short_hash, shorten
 
 DATE_KEYS = ("date", "created", "created_date", "date_created", "created_at", "date_solved")
-SYMPTOM_KEYS = ("symptoms", "symptom", "errors", "error_messages")
+SYMPTOM_KEYS = ("symptoms", "symptom", "errors", "error_messages", "error", "error_message", "error_signature")
 PATH_KEYS = ("paths", "globs", "applyto", "files")
 GIST_LENGTH = 360
 MAX_PATHS = 500
@@ -82,7 +82,7 @@ def comma_separated(values: list[str]) -> list[str]:
 
 def cited_in(text: str) -> list[str]:
     """The files that a text names by a path. Most words have no slash, and are spared the pattern."""
-    found = _CITED_FILE.findall(" ".join(word for word in text.split() if "/" in word))
+    found = _CITED_FILE.findall(" ".join(composed(word) for word in text.split() if "/" in word))
     spaced = [path for path in _SPACED_FILE.findall(text) if "/" in path]
     return sorted({*found, *spaced})[:200]
 
@@ -107,6 +107,7 @@ def parse(path: str, kind: str, document: Document, parts: dict[str, str], title
     """Read a record whose body is already sorted into `parts` by role."""
     body = plain_words(" ".join(parts.values()))
     remedy = [parts.get(role, "") for role in ("root_cause", "fix", "decision", "steps")]
+    symptom_keys = dict.fromkeys([*SYMPTOM_KEYS, *filter(translation.role, roles.keys_of(document, "symptoms"))])
     record = Record(
         path=path,
         kind=kind,
@@ -115,14 +116,15 @@ def parse(path: str, kind: str, document: Document, parts: dict[str, str], title
         topic=shorten(printable(next(iter(comma_separated(document.values("area", "module"))), "")), 60),
         when=one_line(printable(document.value("applies_when", "description"))),
         gist=next(
-            filter(None, map(summary, [*remedy[1:], *document.values("summary", "solution"), parts.get("", "")])), ""
+            filter(None, map(summary, [*remedy[1:], *document.values("summary"), parts.get("", ""), remedy[0]])), ""
         ),
+        cause=summary(" ".join(roles.in_frontmatter(document, "root_cause"))),
         basis=next((basis for basis in BASES if basis == document.value("basis").lower()), ""),
         error_class=one_line(printable(document.value("error_class"))),
         source=document.value("source"),
         recurred=document.values("recurred"),
         tags=comma_separated(document.values("tags", "keywords")),
-        symptoms=document.values(*SYMPTOM_KEYS),
+        symptoms=document.values(*symptom_keys),
         paths=[globs.unescaped(glob) for glob in comma_separated(document.values(*PATH_KEYS))[:MAX_PATHS]],
         cited=cited_in(document.text),
         facts=_ladder_facts(document),
@@ -134,26 +136,17 @@ def parse(path: str, kind: str, document: Document, parts: dict[str, str], title
     )
     if document.flaw:
         record.flaw_line, record.flaw, record.flaw_cure = document.flaw
-    # A bare token such as `root_cause: logic_error` is a category, not a cause.
-    stated_cause = [said for said in document.values("root_cause", "solution") if " " in said]
-    placed = {
-        *_HEAD_KEYS,
-        *SYMPTOM_KEYS,
-        *DATE_KEYS,
-        *_BOOKKEEPING_KEYS,
-        "summary",
-        "description",
-        "root_cause",
-        "solution",
-    }
+    told = (role for role in ("problem", "root_cause", "fix") if roles.in_frontmatter(document, role))
+    placed = {*_HEAD_KEYS, *symptom_keys, *DATE_KEYS, *_BOOKKEEPING_KEYS, "summary", "description"}
+    placed.update(roles.keys_of(document, *told))
     others = set(parts) - {"problem", "symptoms", "context", "root_cause", "fix", "decision", "steps"}
     facets = Facets(
         title=record.title,
         head="\n".join(document.values(*_HEAD_KEYS, "summary", "description")),
         problem="\n".join([*record.symptoms, *(parts.get(role, "") for role in ("problem", "symptoms", "context"))]),
-        remedy="\n".join([*stated_cause, *remedy]),
+        remedy="\n".join(remedy),
         rest="\n".join(
             [*(parts[role] for role in sorted(others)), *document.values(*sorted(document.meta.keys() - placed))]
         ),
     )
-    return Parsed(record, facets)
+    return Parsed(record, Facets(*map(composed, facets)))

@@ -3,6 +3,7 @@
 import re
 
 from compound_kb.errors import KbError
+from compound_kb.text import composed
 
 _MAX_ALTERNATIVES = 64
 _MAX_WILDCARDS = 8
@@ -40,6 +41,7 @@ def _alternatives(glob: str) -> list[str]:
 
 def pattern(glob: str) -> str:
     """A regular expression for the paths that a glob names; empty if it names none."""
+    glob = composed(glob)
     # Most lessons name plain paths, and loading pathspec would be a tenth of their commit.
     if len(glob) <= MAX_CHARACTERS and re.fullmatch(r"\w[\w.-]*(?:/\w[\w.-]*)+", glob):
         return f"(?:^{re.escape(glob)}(?:/|$))"
@@ -61,6 +63,7 @@ def pattern(glob: str) -> str:
 
 def matches(expression: str, path: str) -> bool:
     """Whether a path fits what `pattern` gave. RE2 is slow to load, so it gets only what `re` could choke on."""
+    path = composed(path)
     if all(choice.count("*") + choice.count("+") <= _BACKTRACKABLE for choice in expression.split("|(?:^")):
         return bool(re.search(expression, path))
     from compound_kb import patterns
@@ -73,7 +76,7 @@ def matches(expression: str, path: str) -> bool:
 
 def fixed_start(glob: str) -> str:
     """The file or folder that holds everything the glob names; empty for the whole repository."""
-    glob = escaped(glob.strip().removeprefix("./"))
+    glob = escaped(composed(glob).strip().removeprefix("./"))
     if "/" not in glob.rstrip("/"):
         return ""
     plain = re.sub(r"(?s)\\(.)|[*?\[{].*", lambda found: found[1] or "\0", glob)

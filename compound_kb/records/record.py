@@ -20,6 +20,7 @@ class Record:
     topic: str = ""
     when: str = ""  # when to read it, if it says so
     gist: str = ""  # its fix, decision or rule in a few sentences
+    cause: str = ""  # if its frontmatter keeps it
     basis: str = ""  # observed, inferred or assumed
     error_class: str = ""
     source: str = ""  # the conversation that taught it
@@ -34,6 +35,13 @@ class Record:
     supersedes: list[str] = field(default_factory=list)
     superseded_by: list[str] = field(default_factory=list)
     distinct_from: list[str] = field(default_factory=list)
+    # The next six are a decision's alone, and three are references too.
+    amends: list[str] = field(default_factory=list)  # those of which it changes a part
+    supersedes_in_part: list[str] = field(default_factory=list)  # those of them that it says it supersedes
+    amended_by: list[str] = field(default_factory=list)
+    proviso: str = ""  # the words that its claims to supersede add to the names
+    own_status: str = ""  # what its file says, where a later decision's claim has retired it
+    written_status: str = ""  # one that we do not know
     fingerprint: str = ""  # equal for copies
     flaw: str = ""  # why it could be read only in part
     flaw_line: int = 1
@@ -57,6 +65,10 @@ class Record:
     @property
     def is_private(self) -> bool:
         return self.is_line and PRIVATE in self.facts
+
+    @property
+    def shown_status(self) -> str:
+        return self.written_status if self.status == "unknown" and self.written_status else self.status
 
     @property
     def live(self) -> bool:

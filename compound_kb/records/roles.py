@@ -27,6 +27,8 @@ _ROLES = {
     "status": r"(adr |current |decision )?(status|state)$",
 }
 _ROLE = re.compile("|".join(f"(?P<{role}>{pattern})" for role, pattern in _ROLES.items()))
+_IN_FRONTMATTER = ("problem", "root_cause", "fix")
+_CLASSIFYING = re.compile(r"^(issue|rule)|_(type|class|category|kind|date|id|url|commit|pr|version|status|time)s?$")
 _BOLD_LABEL = re.compile(r"\*\*([^*]{2,30}?)(?:[:：]\*\*|\*\*\s?[:：])\s*(.*)")
 
 
@@ -41,8 +43,18 @@ def find_section(document: Document, *roles: str) -> Section | None:
     return next((section for section in sections if role_of(section.heading) in roles), None)
 
 
+def keys_of(document: Document, *roles: str) -> list[str]:
+    """The keys of the frontmatter that are named as a section with one of these roles would be."""
+    return [key for key in document.meta if role_of(key) in roles and not _CLASSIFYING.search(key)]
+
+
+def in_frontmatter(document: Document, role: str) -> list[str]:
+    """A bare token such as `root_cause: logic_error` is a category, not a cause."""
+    return [said for said in document.values(*keys_of(document, role)) if not re.fullmatch(r"[!-~]+", said)]
+
+
 def text_by_role(document: Document) -> dict[str, str]:
-    """The body by role, with "" for the rest. A subsection without a role of its own takes its parent's."""
+    """The text by role, with "" for the rest. A subsection without a role of its own takes its parent's."""
     parts: dict[str, list[str]] = defaultdict(list)
     parents: list[tuple[int, str]] = []
     for section in document.sections:
@@ -60,6 +72,9 @@ def text_by_role(document: Document) -> dict[str, str]:
             if label and (labelled := role_of(label[1])) != "status":
                 current = labelled
             parts[current].append(label[2] if label and current else line.text)
+    for role in _IN_FRONTMATTER:
+        if said := in_frontmatter(document, role):
+            parts[role].insert(0, "\n\n".join([*said, ""]))
     return {role: "\n".join(lines).strip() for role, lines in parts.items()}
 
 

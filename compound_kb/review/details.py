@@ -52,7 +52,7 @@ def gaps(version: Version) -> Iterator[Finding]:
     if record.kind != "solution" or not record.live or not (record.symptoms or {"problem", "symptoms"} & parts.keys()):
         return
     has = {
-        "cause": parts.get("root_cause") or " " in document.value("root_cause") or _CAUSE.search(document.text),
+        "cause": parts.get("root_cause") or _CAUSE.search(document.text),
         "check": parts.get("verify") or document.value("verify", "verification") or _CHECK.search(document.text),
     }
     if lacking := [part for part, present in has.items() if not present]:

@@ -12,16 +12,29 @@ from compound_kb.records.record import Record
 from compound_kb.search.schema import OWN
 
 Rows = Callable[..., list[Any]]  # of the index, for a query and its parameters
-_OUTLINE = ("path", "kind", "title", "status", "date", "topic", "fingerprint", "flaw", "lesson", "supersedes", "tags")
+_OUTLINE: tuple[str, ...] = (
+    "path",
+    "kind",
+    "title",
+    "status",
+    "date",
+    "topic",
+    "fingerprint",
+    "flaw",
+    "lesson",
+    "supersedes",
+    "tags",
+)
+_OUTLINE += ("amends", "own_status", "written_status")
 
 
 def outline(record: Record) -> str:
     return json.dumps([getattr(record, name) for name in _OUTLINE])
 
 
-def own_records(rows: Rows) -> list[Record]:
+def own_records(rows: Rows, condition: str = "true") -> list[Record]:
     """In order of path."""
-    found = rows(f"select outline from records where {OWN} order by path")
+    found = rows(f"select outline from records where {OWN} and {condition} order by path")
     return [_Outlined(rows, *values) for values in json.loads(f"[{','.join([row[0] for row in found])}]")]
 
 
@@ -40,6 +53,9 @@ class _Outlined(Record):
             self.lesson,
             self.supersedes,
             self.tags,
+            self.amends,
+            self.own_status,
+            self.written_status,
         ) = values
 
     def as_fields(self) -> dict[str, Any]:

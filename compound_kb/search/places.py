@@ -8,6 +8,7 @@ from compound_kb.records import globs
 from compound_kb.search.index import Index
 from compound_kb.search.schema import ABOUT, IN_SCOPE, NAMED, OWN, TOPIC
 from compound_kb.tables.kinds import RECALLED_KINDS
+from compound_kb.text import composed
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -35,6 +36,7 @@ def by_path(index: Index, paths: Sequence[str], among: str = OWN) -> list[tuple[
 
 def ties(index: Index, path: str, among: str = OWN) -> list[tuple[int, str, bool, int]]:
     """The records that declare a file or dwell on it: each key, where its pattern starts, if declared, and the tie."""
+    path = composed(path)
     parts = path.split("/")
     starts = ["/".join(parts[:length]) for length in range(len(parts) + 1)]
     rows = index.rows(

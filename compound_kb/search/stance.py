@@ -5,6 +5,7 @@ from functools import cache
 from typing import NamedTuple
 
 from compound_kb.search.terms import terms
+from compound_kb.text import composed
 
 _NEGATION = (
     r"\b(?:never|not|no(?: longer)?|cannot|\w+n['’]t|dont|avoid|stop|without|instead of|rather than|forbid\w*"
@@ -127,7 +128,7 @@ def is_retyped(said: str, stored: str) -> bool:
 
 def _wording(text: str) -> list[str]:
     """Signs stay, since `>=`, `C++`, `1.10` and `*.ts` mean something."""
-    text = re.sub(r"[`\"“”]|(?<!\S)[-–—,.;:]+(?!\S)|[–—]", " ", text.casefold().replace("’", "'"))
+    text = re.sub(r"[`\"“”]|(?<!\S)[-–—,.;:]+(?!\S)|[–—]", " ", composed(text).casefold().replace("’", "'"))
     words = (word.lstrip("('‘").rstrip(".,;:!)'。") or word.strip(".,;:()") for word in text.split())
     text = re.sub(r"\b(?:do not|don'?t|never|instead of|rather than)\b", "not", " ".join(filter(None, words)))
     return re.sub(_ASIDES, " ", text).split()

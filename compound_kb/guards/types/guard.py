@@ -6,6 +6,7 @@ import re
 from functools import cache
 
 from compound_kb import patterns
+from compound_kb.text import composed
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -76,7 +77,7 @@ class Guard:
         """The last glob that names a path decides, as in `.gitignore`. No glob at all means every path."""
         places, folded = self.places.get(key, []), path.casefold()
         for includes, clues, expression in reversed(places):
-            if patterns.may_match(clues, folded) and re.search(expression, path):
+            if patterns.may_match(clues, folded) and re.search(expression, composed(path)):
                 return includes
         return not any(includes for includes, _, _ in places)
 

@@ -2,13 +2,15 @@
 
 import posixpath
 import re
+from collections.abc import Mapping
 
 from compound_kb.records import common, markup, roles
-from compound_kb.records.decisions import status, translation
+from compound_kb.records.decisions import claims, status, translation
 from compound_kb.records.decisions.fields import Field, read_fields
 from compound_kb.records.decisions.names import Name, name_of
 from compound_kb.records.document import Document
-from compound_kb.records.record import Parsed
+from compound_kb.records.record import Parsed, Record
+from compound_kb.text import plain_words, printable, shorten
 
 DATE_LABELS = (*common.DATE_KEYS, "decision_date", "decided", "last_updated", "updated")
 TEMPLATE_WORDS = re.compile(r"(?i)((adr|madr|decision|record)s?[-_ ])*template|title|short[-_]title.*")
@@ -62,6 +64,19 @@ def read(kind: str, path: str, name_in_store: str, document: Document) -> list[P
         markup.prose(field.value) for label in DATE_LABELS for field in fields if field.label == label and field.at_top
     ]
     record.date = common.date_in(*dates) or record.date
-    record.supersedes = status.predecessors(document, fields)
+    if record.status == "unknown":
+        written = (markup.prose(printable(place.value)).strip("*_`. ") for place in status.places(fields))
+        record.written_status = shorten(next(filter(plain_words, written), ""), 60)
+    said = claims.read(document, fields)
+    record.supersedes, record.proviso, record.supersedes_in_part, record.amends, record.amended_by = said
     record.superseded_by = [] if record.live else status.successors(document, fields)
     return [Parsed(record, facets)]
+
+
+def map_status(record: Record, document: Document, meanings: Mapping[str, str]) -> None:
+    """Apply [statuses] of the settings, which outranks our own words but not a flip."""
+    fields = read_fields(document)
+    meant = next(filter(None, (status.mapped(place.value, meanings) for place in status.places(fields))), "")
+    if meant and record.status != "superseded":
+        record.status, record.written_status = meant, ""
+        record.superseded_by = [] if record.live else status.successors(document, fields)

@@ -1,6 +1,7 @@
 """What a decision's status is, and which records it replaces or yields to."""
 
 import re
+from collections.abc import Mapping
 from functools import lru_cache
 from urllib.parse import unquote
 
@@ -9,7 +10,8 @@ from compound_kb.records.decisions.fields import Field
 from compound_kb.records.decisions.languages import ENGLISH, LANGUAGES, Wording
 from compound_kb.records.decisions.translation import english
 from compound_kb.records.document import Document
-from compound_kb.records.markup import LINK
+from compound_kb.records.markup import LINK, prose
+from compound_kb.text import plain_words
 
 _WORDS = {
     "superseded": r"super[sc]e+ded|superseed|replaced|obsoleted by",
@@ -23,9 +25,7 @@ _WORDS = {
 _WORD = re.compile(
     "(?<![a-z])(?:" + "|".join(f"(?P<{status}>{words})" for status, words in _WORDS.items()) + ")(?![a-z])", re.I
 )
-_PARTIAL = re.compile(r"(?i)\bpart(?:ly|ial|ially|s? of)\b|\bin part\b|\bonly\b|\bamend")
-_LINE_OPENING = r"[\s>*_|+-]*"
-_SUPERSEDES = re.compile(rf"(?i){_LINE_OPENING}(?:this \w+ )?(?:super[sc]edes|replaces)\b[\s:*_|]*")
+PARTIAL = re.compile(r"(?i)\bpart(?:ly|ial|ially|s? of)\b|\bin part\b|\bonly\b|\bamend")
 _SUPERSEDED_BY = re.compile(
     r"(?i)(?:super[sc]e+ded|replaced|deprecated|obsoleted)(?:[\s*_-]+(?:on )?[\d-]{8,10})?[\s*_-]*by\b[\s:*_|]*"
 )
@@ -86,7 +86,7 @@ def meaning(value: str) -> str:
     later = _SUPERSEDED_BY.search(value, found.end())
     # "Accepted, superseded by 12" is over; "Accepted (its cache superseded by 12)" is not.
     if later and re.fullmatch(r"(?i)[\W\d]*(?:(?:on|now|later|then|but)[\W\d]+)*", value[found.end() : later.start()]):
-        return status if _PARTIAL.search(value) else "superseded"
+        return status if PARTIAL.search(value) else "superseded"
     return status
 
 
@@ -115,7 +115,7 @@ def _overrides(later: Field, earlier: Field) -> bool:
     stages = ["unknown", "proposed", "accepted", "rejected", "deprecated", "superseded"]
     wrapped = later.line and earlier.line and later.line.number == earlier.line.number + 1 and len(earlier.value) > 60
     moved_on = stages.index(meaning(later.value)) > stages.index(meaning(earlier.value))
-    partial = _PARTIAL.search(english(later.value)) and meaning(later.value) == "superseded"
+    partial = PARTIAL.search(english(later.value)) and meaning(later.value) == "superseded"
     return moved_on and opens_with_status(later.value) and not wrapped and not partial
 
 
@@ -136,9 +136,7 @@ def status_of(document: Document, fields: list[Field]) -> str:
 def _whole(value: str) -> bool:
     value = translation.joined(value)
     return (
-        bool(references(value))
-        and not _PARTIAL.search(LINK.sub("", value))
-        and not re.search(r"\) +\(?[a-z]{3}", value)
+        bool(references(value)) and not PARTIAL.search(LINK.sub("", value)) and not re.search(r"\) +\(?[a-z]{3}", value)
     )
 
 
@@ -178,20 +176,8 @@ def successors(document: Document, fields: list[Field]) -> list[str]:
     return next(filter(None, map(references, phrases)), [])
 
 
-def predecessors(document: Document, fields: list[Field]) -> list[str]:
-    """Whom a record says that it replaces entirely."""
-    phrases = [
-        field.value for field in fields if field.form == "frontmatter" and field.label in ("supersedes", "replaces")
-    ]
-    previous = ""
-    for line in document.lines:
-        opens_paragraph = not previous[-1:].isalnum() or (not line.text[:1].isspace() and not line.text[:1].islower())
-        if line.prose and opens_paragraph and (said := _SUPERSEDES.match(text := english(line.text))):
-            phrase = text[said.end() :]
-            if phrase.startswith("[") or not LINK.search(phrase):
-                phrases.append(phrase)
-        previous = line.text
-    whole = [
-        phrase for phrase in phrases if not _PARTIAL.search(LINK.sub("", phrase)) and not re.search(r"\)['’]s", phrase)
-    ]
-    return list(dict.fromkeys(name for phrase in whole for name in references(phrase)))
+def mapped(value: str, meanings: Mapping[str, str]) -> str:
+    """What the settings make of a status that opens with their words; empty if they do not speak of it."""
+    said = plain_words(prose(_masked(value))) if meanings else ""
+    fitting = [words for words in meanings if re.match(rf"{re.escape(plain_words(words))}(?![a-z])", said)]
+    return meanings[max(fitting, key=len)] if fitting else ""
