@@ -9,6 +9,7 @@ from compound_kb.guards.trial import Trial
 from compound_kb.guards.types.guard import Guard
 from compound_kb.records import intake
 from compound_kb.records.candidate import Sighting, Submission
+from compound_kb.redact import redact
 from compound_kb.repeats import mistakes
 from compound_kb.repeats.history import History
 from compound_kb.repeats.mistakes import Mistake
@@ -64,6 +65,9 @@ def guard_over(mistake: Mistake, guards: Sequence[Guard]) -> Guard | None:
 def _submission_for(repo: Repo, mistake: Mistake, history: Sequence[Outcome]) -> Submission | None:
     """None where no guard can be written for it, as when its command has a secret in it."""
     form, error = mistake.form, shorten(mistake.complaint, _ERROR_CHARACTERS)
+    # Examples are stored as they are, and the history may be older than today's rules.
+    if any(redact(example) != example for example in (form.example, mistake.cure)):
+        return None
     said = {
         "kind": "guard",
         "title": f"Do not run {mistake.name}",

@@ -70,6 +70,7 @@ def _key(quotes: list[str]) -> str:
 
 def _ask(model: Model, groups: list[list[str]]) -> list[str | None]:
     """In the order of the groups. None where the answer is missing or of no use."""
+    groups = [list(map(redact, quotes)) for quotes in groups]  # the history may be older than today's rules
     asked = (json.dumps({"group": n, "said": quotes}, ensure_ascii=False) for n, quotes in enumerate(groups, 1))
     answers = model.ask(templates.load("repeats.md"), "\n".join([_OPENING, *asked]), _SCHEMA).get("lines")
     if not isinstance(answers, list):

@@ -16,6 +16,7 @@ if TYPE_CHECKING:
 
 _KEPT = 500  # beside the dismissed ones, which stay
 _LONGEST_PLAIN_WORD = 15
+_PATH_MARKS = str.maketrans("/._-", "    ")
 # Made by the first delivery, so that an older usage.db opens where it cannot be written.
 _TABLE = """create table if not exists deliveries (id integer primary key, path text, conversation text, time text,
                                                    why text, clues text, dismissed integer default 0)"""
@@ -88,8 +89,9 @@ def _better(clues: Clues, dismissed: Clues) -> list[str]:
 
 def _redacted(clues: Clues, text: str) -> Clues:
     """Terms and error shapes are the lesson's own, but it too may hold a secret or an address."""
-    is_plain = all(term.isalpha() and len(term) <= _LONGEST_PLAIN_WORD for term in clues.get("words", ()))
-    if not text or (is_plain and "@" not in text and "path" not in clues):
+    in_paths = [word for path in clues.get("path", ()) for word in path.translate(_PATH_MARKS).split(" ")]
+    is_plain = all(word.isalpha() and len(word) <= _LONGEST_PLAIN_WORD for word in (*clues.get("words", ()), *in_paths))
+    if not text or (is_plain and "@" not in text):
         return {why: list(dict.fromkeys(found)) for why, found in clues.items()}
 
     from compound_kb.redact import redact  # slow to load

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Iterable
 
+from compound_kb.redact import CLUES_ACROSS_LINES
 from compound_kb.text import printable
 
 SUCCESS_CHARACTERS = 600
@@ -13,7 +14,6 @@ VERDICT_CHARACTERS = 400
 LINE_CHARACTERS = 300
 
 _MARK_CHARACTERS = 25
-_SECRETS_ACROSS_LINES = ("PRIVATE KEY", "earer", "Basic")
 _ERROR_CLUES = (
     "err",
     "fail",
@@ -57,7 +57,7 @@ def excerpt(output: str, failed: bool, clean: Callable[[str], str]) -> str:
     output = output.rstrip().lstrip("\n")
     size = FAILURE_CHARACTERS if failed else SUCCESS_CHARACTERS
     if len(output) > size:
-        if any(clue in output for clue in _SECRETS_ACROSS_LINES):
+        if any(clue in output for clue in CLUES_ACROSS_LINES):
             output = clean(output)
         lines = output.split("\n")
         errors = _errors_between_ends(lines) if failed else []
