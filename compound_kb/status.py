@@ -52,9 +52,13 @@ def survey(repo: Repo) -> dict[str, Any]:
         warnings.append(f"a hook or a command failed lately; see {faults}")
     for when, what in log.unread(repo, since=time.time() - _FAULTS_SHOWN_FOR):
         warnings.append(f"{printable(what)}, last at {when}; a newer kb may understand it")
+    if why := repo.layout.why_no_log():
+        warnings.append(why)
     usage = Usage(repo)
+    in_log = Counter(repo.layout.log_of(record.path) for record in records if record.kind == "decision")
     return {
         "stores": {kind: {"path": store.folder, "off": store.off} for kind, store in repo.layout.stores.items()},
+        "logs": [{"path": log, "records": in_log[log]} for log in repo.layout.logs],
         "shared": updating.states(repo, view.index.shared_counts()),
         "records": dict(sorted(Counter(record.kind for record in records).items())),
         "pointers": [name for name in repo.layout.memory_files if memory.BEGIN in repo.read(name)],

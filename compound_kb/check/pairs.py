@@ -90,7 +90,7 @@ def rival_successors(scope: Scope) -> Iterator[Finding]:
 
 
 def numbers(scope: Scope) -> Iterator[Finding]:
-    for (first, *others), newcomers in clashes.find(scope.view.repo, scope.view.catalog):
+    for (first, *others), newcomers, _ in clashes.find(scope.view.repo, scope.view.catalog):
         for record in others:
             cure = (
                 "Run `kb sync`, which gives this one the next free number."
@@ -107,7 +107,8 @@ def copies(scope: Scope) -> Iterator[Finding]:
     uses = Counter(map(attrgetter("fingerprint"), stored))
     for record in stored:
         if uses[record.fingerprint] > 1 and record.fingerprint and record.live:
-            by_text[record.kind, record.fingerprint].append(record)
+            # Each log may open with the same decision to keep one.
+            by_text[record.kind, scope.view.repo.layout.log_of(record.path), record.fingerprint].append(record)
     for records in by_text.values():
         for record, other in _blamed(scope, records) if len(records) > 1 else ():
             if not catalog.told_apart(record, other):

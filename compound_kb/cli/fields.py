@@ -42,6 +42,16 @@ def answer_options(command: Command) -> Command:
     return command
 
 
+def refs_from_the_root(location: Location, given: dict[str, Any]) -> dict[str, Any]:
+    """Packages repeat each other's paths, so a record's path that exists from the current folder means that file."""
+
+    def rooted(ref: str) -> str:
+        return from_the_root(location, [ref])[0] if ref and os.path.isfile(ref) else ref
+
+    several = {key: tuple(map(rooted, given[key])) for key in ("supersedes", "amends")}
+    return given | several | {"into": rooted(given["into"])}
+
+
 def from_the_root(location: Location, paths: Iterable[str]) -> tuple[str, ...]:
     """A path that exists from the current folder means that file. Any other is from the root already."""
     found = []

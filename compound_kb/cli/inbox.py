@@ -9,6 +9,7 @@ from compound_kb.cli import completion, fields, output, proposals
 from compound_kb.hooks import retro
 from compound_kb.records import intake
 from compound_kb.records.candidate import FIELDS, Answer, Submission
+from compound_kb.repo import logs
 from compound_kb.repo.repository import Repo
 from compound_kb.tables.kinds import PROPOSED_KINDS
 from compound_kb.text import counted
@@ -129,6 +130,7 @@ def _answer(repo: Repo, content: bytes, name: str, as_json: bool) -> int:
 
 
 def _redirected(repo: Repo, submission: Submission, given: dict[str, Any]) -> Submission:
+    given = fields.refs_from_the_root(repo, given)
     answer = intake.answer_from({**given, "into": [given["into"]] if given["into"] else []}, "The answer")
     changes = {name: given[name] for name in ("kind", *FIELDS) if given[name]}
     if changes:
@@ -138,4 +140,6 @@ def _redirected(repo: Repo, submission: Submission, given: dict[str, Any]) -> Su
             answer=Answer(),
             judgment=None,
         )
+    if answer and (here := logs.current_folder(repo)):  # a number means what it does where it is typed
+        submission = replace(submission, folder=here)
     return replace(submission, answer=answer or submission.answer)

@@ -4,7 +4,8 @@ import click
 
 from compound_kb.cli import consent, output, status
 from compound_kb.harvest import sources
-from compound_kb.install import agent_setup, setup
+from compound_kb.install import agent_setup, setup, stores
+from compound_kb.repo import settings
 from compound_kb.repo.repository import Repo
 from compound_kb.status import survey
 from compound_kb.tables import extractors
@@ -66,6 +67,8 @@ def command(
         output.emit(found | {"staged": staged})
         return
     status.show(found)
+    if settings.FILE in staged and (adopted := stores.adoptions(Repo())):
+        output.say("\n".join(["", *adopted]))
     output.say(f"\nStaged {', '.join(staged)}." if staged else "\nNothing to stage.")
     for client in BY_NAME.values():
         if client.setup_note and client.settings in staged:

@@ -31,7 +31,7 @@ def command(text: tuple[str, ...], paths: tuple[str, ...], as_json: bool) -> Non
     said = sys.stdin.buffer.read().decode("utf-8", "replace") if text == ("-",) else " ".join(text)
     # A path is taken from the current folder if it is there, and otherwise from the root.
     inside = [location.relative(os.path.abspath(path) if os.path.exists(path) else path) for path in paths]
-    index = Index(location)
+    index = Index(location, finds_logs=True)
     if creative := holds.creative(index):
         output.note(holds.worded(creative))
     records = advice.chosen(index, said, list(filter(None, inside)))

@@ -26,7 +26,7 @@ def command(query: tuple[str, ...], kind: tuple[str, ...], limit: int, as_json: 
     Example:
       kb search "database is locked" --kind solution
     """
-    index = Index(Location())
+    index = Index(Location(), finds_logs=True)
     results = search(index, " ".join(query), kind or LISTED_KINDS, limit)
     found = {result["path"] for result in results}
     output.warn_of_flaws([flaw for flaw in index.flaws() if flaw[0] in found])

@@ -35,7 +35,11 @@ def command(as_json: bool) -> None:
 
 def show(found: dict[str, Any]) -> None:
     for kind, store in found["stores"].items():
-        _row(f"{kind.capitalize()}s", store["off"] or f"{found['records'].get(kind, 0)} in {store['path']}")
+        whole = {"path": store["path"], "records": found["records"].get(kind, 0)}
+        main, *more_logs = found["logs"] if kind == "decision" else [whole]
+        _row(f"{kind.capitalize()}s", store["off"] or f"{main['records']} in {main['path']}")
+        for log in more_logs:
+            _row("", f"{log['records']} in {log['path']}")
     if others := [counted(count, kind) for kind, count in found["records"].items() if kind not in found["stores"]]:
         _row("Also", ", ".join(others))
     for store in found["shared"]:

@@ -41,7 +41,7 @@ def search(query: str, kind: str = "", limit: int = 10) -> dict[str, Any]:
         if kind and kind not in LISTED_KINDS:
             raise KbError(f"`{kind}` is no kind. Use one of: {', '.join(LISTED_KINDS)}.")
         kinds = [kind] if kind else LISTED_KINDS
-        return {"results": ranking.search(Index(repo), query, kinds, min(max(limit, 1), _MAX_RESULTS))}
+        return {"results": ranking.search(Index(repo, finds_logs=True), query, kinds, min(max(limit, 1), _MAX_RESULTS))}
 
 
 @server.tool(annotations=_READS)
@@ -56,7 +56,9 @@ def recall(text: str = "", path: str = "") -> dict[str, Any]:
     """Get the few lessons that fit a task, an error or a file that you are about to change. Usually there are none."""
     with _repository() as repo:
         paths = list(filter(None, [path and repo.relative(path)]))
-        return {"results": [advice.described(each) for each in advice.chosen(Index(repo), text, paths)]}
+        return {
+            "results": [advice.described(each) for each in advice.chosen(Index(repo, finds_logs=True), text, paths)]
+        }
 
 
 @server.tool(annotations=_ADDS)

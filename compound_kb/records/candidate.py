@@ -146,6 +146,7 @@ class Submission:
     objection: str = ""  # why it fails the quality bar
     id: str = ""
     origin: str = ""  # one of ORIGINS, or none
+    folder: str | None = None  # where it was handed in, which may choose its log; the first plan fills it in
 
     def __post_init__(self) -> None:
         said = self.candidate

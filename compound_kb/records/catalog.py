@@ -3,23 +3,46 @@
 import posixpath
 import re
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
+from functools import cache
+from itertools import islice
 from operator import attrgetter
 
 from compound_kb.errors import KbError
-from compound_kb.records.decisions.names import name_of
+from compound_kb.records.decisions import annexes
+from compound_kb.records.decisions.names import name_of, series_of
 from compound_kb.records.record import Record
+from compound_kb.repo import evidence
 from compound_kb.text import plain_words
+
+_NEIGHBOURS = 8
 
 
 class AmbiguousRef(KbError):
     def __init__(self, ref: str, records: list[Record]) -> None:
-        super().__init__(f"`{ref}` could be {' or '.join(record.path for record in records)}. Give the path.")
+        choices = " or ".join(record.path for record in records)
+        elsewhere = "" if len(records) > 1 else ", which is in another package's log"
+        super().__init__(f"`{ref}` could be {choices}{elsewhere}. Give the path.")
         self.records = records
+
+
+class Stored(list[Record]):
+    """A repository's records, with what a catalog of them needs in order to tell whose number is meant."""
+
+    def __init__(
+        self, records: Iterable[Record], log_of: Callable[[str], str], content: Callable[[str], bytes | None]
+    ) -> None:
+        super().__init__(records)
+        self.log_of = log_of  # the decision log that holds a file
+        self.content = content  # asked only where decisions share a number
 
 
 class Catalog:
     def __init__(self, records: Iterable[Record]) -> None:
+        stored = records if isinstance(records, Stored) else Stored([], lambda _: "", lambda _: None)
+        self._log_of = stored.log_of
+        self._signs = cache(lambda path: evidence.signs_in(stored.content(path) or b""))
+        self._annexes: dict[tuple[str, ...], dict[str, annexes.Annex]] = {}
         self._records = {record.path: record for record in records}
         self._by_kind: dict[str, dict[str, Record]] = defaultdict(dict)
         for path, record in self._records.items():
@@ -68,10 +91,12 @@ class Catalog:
             if record.kind in self._by_folder:
                 self._by_folder[record.kind][record.path.rpartition("/")[0]][record.path] = record
         self._aliases = None
+        self._annexes.clear()
 
-    def find(self, ref: str) -> Record:
-        """The one record that a path, a slug or a decision's number names."""
+    def find(self, ref: str, log: str = "") -> Record:
+        """The one record that a path, a slug or a decision's number names. One in `log` is meant before any other."""
         found = self._named(ref)
+        found = [record for record in found if log and self._log_of(record.path) == log] or found
         # A rule or a guard often has its lesson's slug, which still means the lesson.
         found = [record for record in found if not record.lesson] or found
         if len(found) > 1:
@@ -91,6 +116,11 @@ class Catalog:
         for written in references:
             beside = self.get(posixpath.normpath(posixpath.join(posixpath.dirname(record.file), written)))
             named = [beside] if beside else self._named(written) or self._named(posixpath.basename(written))
+            if not beside and (log := self._log_of(record.file)):
+                # A number means nothing outside its own log. A name may.
+                own = [other for other in named if self._log_of(other.path) == log]
+                named = own if number_in(written) is not None else own or named
+                named = [exact] if (exact := self.get(written)) else named
             if len(named) > 1:
                 named = [
                     other
@@ -99,6 +129,16 @@ class Catalog:
                 ] or named
             found += [other for other in named if other is not record]
         return found
+
+    def annexes_among(self, namesakes: list[Record]) -> dict[str, annexes.Annex]:
+        """Of decisions with one number in one log, those that are annexes."""
+        paths = tuple(record.path for record in namesakes)
+        if paths not in self._annexes:
+            beside = self.by_folder("decision").get(posixpath.dirname(min(paths, key=lambda path: path.count("/"))), ())
+            latest = sorted((record.path for record in beside), reverse=True)
+            near = islice((path for path in latest if path not in paths and series_of(path)), _NEIGHBOURS)
+            self._annexes[paths] = annexes.find(namesakes, list(near), self._signs)
+        return self._annexes[paths]
 
     def lesson_of(self, record: Record) -> Record | None:
         """A line is found by its slug too, since it may lie in either memory file."""
@@ -138,10 +178,27 @@ class Catalog:
             for record in self.of_kind(*self._by_kind):
                 for alias in _aliases(record):
                     self._aliases[alias].append(record)
-        number = re.fullmatch(r"(?i)(?:[a-z]++[- _]?){0,3}?#?0*(\d{1,6})", ref)
-        by_name = self._aliases.get(ref.lower().removesuffix(".md"), [])
-        is_number = number and re.match(r"(?i)[#\d]|.*(dr|decision|rfc)", ref)
-        return by_name or (self._aliases.get(f"#{number[1]}", []) if number and is_number else [])
+        by_name, number = self._aliases.get(ref.lower().removesuffix(".md"), []), number_in(ref)
+        if number is None:
+            return by_name
+        # A file that is called `0007.md` must not hide the seventh decision of another log.
+        if by_name and not all(record in self._aliases.get(f"#{number}", []) for record in by_name):
+            return by_name
+        by_log = defaultdict(list)
+        for record in self._aliases.get(f"#{number}", []):
+            by_log[self._log_of(record.path)].append(record)
+        found = []
+        for namesakes in by_log.values():
+            attached = self.annexes_among(namesakes) if len(namesakes) > 1 else {}
+            decisions = [record for record in namesakes if record.path not in attached]
+            found += [record for record in decisions if record in by_name] or decisions
+        return found
+
+
+def number_in(ref: str) -> int | None:
+    """The number, if that is all that a reference gives: `7`, `ADR-0007`."""
+    number = re.fullmatch(r"(?i)(?:[a-z]++[- _]?){0,3}?#?0*(\d{1,6})", ref.strip())
+    return int(number[1]) if number and re.match(r"(?i)\s*[#\d]|.*(dr|decision|rfc)", ref) else None
 
 
 def _aliases(record: Record) -> set[str]:

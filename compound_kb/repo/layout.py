@@ -3,39 +3,28 @@
 import os
 import posixpath
 import re
-from contextlib import suppress
+from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 
 from compound_kb.errors import KbError
-from compound_kb.repo import files, settings
+from compound_kb.repo import files, logs, settings
 from compound_kb.repo.location import Location
 from compound_kb.tables.clients import CLIENTS, DEFAULT, MEMORY_FILES, RULE_FOLDERS, SKILL_FOLDERS, Client
 from compound_kb.tables.kinds import COMMON_FOLDER, KINDS, KINDS_WITH_A_STORE, names
 
-_ADR_DIR = ".adr-dir"
 _CANTRIPS = "docs/agents/cantrips-loop.md"
 _PLUGIN_CONFIG = ".compound-engineering/config.yaml"
-CONFIG_FILES = (settings.FILE, _ADR_DIR, _CANTRIPS, _PLUGIN_CONFIG)
+CONFIG_FILES = (settings.FILE, logs.ADR_DIR, _CANTRIPS, _PLUGIN_CONFIG)
 
 GLOSSARY = "CONCEPTS.md"
-USUAL_ADR_FOLDERS = tuple(
-    f"{parent}{name}"
-    for parent in ("docs/", "doc/", "docs/architecture/", "doc/architecture/", "")
-    for name in ("adr", "adrs", "decisions")
-)
+USUAL_ADR_FOLDERS = logs.USUAL_FOLDERS
 
 
 class Store(NamedTuple):
     folder: str
     off: str = ""  # why it takes no writes, with the remedy; empty if it does
     off_by_cantrips: bool = False
-
-
-def _has_numbered_file(folder: str) -> bool:
-    with suppress(OSError), os.scandir(folder) as entries:
-        return any(re.search(r"\d.*\.md$", entry.name) for entry in entries)
-    return False
 
 
 class Layout:
@@ -46,8 +35,9 @@ class Layout:
         # Where other tools, or the files themselves, say that a store is; and which file says so.
         found = {
             "solution": (f"{docs_root[1]}/solutions" if docs_root else "", _PLUGIN_CONFIG),
-            "decision": (self._read(_ADR_DIR).strip() or self._usual_adr_folder(), _ADR_DIR),
+            "decision": (self._read(logs.ADR_DIR).strip() or self._usual_adr_folder(), logs.ADR_DIR),
         }
+        self.named_by_plugin = bool(docs_root)
         self.stores: dict[str, Store] = {}  # of the kinds that have a table of settings to themselves
         for kind in KINDS_WITH_A_STORE:
             folder, named_by = found.get(kind, ("", ""))
@@ -59,11 +49,45 @@ class Layout:
         self._by_kind = dict(self.stores)
         for kind in names(lambda row: row.setting == COMMON_FOLDER):
             self._by_kind[kind] = common._replace(folder=self._inside(f"{common.folder}/{kind}s", COMMON_FOLDER))
-        self.folders = [(store.folder, kind) for kind, store in self._by_kind.items()]
-        self.folders += [(folder, "rule") for folder in self._real(RULE_FOLDERS)]
-        self.folders += [(folder, "skill") for folder in self._real(SKILL_FOLDERS)]
-        self.folders.sort(key=lambda entry: -len(entry[0]))  # a store inside another wins
+        self._named = [(store.folder, kind) for kind, store in self._by_kind.items()]
+        self._named += [(folder, "rule") for folder in self._real(RULE_FOLDERS)]
+        self._named += [(folder, "skill") for folder in self._real(SKILL_FOLDERS)]
+        self._named.sort(key=lambda entry: -len(entry[0]))  # a store inside another wins
         self.memory_files = self._real(MEMORY_FILES)  # each link followed to its target
+
+    @cached_property
+    def logs(self) -> list[str]:
+        """Every decision log: the main one, then those that are called a log, then the rest."""
+        others = [
+            log for log in logs.found(self._location) if not any(logs.holds(folder, log) for folder, _ in self._named)
+        ]
+        others = [
+            log for log in others if not any(logs.is_named_so(top) and log.startswith(f"{top}/") for top in others)
+        ]
+        return [self.folder_of("decision"), *sorted(others, key=lambda log: not logs.is_named_so(log))]
+
+    @cached_property
+    def folders(self) -> list[tuple[str, str]]:
+        """Each folder that holds records, with their kind."""
+        return sorted([*self._named, *((log, "decision") for log in self.logs[1:])], key=lambda entry: -len(entry[0]))
+
+    def log_of(self, path: str) -> str:
+        """The decision log that holds this file, if one does."""
+        return max((log for log in self.logs if logs.holds(log, path)), key=len, default="")
+
+    def log_near(self, place: str) -> str:
+        """The log of the package around this file or folder. Empty where the place speaks for none."""
+        return logs.nearest(self.logs, place)
+
+    def why_no_log(self) -> str:
+        """Release 1 could take a folder of tickets for the log, and its settings still say so."""
+        folder = self.folder_of("decision")
+        if self._settings.states("decisions", "enabled") or not logs.holds_work(self._location, folder):
+            return ""
+        return (
+            f"{folder} holds tickets, plans or the like, so no decision is written there; change `path` under "
+            f"[decisions] in {settings.FILE}, or add `enabled = true` there if it is your decision log"
+        )
 
     def folder_of(self, kind: str) -> str:
         return self._by_kind[kind].folder
@@ -77,9 +101,11 @@ class Layout:
         if path == GLOSSARY or path in self.memory_files:
             return "memory"
         if path.lower().endswith((".md", ".mdc")):
-            for folder, kind in self.folders:
+            for folder, kind in self._named:
                 if path.startswith(f"{folder}/"):
                     return kind
+        if "/" in path and path.lower().endswith(logs.SUFFIXES) and self.log_of(path):
+            return "decision"
         return "memory" if posixpath.basename(path) in MEMORY_FILES else None
 
     def line_files(self) -> list[str]:
@@ -99,8 +125,12 @@ class Layout:
         return files.read_text(Path(self._location.root, inside), name) if inside else ""
 
     def _usual_adr_folder(self) -> str:
-        present = [name for name in USUAL_ADR_FOLDERS if os.path.isdir(os.path.join(self._location.root, name))]
-        in_use = [name for name in present if _has_numbered_file(os.path.join(self._location.root, name))]
+        if self._settings.get("decisions", "path"):
+            return ""
+        here = self._location
+        present = [name for name in USUAL_ADR_FOLDERS if os.path.isdir(os.path.join(here.root, name))]
+        present = [name for name in present if not logs.holds_work(here, name)]
+        in_use = [name for name in present if any(re.search(r"\d", path) for path in logs.files_in(here, name))]
         return (in_use or [name for name in present if "/" in name] or USUAL_ADR_FOLDERS)[0]
 
     def _store(self, table: str, usual: str, named_by: str) -> Store:

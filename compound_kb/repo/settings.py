@@ -69,6 +69,9 @@ class Settings:
     def speaks_of(self, table: str) -> bool:
         return table in self._tables
 
+    def states(self, table: str, key: str) -> bool:
+        return key in self._tables.get(table, {})
+
     def get(self, table: str, key: str) -> Any:
         return self._tables.get(table, {}).get(key, DEFAULTS[table][key])
 

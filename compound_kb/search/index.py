@@ -22,9 +22,12 @@ _WAIT_SECONDS = 120
 
 
 class Index:
-    def __init__(self, location: Location, thorough: bool = False) -> None:
-        """`thorough` also searches the tree for memory files that have appeared, which no signature shows."""
-        self.location, self._thorough = location, thorough
+    def __init__(self, location: Location, thorough: bool = False, finds_logs: bool = False) -> None:
+        """`thorough` also searches the tree for memory files that have appeared, which no signature shows.
+
+        Nor does one show a new decision log. `finds_logs` asks git about those, which the agent hook has no time for.
+        """
+        self.location, self._thorough, self._finds_logs = location, thorough, finds_logs
         self._path = location.worktree_state("index.db")
         try:
             self._open()
@@ -95,7 +98,7 @@ class Index:
         if meta and meta.get("version") != VERSION:
             raise sqlite3.DatabaseError("written by another version")
         lines = signatures(self.location, *json.loads(meta["watched"])) if meta else []
-        if meta and not self._thorough and "\n".join(lines) == meta["signatures"]:
+        if meta and not self._thorough and "\n".join(lines) == meta["signatures"] and self._knows_logs(meta):
             return None
 
         from compound_kb.search.refresh import refresh
@@ -103,11 +106,20 @@ class Index:
         self.db.executescript(f"pragma synchronous = off; begin immediate; {TABLES}")
         try:
             refresh(self.db, self.location, meta, lines, self._thorough)
+            self.db.execute("insert or replace into meta values ('logs', ?)", (self._logs(),))
             self.db.execute("commit")
         except BaseException:
             self.db.close()
             raise
         return None
+
+    def _knows_logs(self, meta: dict[str, str]) -> bool:
+        return not self._finds_logs or meta.get("logs") == self._logs()
+
+    def _logs(self) -> str:
+        from compound_kb.repo import logs
+
+        return json.dumps(logs.found(self.location))
 
     def _rebuild(self) -> None:
         if hasattr(self, "db"):

@@ -5,9 +5,11 @@ import os
 from typing import Any
 
 from compound_kb import clock
-from compound_kb.records.catalog import Catalog
+from compound_kb.records.catalog import AmbiguousRef, Catalog, number_in
 from compound_kb.records.document import MAX_BYTES
 from compound_kb.records.record import Record
+from compound_kb.repo import logs
+from compound_kb.repo.layout import Layout
 from compound_kb.repo.settings import SharedStore
 from compound_kb.search.usage import READ, Usage
 from compound_kb.search.views import WorkingView
@@ -21,11 +23,24 @@ def summary(catalog: Catalog, record: Record) -> dict[str, Any]:
     return facts | {"date": record.date or None, "superseded_by": [other.path for other in catalog.successors(record)]}
 
 
-def find(view: WorkingView, ref: str) -> Record:
+def find(view: WorkingView, ref: str, to_change: bool = True) -> Record:
     """A path may also be given as the shell completes it, from the current folder."""
     records.refuse_change(view.repo, ref)
     from_here = view.repo.relative(os.path.abspath(ref)) if os.path.isfile(ref) else None
-    return view.catalog.get(ref) or view.catalog.get(from_here or "") or view.catalog.find(ref)
+    layout = view.repo.layout
+    log = layout.log_near(logs.current_folder(view.repo))
+    found = view.catalog.get(from_here or "") or view.catalog.get(ref)
+    return found or (changeable(view.catalog, layout, ref, log) if to_change else view.catalog.find(ref, log))
+
+
+def changeable(catalog: Catalog, layout: Layout, ref: str, log: str) -> Record:
+    """From one package, a number that only another has may well be a slip."""
+    found = catalog.find(ref, log)
+    if log and found.kind == "decision" and number_in(ref) is not None:
+        theirs = layout.log_of(found.path)
+        if theirs not in (log, layout.logs[0]) and not logs.holds(logs.package_of(theirs), log):
+            raise AmbiguousRef(ref, [found])
+    return found
 
 
 def path_of(view: WorkingView, ref: str) -> str:
@@ -44,7 +59,7 @@ def show(view: WorkingView, ref: str) -> dict[str, Any]:
         record, successors, text = _shared(view, store, ref)
         facts = summary(Catalog([]), record) | {"superseded_by": successors}
     else:
-        record = find(view, ref)
+        record = find(view, ref, to_change=False)
         facts, text = summary(view.catalog, record), _text(view, record)
     Usage(view.repo).note(READ, [record.path], f"shown on {clock.today()}")
     return facts | {"origin": record.origin, "text": text}

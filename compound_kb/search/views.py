@@ -5,7 +5,7 @@ import os
 from functools import cached_property
 
 from compound_kb.records import loaded, readers
-from compound_kb.records.catalog import Catalog
+from compound_kb.records.catalog import Catalog, Stored
 from compound_kb.records.record import Record
 from compound_kb.repo import files
 from compound_kb.repo.git import SYMLINK_MODE, Entry
@@ -17,11 +17,11 @@ from compound_kb.search.index import Index
 class WorkingView:
     def __init__(self, repo: Repo, thorough: bool = False) -> None:
         self.repo = repo
-        self.index = Index(repo, thorough)
+        self.index = Index(repo, thorough, finds_logs=True)
 
     @cached_property
     def records(self) -> list[Record]:
-        return outlines.own_records(self.index.rows)
+        return Stored(outlines.own_records(self.index.rows), self.repo.layout.log_of, self.content)
 
     @cached_property
     def catalog(self) -> Catalog:
@@ -74,7 +74,7 @@ class GitView:
         records = [record for record in working if record.path in same or record.file in same]
         for path, content in zip(others, git.blobs(list(others.values())), strict=True):
             records += [parsed.record for parsed in readers.read_file(layout, path, content or b"")]
-        return records
+        return Stored(records, layout.log_of, self.content)
 
     @cached_property
     def paths(self) -> list[str]:

@@ -15,6 +15,7 @@ from compound_kb.sync import history
 class Clash(NamedTuple):
     records: list[Record]  # in the order in which they reached the default branch
     newcomers: list[Record]  # those that kb may renumber: not the first, nor one from before it was set up
+    annexes: dict[str, str]  # each with the decision that it belongs to, if it says
 
 
 def find(repo: Repo, catalog: Catalog) -> list[Clash]:
@@ -22,6 +23,12 @@ def find(repo: Repo, catalog: Catalog) -> list[Clash]:
     for record in catalog.of_kind("decision"):
         by_number[series_of(record.path)].append(record)
     shared = [(series[0], records) for series, records in by_number.items() if series and len(records) > 1]
+    annexes = {series_of(records[0].path): _annexes(repo, catalog, records) for _, records in shared}
+    shared = [
+        (folder, decisions)
+        for folder, records in shared
+        if len(decisions := [each for each in records if each.path not in annexes[series_of(each.path)]]) > 1
+    ]
     if not shared:
         return []
     git, adoption = repo.git, changes.adoption(repo)
@@ -39,5 +46,24 @@ def find(repo: Repo, catalog: Catalog) -> list[Clash]:
         newcomers = [record for record in later if record.path not in from_before_kb]
         if may_be_imported:
             newcomers = [record for record in newcomers if order[record.path] != order[first.path]]
-        clashes.append(Clash(records, newcomers))
+        clashes.append(Clash(records, newcomers, annexes[series_of(first.path)]))
     return clashes
+
+
+def _annexes(repo: Repo, catalog: Catalog, namesakes: list[Record]) -> dict[str, str]:
+    """A bare file is no annex if it and the decision were written on branches that could not see each other."""
+    found = catalog.annexes_among(namesakes)
+    decisions = [record.path for record in namesakes if record.path not in found]
+    doubted = [path for path, annex in found.items() if annex.by_form_alone]
+    sides = changes.parents(repo) if doubted else []
+    paths = [*decisions, *doubted]
+    commits = (
+        repo.git.log("--format=%H", "--no-renames", "--diff-filter=A", *sides, "--", *paths).split() if sides else []
+    )
+    trees = [repo.git.entries(paths, commit).keys() for commit in commits] if len(commits) > 1 else []
+    apart = {
+        path
+        for path in doubted
+        if any(path in tree for tree in trees) and not any(path in tree and tree & set(decisions) for tree in trees)
+    }
+    return {path: annex.owner for path, annex in found.items() if path not in apart}

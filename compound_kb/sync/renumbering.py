@@ -9,6 +9,7 @@ from compound_kb.records import markup
 from compound_kb.records.decisions import contents
 from compound_kb.records.decisions.names import name_of, number_of, series_of
 from compound_kb.records.record import Record
+from compound_kb.repo import changes
 from compound_kb.sync import clashes, history
 from compound_kb.sync.clashes import Clash
 from compound_kb.writing import relinking
@@ -28,8 +29,14 @@ def free_path(workspace: Workspace, path: str) -> str:
     stored = (record.path for record in workspace.catalog if posixpath.dirname(record.path) == folder)
     taken = [*stored, *workspace.draft.state, *workspace.names_elsewhere(folder)]
     last = max(series[2] for series in map(series_of, taken) if series and series[:2] == (folder, name.prefix.lower()))
+    return _numbered(path, last + 1)
+
+
+def _numbered(path: str, number: int) -> str:
+    name = name_of(path)
+    assert name
     before, _, after = posixpath.basename(path).partition(name.mark)
-    return posixpath.join(folder, before + str(last + 1).zfill(len(name.mark)) + after)
+    return posixpath.join(posixpath.dirname(path), before + str(number).zfill(len(name.mark)) + after)
 
 
 def with_own_number(text: str, old_path: str, new_path: str) -> str:
@@ -60,6 +67,13 @@ def renumber(workspace: Workspace) -> tuple[dict[str, str], list[str]]:
         moves[record.path] = free_path(workspace, record.path)
         draft.create(moves[record.path], "")  # reserves the number
     mentions = _Mentions(workspace, found, moves)
+    for clash in found:
+        for path, owner in clash.annexes.items():
+            new = moves.get(owner or mentions.owner_of(path, clash))
+            if new and (annex := workspace.catalog.get(path)) and not draft.is_unmerged(path):
+                moves[path] = _numbered(path, number_of(new) or 0)
+                draft.create(moves[path], "")
+                newcomers.append(annex)
     for file, text in relinking.mentioning(workspace, [str(number_of(path)) for path in moves]):
         if mentions.renumbered(text, file) != text:
             draft.edit(file, partial(mentions.renumbered, file=file))
@@ -85,6 +99,15 @@ class _Mentions:
         self._trunks = history.trunks(workspace.repo.git)
         self._writers = cache(partial(history.writers, workspace.repo))
 
+    def owner_of(self, annex: str, clash: Clash) -> str:
+        """An annex that does not say whose it is belongs to the decision that its writer could see."""
+        git, paths = self._workspace.repo.git, [record.path for record in clash.records]
+        if any(git.entries([annex], trunk) and not git.entries(paths[-1:], trunk) for trunk in self._trunks):
+            return paths[0]
+        sides = changes.parents(self._workspace.repo)
+        added = git.log("--format=%H", "--no-renames", "--diff-filter=A", *sides, "--", annex).split() if sides else []
+        return self._seen_by(added[0], paths) if added else paths[-1]
+
     def renumbered(self, text: str, file: str) -> str:
         lines, above = text.split("\n"), ""
         for at, line in enumerate(lines):
@@ -93,7 +116,7 @@ class _Mentions:
         text = "\n".join(lines)
         for old, new in self._moves.items():  # kb names a decision by its stem where its number is not unique
             stem, new_stem = (posixpath.basename(path)[:-3] for path in (old, new))
-            if (name := name_of(old)) and name.words:
+            if (name := name_of(old)) and name.words and not self._has_twin(file, old):
                 text = re.sub(rf"(?<![\w/-]){re.escape(stem)}(?![\w-]|\.\w)", new_stem.replace("\\", r"\\"), text)
         return text
 
@@ -116,9 +139,11 @@ class _Mentions:
             label = line[link.start(1) : found.start(1)]
             opens = found.start() < link.end(1) and (_OWN_LABEL.fullmatch(label) or _NAMED_AS_DECISION.search(label))
             target = posixpath.normpath(posixpath.join(folder, unquote(link[2]).partition("#")[0])).lstrip("/")
-            return target if opens and target in paths else ""
+            return target if opens and target in [*paths, *self._moves] and number_of(target) == int(found[1]) else ""
         in_log = folder == posixpath.dirname(paths[0])
         if not in_log and self._workspace.repo.layout.kind_at(file) == "decision" and self._has_own(folder, found):
+            return ""
+        if self._is_about_another_log(file, paths[0], int(found[1])):
             return ""
         listed = re.fullmatch(r"\s*- \W?", before) and re.fullmatch(_RELATION, above)
         padded = in_log and len(found[1]) > 2 and found[1][0] == "0"
@@ -131,6 +156,21 @@ class _Mentions:
             published = any(self._workspace.repo.git.entries(paths[-1:], trunk) for trunk in self._trunks)
             return "" if published else paths[-1]
         return seen.pop() if len(seen) == 1 else ""
+
+    def _is_about_another_log(self, file: str, decision: str, number: int) -> bool:
+        """A number means a decision of the log that is nearest to where it is written, if that log has one."""
+        layout = self._workspace.repo.layout
+        log = layout.log_near(file) or layout.logs[0]
+        if log == layout.log_of(decision):
+            return False
+        stored = (record.path for record in self._workspace.catalog if number_of(record.path) == number)
+        return bool(layout.log_of(file)) or log in map(layout.log_of, stored)
+
+    def _has_twin(self, file: str, decision: str) -> bool:
+        """Whether the log that is nearest to a file has another decision of this name."""
+        layout = self._workspace.repo.layout
+        twin = f"{layout.log_near(file) or layout.logs[0]}/{posixpath.basename(decision)}"
+        return twin != decision and bool(self._workspace.catalog.get(twin))
 
     def _has_own(self, folder: str, found: re.Match[str]) -> bool:
         stored = (record.path for record in self._workspace.catalog if posixpath.dirname(record.path) == folder)

@@ -208,6 +208,7 @@ def _submission(entry: Entry) -> Submission:
         entry["judgment"] and Judgment(**entry["judgment"]),
         id=entry["id"],
         origin=entry.get("origin", ""),
+        folder=entry.get("folder") or "",
     )
 
 

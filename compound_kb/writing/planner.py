@@ -10,12 +10,14 @@ from compound_kb.records.candidate import Answer, Judgment, Submission
 from compound_kb.records.catalog import AmbiguousRef
 from compound_kb.records.document import Document
 from compound_kb.records.record import Record
+from compound_kb.repo import logs
 from compound_kb.repo.repository import Repo
+from compound_kb.search import lookup
 from compound_kb.search.similarity import Neighbour
 from compound_kb.shared_stores.records import refuse_change
 from compound_kb.tables import clients
 from compound_kb.tables.kinds import KINDS
-from compound_kb.writing import attribution, kinds, pointers
+from compound_kb.writing import attribution, choice_of_log, kinds, pointers
 from compound_kb.writing.gate import clashes, judged, shared_stores
 from compound_kb.writing.gate.verdict import Verdict, first
 from compound_kb.writing.plan import Change, Edit, Match, Plan, Proposal, shown
@@ -78,6 +80,8 @@ def _propose_all(workspace: Workspace, submissions: Sequence[Submission], held: 
 
 def _propose(workspace: Workspace, submission: Submission, clash: clashes.Clash | None) -> Proposal:
     submission = replace(submission, candidate=kinds.routed(submission.candidate))
+    if submission.folder is None:  # a conversation may be about any package, wherever it is harvested from
+        submission = replace(submission, folder="" if submission.source else logs.current_folder(workspace.repo))
     proposal = Proposal(submission, "discard", submission.objection)
     earlier = dict(workspace.draft.state)
     try:
@@ -140,7 +144,8 @@ def _judged(workspace: Workspace, submission: Submission) -> Verdict:
             own = memory.read(shown(file), "", Document(text or ""))
             corpus.replace_file(shown(file), own)
             workspace.catalog.replace_file(shown(file), [record for record, _ in own])
-    return kinds.judge(corpus, submission.candidate)
+    verdict = kinds.judge(corpus, submission.candidate)
+    return choice_of_log.minding(workspace, submission, verdict) if submission.candidate.kind == "decision" else verdict
 
 
 def _met_in_shared(workspace: Workspace, proposal: Proposal, own: Verdict) -> bool:
@@ -206,8 +211,10 @@ def _decide(workspace: Workspace, proposal: Proposal, verdict: Verdict, clash: c
         proposal.rationale = ""
         _hold(proposal, clash)
         return
+    log = choice_of_log.spoken_for(workspace, submission)
     targets = [
-        workspace.catalog.find(ref) for ref in [*filter(None, [answer.into]), *answer.supersedes, *answer.amends]
+        lookup.changeable(workspace.catalog, workspace.repo.layout, ref, log)
+        for ref in [*filter(None, [answer.into]), *answer.supersedes, *answer.amends]
     ]
     named = [_match(record, verdict.neighbours) for record in targets]
     proposal.matches = list(dict.fromkeys([*named, *proposal.matches]))[: max(_MATCHES, len(named))]

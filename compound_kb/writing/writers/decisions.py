@@ -1,10 +1,11 @@
 """A new decision, the records that it replaces or amends, and the log's index page."""
 
 import posixpath
-from collections import Counter
 from functools import partial
+from itertools import groupby
 
 from compound_kb import clock
+from compound_kb.errors import KbError
 from compound_kb.records import markup, template
 from compound_kb.records.decisions import contents, editing, names
 from compound_kb.records.decisions.dialect import Dialect
@@ -12,6 +13,7 @@ from compound_kb.records.decisions.editing import Mention
 from compound_kb.records.decisions.reader import TEMPLATE_WORDS
 from compound_kb.records.record import Record
 from compound_kb.text import slugify
+from compound_kb.writing import choice_of_log
 from compound_kb.writing.workspace import Workspace
 from compound_kb.writing.writers.assignment import Assignment
 
@@ -21,9 +23,9 @@ _IMITATED = 8
 def create(workspace: Workspace, assignment: Assignment) -> str:
     candidate, draft = assignment.candidate, workspace.draft
     stored = workspace.catalog.of_kind("decision")
-    folder = _folder(workspace, [*assignment.supersedes, *assignment.amends], stored)
+    folder = _folder(workspace, assignment)
     beside = sorted((r for r in stored if posixpath.dirname(r.path) == folder), key=_age)
-    dialect = Dialect(workspace.neighbours(beside, _IMITATED))
+    dialect = Dialect(workspace.neighbours(_to_imitate(workspace, beside, stored), _IMITATED))
     taken = [*(record.path for record in beside), *workspace.names_elsewhere(folder)]
     slug = slugify(candidate.title)
     name = names.next_name(taken, f"about-{slug}" if TEMPLATE_WORDS.fullmatch(slug) else slug, clock.today())
@@ -37,21 +39,23 @@ def create(workspace: Workspace, assignment: Assignment) -> str:
         "consequences": markup.paragraphs(candidate.consequences),
     }
     body = template.render(workspace.repo, "decision", values, dialect.headings)
-    replaced = [mention(workspace, dialect, record.path, record.title) for record in assignment.supersedes]
-    amended = [mention(workspace, dialect, record.path, record.title) for record in assignment.amends]
+    replaced = [mention(workspace, dialect, record.path, record.title, path) for record in assignment.supersedes]
+    amended = [mention(workspace, dialect, record.path, record.title, path) for record in assignment.amends]
     extra = {"area": candidate.area, "tags": candidate.tags, "paths": candidate.paths}
     links = {f"{dialect.stem}s": replaced, "Amends": amended}
     draft.create(path, dialect.compose(path, body, heading, clock.today(), extra, links))
 
-    new, word = mention(workspace, dialect, path, candidate.title), f"{dialect.stem}d"
+    word = f"{dialect.stem}d"
     for old in assignment.supersedes:
+        new = mention(workspace, dialect, path, candidate.title, old.path)
         draft.edit(old.path, partial(editing.retire, path=old.path, successor=new, word=word))
+        for page in index_pages(workspace, posixpath.dirname(old.path)):
+            draft.edit(page, partial(contents.flip, page=page, path=old.path, successor=new, word=word))
     for old in assignment.amends:
+        new = mention(workspace, dialect, path, candidate.title, old.path)
         draft.edit(old.path, partial(editing.add_field, path=old.path, label="Amended by", lead="", others=[new]))
     record = Record(path, "decision", candidate.title, date=clock.today())
     for page in index_pages(workspace, folder):
-        for old in assignment.supersedes:
-            draft.edit(page, partial(contents.flip, page=page, path=old.path, successor=new, word=word))
         known = workspace.catalog.get
         draft.edit(
             page,
@@ -69,26 +73,50 @@ def deprecate(workspace: Workspace, record: Record) -> None:
         )
 
 
-def mention(workspace: Workspace, dialect: Dialect, path: str, title: str) -> Mention:
+def mention(workspace: Workspace, dialect: Dialect, path: str, title: str, within: str = "") -> Mention:
+    """As the file `within` names it."""
+    log_of = workspace.repo.layout.log_of
+    log = log_of(path)
+    if within and log_of(within) != log:
+        return Mention(path, title, path)
     name, stem = names.name_of(path), posixpath.basename(path).removesuffix(".md")
     if name is None or name.number is None:
         return Mention(path, title, stem)
     others = (record.path for record in workspace.catalog if record.kind == "decision" and record.path != path)
-    repeated = any(names.number_of(other) == name.number for other in others)
+    repeated = any(names.number_of(other) == name.number and log_of(other) == log for other in others)
     label = dialect.heading(path, title)
     return Mention(path, f"{name.mark}. {title}" if label == title else label, stem if repeated else name.mark)
 
 
 def index_pages(workspace: Workspace, folder: str) -> list[str]:
-    folders = dict.fromkeys([folder, workspace.repo.layout.stores["decision"].folder])
+    folders = dict.fromkeys([folder, workspace.repo.layout.log_of(folder) or folder])
     tracked = workspace.repo.git.entries(f"{each}/{page}" for each in folders for page in contents.PAGES)
     return [page for page in tracked if workspace.repo.path(page).is_file()]
 
 
-def _folder(workspace: Workspace, related: list[Record], stored: list[Record]) -> str:
-    """In a log with subfolders, a decision goes beside the one that it changes, or else where most are."""
-    folders = Counter(posixpath.dirname(record.path) for record in related[:1] or stored)
-    return next((folder for folder, _ in folders.most_common(1)), workspace.repo.layout.stores["decision"].folder)
+def _folder(workspace: Workspace, assignment: Assignment) -> str:
+    """A decision goes beside the one that it changes, or else where most of its log's are."""
+    layout = workspace.repo.layout
+    related = [posixpath.dirname(record.path) for record in [*assignment.supersedes, *assignment.amends]]
+    log = layout.log_of(related[0]) if related else choice_of_log.spoken_for(workspace, assignment.submission)
+    log = log or layout.logs[0]
+    if log == layout.logs[0] and (why := layout.why_no_log()):
+        raise KbError(f"{why}.")
+    held = sorted(workspace.catalog.by_folder("decision").items())
+    sizes = {folder: len(records) for folder, records in held if layout.log_of(folder) == log}
+    return related[0] if related else max(sizes, key=sizes.__getitem__, default=log)
+
+
+def _to_imitate(workspace: Workspace, beside: list[Record], stored: list[Record]) -> list[Record]:
+    """No annex. A package's first decision follows the main log."""
+    layout = workspace.repo.layout
+    models = beside or sorted((each for each in stored if layout.log_of(each.path) == layout.logs[0]), key=_age)
+    kept = []
+    for series, group in groupby(models[-4 * _IMITATED :], key=lambda record: names.series_of(record.path)):
+        namesakes = list(group)
+        attached = workspace.catalog.annexes_among(namesakes) if series and len(namesakes) > 1 else {}
+        kept += [record for record in namesakes if record.path not in attached]
+    return kept
 
 
 def _age(record: Record) -> tuple[int, str]:
