@@ -29,17 +29,17 @@ def _as_successor(scope: Scope, record: Record) -> Iterator[tuple[str, str]]:
         replaced = scope.view.catalog.linked(record, [written])
         if not replaced:
             yield written, f"It supersedes `{written}`, which is not there. Correct the reference, or add that file."
-        elif all(old.live for old in replaced):
+        elif all(old.live or old.own_status for old in replaced):
             old = replaced[0]
             yield (
                 written,
-                f"It supersedes {old.path}, which is still {old.status}. "
+                f"It supersedes {old.path}, which is still {old.own_status or old.status}. "
                 "Mark that one superseded by this one, and stage both.",
             )
 
 
 def _as_predecessor(scope: Scope, record: Record) -> Iterator[tuple[str, str]]:
-    if record.status != "superseded":
+    if record.status != "superseded" or record.own_status:
         return
     catalog = scope.view.catalog
     successors = catalog.successors(record)

@@ -35,6 +35,7 @@ def command(query: tuple[str, ...], kind: tuple[str, ...], limit: int, as_json: 
         return
     for result in results:
         status = "" if result["status"] in ("active", "accepted", "unknown") else f" ({result['status']})"
+        status = f" ({result['written_status']})" if result["written_status"] else status
         status += f" (shared: {result['origin']})" if result["origin"] else ""
         click.echo(
             f"{styled(result['title'], bold=True)}{styled(status, 'yellow')}\n  {styled(result['path'], 'cyan')}"

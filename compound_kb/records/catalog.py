@@ -12,8 +12,9 @@ from compound_kb.errors import KbError
 from compound_kb.records.decisions import annexes
 from compound_kb.records.decisions.names import name_of, series_of
 from compound_kb.records.record import Record
+from compound_kb.records.succession import Succession
 from compound_kb.repo import evidence
-from compound_kb.text import plain_words
+from compound_kb.text import composed, plain_words
 
 _NEIGHBOURS = 8
 
@@ -49,6 +50,7 @@ class Catalog:
             self._by_kind[record.kind][path] = record
         self._lines = {path: record for path, record in self._records.items() if "#" in path and record.is_line}
         self._aliases: dict[str, list[Record]] | None = None
+        self._succession: Succession | None = None
         self._by_folder: dict[str, dict[str, dict[str, Record]]] = {}  # of the kinds that were asked about
 
     def __iter__(self) -> Iterator[Record]:
@@ -76,7 +78,7 @@ class Catalog:
         return {folder: held.values() for folder, held in self._by_folder[kind].items() if held}
 
     def replace_file(self, file: str, records: Iterable[Record]) -> None:
-        added = list(records)
+        added, was = list(records), self.get(file)
         lines = [path for path, line in self._lines.items() if line.file == file]
         for path in [file, *lines, *(record.path for record in added)]:
             if old := self._records.pop(path, None):
@@ -90,8 +92,24 @@ class Catalog:
                 self._lines[record.path] = record
             if record.kind in self._by_folder:
                 self._by_folder[record.kind][record.path.rpartition("/")[0]][record.path] = record
-        self._aliases = None
+        self._aliases = self._succession = None
         self._annexes.clear()
+        if any(each and each.kind == "decision" and (was or each.supersedes) for each in (was, *added)):
+            self.settle()
+
+    def settle(self) -> list[Record]:
+        """Retire each decision that a later one replaces outright, or bring it back. Returns those that changed."""
+        decisions = self._by_kind["decision"]
+        if not any(record.supersedes or record.own_status for record in decisions.values()):
+            return []
+        claims = Succession(decisions.values(), self.linked)
+        changed = [new for old in decisions.values() if (new := claims.settled(old)) is not old]
+        for record in changed:
+            self._records[record.path] = decisions[record.path] = record
+        if changed:
+            self._aliases = self._succession = None
+            self._by_folder.pop("decision", None)
+        return changed
 
     def find(self, ref: str, log: str = "") -> Record:
         """The one record that a path, a slug or a decision's number names. One in `log` is meant before any other."""
@@ -153,11 +171,20 @@ class Catalog:
         return any(b.path == named.path for a, b in pairs for named in self.linked(a, a.distinct_from))
 
     def successors(self, record: Record) -> list[Record]:
-        """What replaced a retired record, by its own word or else by theirs."""
+        """What replaced a retired record, by its own word and then by theirs."""
         if record.live:
             return []
-        claimants = (other for other in self if other.supersedes and record in self.linked(other, other.supersedes))
-        return self.linked(record, record.superseded_by) or list(claimants)
+        return _distinct(*self.linked(record, record.superseded_by), *self._claims().replacing.get(record.path, ()))
+
+    def amenders(self, record: Record) -> list[Record]:
+        """The decisions that change or replace a part of a live one, by its word or by theirs."""
+        if not record.live or record.kind != "decision":
+            return []
+        return _distinct(*self.linked(record, record.amended_by), *self._claims().changing.get(record.path, ()))
+
+    def _claims(self) -> Succession:
+        self._succession = self._succession or Succession(self, self.linked)
+        return self._succession
 
     def live_successor(self, record: Record) -> Record | None:
         seen = set()
@@ -178,7 +205,7 @@ class Catalog:
             for record in self.of_kind(*self._by_kind):
                 for alias in _aliases(record):
                     self._aliases[alias].append(record)
-        by_name, number = self._aliases.get(ref.lower().removesuffix(".md"), []), number_in(ref)
+        by_name, number = self._aliases.get(composed(ref).lower().removesuffix(".md"), []), number_in(ref)
         if number is None:
             return by_name
         # A file that is called `0007.md` must not hide the seventh decision of another log.
@@ -201,12 +228,16 @@ def number_in(ref: str) -> int | None:
     return int(number[1]) if number and re.match(r"(?i)\s*[#\d]|.*(dr|decision|rfc)", ref) else None
 
 
+def _distinct(*records: Record) -> list[Record]:
+    return list({record.path: record for record in records}.values())
+
+
 def _aliases(record: Record) -> set[str]:
-    path = record.path.lower()
+    path = composed(record.path).lower()
     if record.is_line:
         return {path, path.rpartition("#")[2]}
     stem = path.removesuffix("/skill.md").rpartition("/")[2].partition(".md")[0]
     aliases = {path.removesuffix(".md"), stem}
     if record.kind == "decision" and (name := name_of(record.path)):
-        aliases |= {name.words.lower(), name.mark if name.number is None else f"#{name.number}"}
+        aliases |= {composed(name.words).lower(), name.mark if name.number is None else f"#{name.number}"}
     return aliases - {""}

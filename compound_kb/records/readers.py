@@ -3,7 +3,7 @@
 import posixpath
 
 from compound_kb.records import common, memory, roles
-from compound_kb.records.decisions import status
+from compound_kb.records.decisions import reader, status
 from compound_kb.records.document import MAX_BYTES, Document, Flaw
 from compound_kb.records.record import RETIRED, Parsed
 from compound_kb.repo.layout import Layout
@@ -69,4 +69,7 @@ def read_file(layout: Layout, path: str, content: bytes) -> list[Parsed]:
         line = document.line_at(max(text.find("\ufffd"), 0))
         document.flaw = Flaw(line, "it is not saved as UTF-8", "Save it as UTF-8.")
     folder = next((folder for folder, _ in layout.folders if path.startswith(f"{folder}/")), "")
-    return read(kind, path, path.removeprefix(f"{folder}/"), document)
+    found = read(kind, path, path.removeprefix(f"{folder}/"), document)
+    if kind == "decision" and layout.statuses and len(found) == 1:
+        reader.map_status(found[0].record, document, layout.statuses)
+    return found

@@ -31,6 +31,7 @@ class Layout:
     def __init__(self, location: Location, chosen: settings.Settings) -> None:
         self._location = location
         self._settings = chosen
+        self.statuses = chosen.statuses
         docs_root = re.search(r"(?m)^docs_root:[ \t]*[\"']?([^\s\"'#]+)", self._read(_PLUGIN_CONFIG))
         # Where other tools, or the files themselves, say that a store is; and which file says so.
         found = {

@@ -17,6 +17,7 @@ DEFAULTS: dict[str, dict[str, Any]] = {
     "ladder": {"boot_lines": 12},
     "harvest": {"model": "claude-haiku-4-5", "recent_days": 7},
 }
+_MEANINGS = ("proposed", "accepted", "rejected", "deprecated", "superseded")
 _EXPECTED = {bool: "true or false", int: "a whole number above 0", str: "text in quotes"}
 
 _NAME = r"[A-Za-z][A-Za-z0-9_-]{1,31}"  # one letter would read as a Windows drive
@@ -63,6 +64,7 @@ class Settings:
             cure = "Upgrade kb." if type(version) is int and version > FORMAT else f"Write `format = {FORMAT}`."
             raise KbError(f"{FILE} has format {version!r}, and this kb reads format {FORMAT}. {cure}")
         self.shared = _shared_stores(self._tables.pop("shared", {}))
+        self.statuses = _statuses(self._tables.pop("statuses", {}))
         for table, values in self._tables.items():
             _validate(table, values)
 
@@ -78,13 +80,25 @@ class Settings:
 
 def _validate(table: str, values: object) -> None:
     if table not in DEFAULTS or not isinstance(values, dict):
-        raise _unknown(table, ", ".join(f"[{name}]" for name in [*DEFAULTS, "shared.NAME"]))
+        raise _unknown(table, ", ".join(f"[{name}]" for name in [*DEFAULTS, "statuses", "shared.NAME"]))
     for key, value in values.items():
         if key not in DEFAULTS[table]:
             raise _unknown(f"{table}.{key}", ", ".join(DEFAULTS[table]))
         expected = type(DEFAULTS[table][key])
         if type(value) is not expected or (expected is int and value < 1):
             raise KbError(f"{FILE}: `{table}.{key}` is {value!r}. Make it {_EXPECTED[expected]}.")
+
+
+def _statuses(table: object) -> dict[str, str]:
+    """A log's own words for a status, each with its meaning."""
+    if not isinstance(table, dict):
+        raise KbError(f'{FILE}: `statuses` is a table. Write [statuses], with lines such as `Parked = "proposed"`.')
+    for word, meaning in table.items():
+        if not re.search(r"[^\W_]", word):
+            raise KbError(f"{FILE}: `{word}` under [statuses] has no letters. Give the status as the records write it.")
+        if not isinstance(meaning, str) or meaning.lower() not in _MEANINGS:
+            raise KbError(f"{FILE}: `statuses.{word}` is {meaning!r}. Make it one of: {', '.join(_MEANINGS)}.")
+    return {word: meaning.lower() for word, meaning in table.items()}
 
 
 def _shared_stores(tables: object) -> dict[str, SharedStore]:

@@ -73,6 +73,7 @@ def worded(records: Sequence[dict[str, Any]]) -> str:
     lines = []
     for record in records:
         status = "" if record["status"] in ("active", "accepted", "unknown") else record["status"]
+        status = record.get("written_status") or status
         origin = record["origin"] and f"from the shared store {record['origin']}"
         remarks = ", ".join(filter(None, (record["kind"], status, record["basis"], origin)))
         lines.append(f"- {shorten(record['title'], 200)} ({remarks})")

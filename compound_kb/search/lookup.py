@@ -19,7 +19,9 @@ from compound_kb.tables.kinds import status_today
 
 def summary(catalog: Catalog, record: Record) -> dict[str, Any]:
     facts = {key: getattr(record, key) for key in ("path", "kind", "title")}
-    facts["status"] = status_today(record.as_fields())
+    facts["status"] = record.own_status or status_today(record.as_fields())
+    facts["written_status"] = record.written_status or None
+    facts["amended_by"] = [other.path for other in catalog.amenders(record)]
     return facts | {"date": record.date or None, "superseded_by": [other.path for other in catalog.successors(record)]}
 
 

@@ -37,6 +37,7 @@ def search(index: Index, query: str, kinds: Sequence[str], limit: int) -> list[d
         fields = index.fields(key)
         fields["status"] = status_today(fields)
         result = {name: fields[name] for name in ("path", "kind", "title", "status", "origin")}
+        result["written_status"] = fields["written_status"] or None
         # One line of a memory file is all title, and the agent has loaded it anyway.
         discount = _DISCOUNT if not live or "#" in result["path"] else 1
         result["score"] = round(score * discount * advice.priority(fields, usage), 3)

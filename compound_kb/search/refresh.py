@@ -13,7 +13,7 @@ from compound_kb.repo import layout, sparse
 from compound_kb.repo.location import Location
 from compound_kb.repo.repository import Repo
 from compound_kb.repo.signatures import signatures
-from compound_kb.search import schema, subjects
+from compound_kb.search import schema, settling, subjects
 from compound_kb.search.outlines import outline
 from compound_kb.search.terms import identifying_shapes, openings, terms
 from compound_kb.shared_stores import records
@@ -41,7 +41,10 @@ def refresh(
     lines = lines_seen if is_as_seen else signatures(repo, *watched)
     fetched = records.files(repo)
     absent = _left_out(repo)
-    arrangement = json.dumps([repo.layout.folders, repo.layout.memory_files, reaches, bool(fetched or absent)])
+    meanings = repo.layout.statuses
+    arrangement = json.dumps(
+        [repo.layout.folders, meanings, repo.layout.memory_files, reaches, bool(fetched or absent)]
+    )
     if not fetched and not absent and arrangement == before.get("arrangement"):
         # Each path is of the kind that it was, so only the lines that differ need a look.
         earlier = set(before["signatures"].split("\n"))
@@ -70,6 +73,8 @@ def refresh(
                 found = fetched[path].read() if path in fetched else _read(repo, path, reaches.get(path))
             for parsed in found:
                 _store(db, parsed)
+    if any(repo.layout.kind_at(path) == "decision" for path, _ in current.items() ^ stored.items()):
+        settling.settle(db, repo)
     if len(current.items() - stored.items()) > _MANY_FILES:
         db.execute("insert into words (words) values ('optimize')")  # a lookup costs as much again for each segment
     if fetched:
@@ -98,7 +103,7 @@ def _left_out(repo: Repo) -> dict[str, str]:
 def _signed(repo: Repo, reaches: dict[str, loaded.Reach], lines: Iterable[str]) -> dict[str, str]:
     """The signature of each file that may hold records."""
     return {
-        path: f"{signature} {kind} {reaches.get(path)}"
+        path: f"{signature} {kind} {reaches.get(path)} {repo.layout.statuses if kind == 'decision' else ''}"
         for path, _, signature in (line.rpartition("\t") for line in lines)
         if (kind := repo.layout.kind_at(path)) or path in reaches
     }

@@ -74,7 +74,11 @@ class GitView:
         records = [record for record in working if record.path in same or record.file in same]
         for path, content in zip(others, git.blobs(list(others.values())), strict=True):
             records += [parsed.record for parsed in readers.read_file(layout, path, content or b"")]
-        return Stored(records, layout.log_of, self.content)
+        stored = Stored(records, layout.log_of, self.content)
+        differs = others or len(records) < len(working)  # then so may the claims that decisions make
+        if differs and (settled := {record.path: record for record in Catalog(stored).settle()}):
+            stored[:] = [settled.get(record.path, record) for record in records]
+        return stored
 
     @cached_property
     def paths(self) -> list[str]:
