@@ -11,6 +11,7 @@ from compound_kb.errors import KbError
 from compound_kb.findings import Finding
 from compound_kb.records.common import DATE_KEYS
 from compound_kb.redact import find_secrets
+from compound_kb.repo import filters
 from compound_kb.text import counted, plain_words, short_hash
 
 
@@ -21,6 +22,12 @@ def frontmatter(scope: Scope) -> Iterator[Finding]:
             continue  # Cursor writes its globs unquoted, which is not YAML
         if record.flaw:
             message = f"{record.flaw[0].upper()}{record.flaw[1:]}. {record.flaw_cure}"
+            try:
+                if "UTF-8" in record.flaw:
+                    filters.require_faithful(scope.view.repo.git, {path: scope.view.repo.content(path) or b""})
+            except KbError as error:  # as in a clone without the key, where saving it anew would destroy it
+                yield Finding("invalid-frontmatter", "warning", path, 1, str(error))
+                continue
             yield Finding("invalid-frontmatter", "error", path, record.flaw_line, message)
         elif record.kind == "solution" and not document.header:
             message = (

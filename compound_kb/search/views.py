@@ -7,7 +7,6 @@ from functools import cached_property
 from compound_kb.records import loaded, readers
 from compound_kb.records.catalog import Catalog, Stored
 from compound_kb.records.record import Record
-from compound_kb.repo import files
 from compound_kb.repo.git import SYMLINK_MODE, Entry
 from compound_kb.repo.repository import Repo
 from compound_kb.search import outlines
@@ -35,10 +34,13 @@ class WorkingView:
 
     def content(self, path: str) -> bytes | None:
         inside = self.repo.relative(path)
-        return files.read_capped(self.repo.path(inside)) if inside and os.path.isfile(self.repo.path(inside)) else None
+        is_file = inside and (os.path.isfile(self.repo.path(inside)) or inside in self.repo.left_out)
+        return self.repo.content(inside) if inside and is_file else None
 
     def exists(self, path: str) -> bool:
-        return self.repo.relative(path) is not None and os.path.exists(self.repo.path(path))
+        return self.repo.relative(path) is not None and (
+            os.path.exists(self.repo.path(path)) or path in self.repo.left_out
+        )
 
 
 class GitView:
@@ -64,6 +66,8 @@ class GitView:
         with git.names_meanwhile("diff-files", "--name-only", "--", *self._places) as differing:
             working, listing = self._working.records, self._listing
             same = listing.keys() & {row[0] for row in self._working.index.rows("select path from files")}
+            # Git reports no edit of a hidden file. One that is not checked out was read from its blob.
+            differing += git.hidden(self._places).keys() - self.repo.left_out.keys()
         if self._revision:
             differing += git.names("diff-index", "--cached", "--name-only", self._revision, "--", *self._places)
         same.difference_update(differing)
@@ -72,8 +76,8 @@ class GitView:
         }
         others = {path: entry.blob for path, entry in entries.items() if entry.mode != SYMLINK_MODE}
         records = [record for record in working if record.path in same or record.file in same]
-        for path, content in zip(others, git.blobs(list(others.values())), strict=True):
-            records += [parsed.record for parsed in readers.read_file(layout, path, content or b"")]
+        for path, content in git.texts(others).items():
+            records += [parsed.record for parsed in readers.read_file(layout, path, content)]
         stored = Stored(records, layout.log_of, self.content)
         differs = others or len(records) < len(working)  # then so may the claims that decisions make
         if differs and (settled := {record.path: record for record in Catalog(stored).settle()}):
@@ -92,7 +96,7 @@ class GitView:
 
     def content(self, path: str) -> bytes | None:
         entry = self.entry(path)
-        return self.repo.git.blobs([entry.blob])[0] if entry and entry.mode != SYMLINK_MODE else None
+        return self.repo.git.texts({path: entry.blob})[path] if entry and entry.mode != SYMLINK_MODE else None
 
     def exists(self, path: str) -> bool:
         if path in self._listing:
