@@ -12,7 +12,7 @@ from compound_kb.install import agent_setup, git_hook
 from compound_kb.ladder.due import due
 from compound_kb.open_items import holds
 from compound_kb.records import memory
-from compound_kb.repo import log
+from compound_kb.repo import log, nested
 from compound_kb.repo.repository import Repo
 from compound_kb.search import dismissing
 from compound_kb.search.usage import Usage
@@ -54,6 +54,8 @@ def survey(repo: Repo) -> dict[str, Any]:
         warnings.append(f"{printable(what)}, last at {when}; a newer kb may understand it")
     if why := repo.layout.why_no_log():
         warnings.append(why)
+    unfetched = {nested.unfetched(repo.git, f"{folder}/*") for folder, _ in repo.layout.folders}
+    warnings += [nested.unfetched_notice(repo.git, folder) for folder in sorted(unfetched - {""})]
     usage = Usage(repo)
     in_log = Counter(repo.layout.log_of(record.path) for record in records if record.kind == "decision")
     return {

@@ -3,12 +3,14 @@
 import os
 import posixpath
 import re
+from collections.abc import Mapping
 from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 
 from compound_kb.errors import KbError
-from compound_kb.repo import files, logs, settings
+from compound_kb.repo import files, logs, settings, sparse
+from compound_kb.repo.git import Git
 from compound_kb.repo.location import Location
 from compound_kb.tables.clients import CLIENTS, DEFAULT, MEMORY_FILES, RULE_FOLDERS, SKILL_FOLDERS, Client
 from compound_kb.tables.kinds import COMMON_FOLDER, KINDS, KINDS_WITH_A_STORE, names
@@ -28,7 +30,11 @@ class Store(NamedTuple):
 
 
 class Layout:
-    def __init__(self, location: Location, chosen: settings.Settings) -> None:
+    def __init__(
+        self, location: Location, chosen: settings.Settings, left_out: Mapping[str, str] | None = None
+    ) -> None:
+        """`left_out` has the blob of each file that a sparse checkout lacks."""
+        self._left_out = left_out or {}
         self._location = location
         self._settings = chosen
         self.statuses = chosen.statuses
@@ -123,15 +129,25 @@ class Layout:
 
     def _read(self, name: str) -> str:
         inside = self._location.relative(name)
+        if inside and inside in self._left_out:
+            content = sparse.contents(Git(self._location.root), {inside: self._left_out[inside]})[inside]
+            return files.decode(content, name).removeprefix("\ufeff")
         return files.read_text(Path(self._location.root, inside), name) if inside else ""
+
+    def _left_out_of(self, folder: str) -> list[str]:
+        return [path for path in self._left_out if path.startswith(f"{folder}/")]
+
+    def _is_folder(self, folder: str) -> bool:
+        return os.path.isdir(os.path.join(self._location.root, folder)) or bool(self._left_out_of(folder))
 
     def _usual_adr_folder(self) -> str:
         if self._settings.get("decisions", "path"):
             return ""
         here = self._location
-        present = [name for name in USUAL_ADR_FOLDERS if os.path.isdir(os.path.join(here.root, name))]
+        present = [name for name in USUAL_ADR_FOLDERS if self._is_folder(name)]
         present = [name for name in present if not logs.holds_work(here, name)]
-        in_use = [name for name in present if any(re.search(r"\d", path) for path in logs.files_in(here, name))]
+        held = {name: [*logs.files_in(here, name), *self._left_out_of(name)] for name in present}
+        in_use = [name for name in present if any(re.search(r"\d", path) for path in held[name])]
         return (in_use or [name for name in present if "/" in name] or USUAL_ADR_FOLDERS)[0]
 
     def _store(self, table: str, usual: str, named_by: str) -> Store:
@@ -144,7 +160,7 @@ class Layout:
         said = self._cantrips_word_on(folder)
         if said == "disabled":
             return Store(folder, f"{folder} is off; mark it **enabled** in {_CANTRIPS}", off_by_cantrips=True)
-        if said == "enabled" or os.path.isdir(os.path.join(self._location.root, folder)):
+        if said == "enabled" or self._is_folder(folder):
             return Store(folder)
         if os.path.exists(os.path.join(self._location.root, settings.FILE)):
             return Store(folder, f"{folder} does not exist; create it, or add a [{table}] line to {settings.FILE}")

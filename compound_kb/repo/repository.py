@@ -1,7 +1,7 @@
 """One working tree with its git, settings and layout."""
 
 from functools import cached_property
-from pathlib import Path, PurePosixPath
+from pathlib import Path
 
 from compound_kb.errors import KbError
 from compound_kb.repo import files, settings, sparse
@@ -25,7 +25,7 @@ class Repo(Location):
 
     @cached_property
     def layout(self) -> Layout:
-        return Layout(self, self.settings)
+        return Layout(self, self.settings, self.left_out)
 
     def path(self, name: str) -> Path:
         return Path(self.root, name)
@@ -36,12 +36,8 @@ class Repo(Location):
         return sparse.left_out(self.git) if sparse.is_sparse(self) else {}
 
     def has(self, name: str) -> bool:
-        """Whether there is such a file or folder, checked out or not."""
-        return self.path(name).exists() or name in self.left_out or name in self._left_out_folders
-
-    @cached_property
-    def _left_out_folders(self) -> set[str]:
-        return {str(folder) for path in self.left_out for folder in PurePosixPath(path).parents}
+        """Whether there is such a file, checked out or not."""
+        return self.path(name).exists() or name in self.left_out
 
     def content(self, path: str) -> bytes | None:
         """Of a file whose links are resolved already, checked out or not."""

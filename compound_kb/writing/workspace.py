@@ -15,7 +15,8 @@ from compound_kb.records.decisions.names import number_of
 from compound_kb.records.document import Document
 from compound_kb.records.record import Parsed, Record
 from compound_kb.records.template import Body
-from compound_kb.repo.git import SYMLINK_MODE
+from compound_kb.repo import nested
+from compound_kb.repo.git import SYMLINK_MODE, Git
 from compound_kb.repo.repository import Repo
 from compound_kb.search.schema import SHARED
 from compound_kb.search.similarity import Corpus
@@ -29,7 +30,8 @@ _parsed = lru_cache(maxsize=64)(Document)  # each new record of a batch imitates
 class Workspace:
     def __init__(self, repo: Repo, thorough: bool = False) -> None:
         self.repo = repo
-        self.view = WorkingView(repo, thorough)
+        # A partial clone may have failed to fetch some records when it was last searched.
+        self.view = WorkingView(repo, thorough or bool(repo.left_out))
         self.staged = GitView(self.view)
         self.draft = Draft(self.staged)
         self.catalog = Catalog(self.view.records)
@@ -81,9 +83,10 @@ class Workspace:
     def names_elsewhere(self, folder: str) -> list[str]:
         """The numbered files that any known branch or working tree has had in this folder."""
         git = self.repo.git
-        paths = git.log("--all", "--format=", "--name-only", "--no-renames", "--diff-filter=A", "--", folder).split(
-            "\n"
-        )
+        inner = nested.holder(git, f"{folder}/*")
+        added = ("--all", "--root", "--format=", "--name-only", "--no-renames", "--diff-filter=A")
+        listed = Git(str(self.repo.path(inner))).log(*added, "--", posixpath.relpath(folder, inner or "."))
+        paths = [posixpath.join(inner, path) for path in listed.splitlines() if path]
         trees = re.findall(r"(?m)^worktree (.*)", git.value("worktree", "list", "--porcelain"))
         paths += [f"{folder}/{file.name}" for tree in trees for file in Path(tree, folder).glob("*.md")]
         numbered = (path for path in paths if posixpath.dirname(path) == folder and number_of(path) is not None)

@@ -12,6 +12,8 @@ from compound_kb.records.decisions.dialect import Dialect
 from compound_kb.records.decisions.editing import Mention
 from compound_kb.records.decisions.reader import TEMPLATE_WORDS
 from compound_kb.records.record import Record
+from compound_kb.repo import nested
+from compound_kb.repo.git import Git
 from compound_kb.text import slugify
 from compound_kb.writing import choice_of_log
 from compound_kb.writing.workspace import Workspace
@@ -90,8 +92,17 @@ def mention(workspace: Workspace, dialect: Dialect, path: str, title: str, withi
 
 def index_pages(workspace: Workspace, folder: str) -> list[str]:
     folders = dict.fromkeys([folder, workspace.repo.layout.log_of(folder) or folder])
-    tracked = workspace.repo.git.entries(f"{each}/{page}" for each in folders for page in contents.PAGES)
-    return [page for page in tracked if workspace.repo.path(page).is_file()]
+    repo = workspace.repo
+    inner = nested.holder(repo.git, f"{folder}/*")
+    names = (posixpath.relpath(f"{each}/{page}", inner or ".") for each in folders for page in contents.PAGES)
+    listed = Git(str(repo.path(inner))).entries(name for name in names if not name.startswith("../"))
+    tracked = (posixpath.join(inner, name) for name in listed)
+    # One that is not checked out counts if it links to anything, so that it is asked for and does not go stale.
+    return [
+        page
+        for page in tracked
+        if repo.path(page).is_file() or (page in repo.left_out and markup.LINK.search(repo.read(page)))
+    ]
 
 
 def _folder(workspace: Workspace, assignment: Assignment) -> str:
