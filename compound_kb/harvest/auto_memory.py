@@ -49,7 +49,7 @@ def _folders(repo: Repo) -> tuple[set[Path], bool]:
     home, main = BY_NAME["claude"].personal_folder(), _main_tree(repo)
     # A repository must not choose what is read outside it, so settings that it ships do not count.
     for settings in (tree / _LOCAL_SETTINGS for tree in dict.fromkeys([Path(repo.root), main])):
-        if (moved := _moved_by(settings)) and not _is_shipped(settings):
+        if settings.is_file() and not _is_shipped(settings) and (moved := _moved_by(settings)):
             return {moved}, False
     if moved := _moved_by(home / "settings.json"):
         return {moved}, True
