@@ -66,7 +66,7 @@ def show(found: dict[str, Any]) -> None:
     if found["inbox"]:
         waiting.append(f"{counted(found['inbox'], 'lesson')} in the inbox")
     if found["unharvested"]:
-        waiting.append(f"{counted(found['unharvested'], 'conversation')} to harvest")
+        waiting.append(f"{counted(found['unharvested'], 'recent conversation')} to harvest")
     _row("Waiting", f"{' and '.join(waiting)}; run `kb harvest`" if waiting else "nothing")
     for hold in found["holds"]:
         _row("Hold", hold["message"].removeprefix("Hold: "))

@@ -27,7 +27,9 @@ def soundness(view: View, documents: Mapping[str, Document]) -> Iterator[Finding
         elif why := protection.why_dead(guard, present):
             yield Finding("dead-guard", "warning", record.path, reader.line_of(document, "paths"), why)
         elif not (guard.fact("bad") and guard.fact("good")):
-            message = "It is unproven, so it counts as no protection. Give it a `bad` and a `good` example."
+            message = (
+                "It runs, but it is unproven: nothing shows that it is right. Give it a `bad` and a `good` example."
+            )
             yield Finding("unproven-guard", "warning", record.path, 1, message)
         elif isinstance(guard, Script) and guard.fact("proved") != guard.stamp(view.content(guard.file) or b""):
             message = f"It is not proven with {guard.file} as that now reads. Read it, then run `kb prove --trust`."

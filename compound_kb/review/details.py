@@ -16,6 +16,7 @@ from compound_kb.review.versions import Version
 from compound_kb.search.views import WorkingView
 from compound_kb.text import counted
 
+_SECTIONS = {"cause": "Root cause", "check": "How to verify"}
 _CAUSE = re.compile(r"(?i)\b(because|caused by|due to|root cause)\b|^#+ why\b", re.M)
 _CHECK = re.compile(r"(?i)\b(verif(y|ied) (it |this )?(by|with)|regression tests?|confirmed (by|with))\b")
 
@@ -56,7 +57,8 @@ def gaps(version: Version) -> Iterator[Finding]:
         "check": parts.get("verify") or document.value("verify", "verification") or _CHECK.search(document.text),
     }
     if lacking := [part for part, present in has.items() if not present]:
-        message = f"{quoted(record.title)} gives no {' and no '.join(lacking)}."
+        sections = " and ".join(f"a “{_SECTIONS[part]}” section" for part in lacking)
+        message = f"{quoted(record.title)} gives no {' and no '.join(lacking)}. Add {sections}."
         yield Finding(f"no-{lacking[0]}", "warning", record.path, 1, message)
 
 
@@ -68,7 +70,7 @@ def _guard_rule(guard: Record) -> str:
 def guard_proof(repo: Repo, guard: Record) -> str:
     """Patterns are tried on their examples as they are read; a script is never run."""
     if not protection.protects(repo, guard):
-        return f"no protection: {_weakness(repo, guard)}"
+        return f"not to be relied on: {_weakness(repo, guard)}"
     bad, good = (len(guard.facts.get(key, ())) for key in ("bad", "good"))
     by = " by its author" if guard.fact("script") else ""
     return f"proven{by}: catches {counted(bad, 'bad example')}, passes {good} good"

@@ -91,7 +91,7 @@ def test_warnings_about_what_was_written_by_hand(repo):
 
     assert "“Redis.” → “Kafka.”" in found.pop("edited-decision")
     assert "may contradict “Use pnpm, never npm.”" in found.pop("contradiction")
-    assert found.pop("no-cause") == "“Fonts flicker” gives no cause and no check."
+    assert found.pop("no-cause").startswith("“Fonts flicker” gives no cause and no check. Add a “Root cause” section")
     (duplicate,) = found.values()
     assert "Workers jam" in duplicate and LOCKED["title"] in duplicate
 
@@ -174,7 +174,7 @@ def test_a_guard_without_proof_is_no_protection_and_its_script_is_not_run(repo):
 
     lines = in_view(repo.kb("review").stdout)
 
-    assert len(lines) == 2 and all("no protection" in line for line in lines) and repo.status() == ""
+    assert len(lines) == 2 and all("not to be relied on" in line for line in lines) and repo.status() == ""
 
 
 def test_a_huge_branch_shows_a_dozen_lines_and_fits_in_a_comment(repo):
