@@ -1,5 +1,6 @@
 """A guard: written only if it passes its proof, and once only."""
 
+from functools import partial
 from typing import Any
 
 from compound_kb import clock
@@ -8,14 +9,16 @@ from compound_kb.guards import definition, protection
 from compound_kb.guards.types.script import Script
 from compound_kb.ladder.track import Tracks
 from compound_kb.records import common, header, lineage, markup, roles, template
-from compound_kb.records.candidate import Candidate
+from compound_kb.records.candidate import Candidate, Submission
+from compound_kb.records.record import Record
 from compound_kb.search.similarity import Corpus, Words
 from compound_kb.text import plain_words, slugify
 from compound_kb.writing.gate.verdict import Verdict, first
 from compound_kb.writing.workspace import Workspace
 from compound_kb.writing.writers.assignment import Assignment
 
-_PROOF_KEYS = ("bad", "good", "proved")
+_EXAMPLES = ("bad", "good")
+_PROOF_KEYS = (*_EXAMPLES, "proved")
 
 
 def judge(corpus: Corpus, candidate: Candidate) -> Verdict:
@@ -36,6 +39,21 @@ def judge(corpus: Corpus, candidate: Candidate) -> Verdict:
         return Verdict("new", candidate.verify or "It fires on its bad examples and passes its good ones.", neighbours)
     step = "run `kb prove --trust`" if "bad" in facts and "good" in facts else "give it a bad and a good example"
     return Verdict("new", f"It is unproven until you {step}.", neighbours)
+
+
+def add_examples(workspace: Workspace, submission: Submission, record: Record) -> None:
+    """The stored guard must get the new examples right too. A script's would have to be run, so it takes none."""
+    said = definition.facts_of(submission.candidate)
+    new = {key: [each for each in said.get(key, ()) if each not in record.facts.get(key, ())] for key in _EXAMPLES}
+    if not any(new.values()):
+        return
+    if record.fact("script"):
+        raise KbError(f"{record.path} runs a script. Add the examples to it by hand, then run `kb prove --trust`.")
+    facts = {key: values for key, values in record.facts.items() if key in definition.KEYS}
+    if fault := definition.first_fault(facts | {key: [*facts.get(key, ()), *new[key]] for key in _EXAMPLES}):
+        raise KbError(f"{record.path} cannot take these examples. {fault.message}")
+    for key in filter(new.get, _EXAMPLES):
+        workspace.draft.edit(record.path, partial(header.extend_list, key=key, items=new[key]))
 
 
 def create(workspace: Workspace, assignment: Assignment) -> str:

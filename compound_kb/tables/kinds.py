@@ -214,6 +214,7 @@ ROWS = (
         reader="guards.reader:read",
         gate="guards.writer:judge",
         writer="guards.writer:create",
+        fold="guards.writer:add_examples",
         in_force="guards.protection:protects",
         fields=("type", "pattern", "paths", "bad", "good", "text", "fix", "lesson"),
         more_flags=("action", "branches", "unless", "requires", "tools", "script", "time_limit", "error", "scope"),
