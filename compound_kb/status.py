@@ -12,6 +12,7 @@ from compound_kb.install import agent_setup, git_hook
 from compound_kb.ladder.due import due
 from compound_kb.open_items import holds
 from compound_kb.records import memory
+from compound_kb.repeats.next_step import next_step
 from compound_kb.repo import log, nested
 from compound_kb.repo.repository import Repo
 from compound_kb.search import dismissing
@@ -79,6 +80,6 @@ def survey(repo: Repo) -> dict[str, Any]:
         "inbox": len(Inbox(repo).waiting()),
         "unharvested": len(selection.select(repo, sources.Models(repo)).paths),
         "holds": [{"path": hold["path"], "message": holds.worded(hold)} for hold in holds.active(view.index)],
-        "due": [each._asdict() for each in due(repo, view.catalog)],
+        "due": [each._asdict() for each in due(repo, view.catalog, next_step)],
         "warnings": warnings,
     }

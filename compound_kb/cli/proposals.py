@@ -181,9 +181,10 @@ def propose_promotions(repo: Repo, outcome: Outcome, recurred: Sequence[str] = (
     )
     if paths := [*recurred, *(each.path for each in repeats if each.written and each.path)]:
         from compound_kb.ladder import due
+        from compound_kb.repeats.next_step import next_step
 
-        for item in due.promotions_for(repo, paths)[:_PROMOTIONS]:
-            output.note(f"{item.message} Next rung: {item.command}")
+        for item in due.promotions_for(repo, paths, next_step)[:_PROMOTIONS]:
+            output.note(f"{item.message} Next step: {item.command}")
 
 
 def propose_retirements(repo: Repo) -> None:

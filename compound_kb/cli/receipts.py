@@ -33,17 +33,24 @@ def command(everything: bool, as_json: bool) -> None:
     if as_json:
         output.emit({"receipts": found})
         return
-    untried = [each for each in found if each["verdict"] == "no evidence yet" and not each["promotions"]]
+    untried = [each for each in found if each["verdict"] == "no evidence yet" and not _steps(each)]
     hidden = set() if everything or len(untried) <= _UNTRIED_SHOWN else {each["path"] for each in untried}
     for receipt in found:
         if receipt["path"] not in hidden:
             _show(receipt)
     if hidden:
         output.say(f"{counted(len(hidden), 'lesson')} with no evidence yet: kb receipts --all")
+    if any(each["exposures"] for each in found):
+        output.say("An exposure is a commit or a conversation in which the mistake could have happened.")
     if any(any(each["local"].values()) for each in found):
         output.say("Local counts were seen by this clone alone. The rest come from git.")
     if not found:
         output.say("No lessons yet. `kb harvest` or `kb add` writes the first.")
+
+
+def _steps(receipt: dict[str, Any]) -> list[dict[str, Any]]:
+    """A guard with no lesson was not promoted from anything."""
+    return [step for step in receipt["promotions"] if step["level"] != "guard" or step["path"] != receipt["path"]]
 
 
 def _show(receipt: dict[str, Any]) -> None:
@@ -57,7 +64,7 @@ def _show(receipt: dict[str, Any]) -> None:
     verdict = styled(receipt["verdict"], _COLORS.get(receipt["verdict"]), bold=True)
     click.echo(f"{verdict}  {styled(shorten(receipt['title'], 90), bold=True)}\n    {styled(receipt['path'], 'cyan')}")
     output.say(f"    {receipt['level']}; stored {receipt['since'] or 'not yet committed'}; {', '.join(counts)}")
-    for step in receipt["promotions"]:
+    for step in _steps(receipt):
         before, after = step["recurrences_before"], step["recurrences_after"]
         untested = ", untested" if receipt["verdict"] == "no evidence yet" and step is receipt["promotions"][-1] else ""
         output.say(f"    {step['level']} since {step['date'] or 'today'}: {before} before, {after} after{untested}")

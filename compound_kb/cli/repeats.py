@@ -94,6 +94,8 @@ def _show_one(repeat: Repeat, with_action: bool) -> None:
     elif quote:
         said = f"“{shorten(quote, width - 2)}”" if repeat.kind == "instruction" else shorten(f"$ {quote}", width)
         click.echo(_INDENT + styled(said, dim=True))
+    if repeat.taught_by:
+        click.echo(_INDENT + styled(f"{repeat.taught_by} tells agents to run it; correct that line", "yellow"))
     if repeat.covered_by:
         click.echo(_INDENT + styled(f"covered by {repeat.covered_by}", "cyan"))
     if repeat.action and with_action:

@@ -3,6 +3,7 @@
 from compound_kb.clients.event import Event
 from compound_kb.hooks.delivery import tell, tell_of_holds
 from compound_kb.ladder.due import due
+from compound_kb.repeats.next_step import next_step
 from compound_kb.repo import changes
 from compound_kb.repo.repository import Repo
 from compound_kb.search.usage import MENTIONED, Usage
@@ -33,7 +34,7 @@ def briefing(event: Event) -> str:
 
 def _due(view: WorkingView) -> str:
     # A lapsed hold binds nobody, and an agent that read its words might still obey them.
-    items = [each for each in due(view.repo, view.catalog) if each.kind != "hold"]
+    items = [each for each in due(view.repo, view.catalog, next_step) if each.kind != "hold"]
     # One that has changed, as by another recurrence, is news again.
     keyed = {f"due {each.path} {short_hash(each.message)}": each for each in items}
     news = [keyed[key] for key in Usage(view.repo).news(MENTIONED, list(keyed))[:_MAX_DUE]]

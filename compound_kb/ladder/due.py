@@ -2,11 +2,10 @@
 
 import re
 import shlex
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple
 
 from compound_kb import clock
-from compound_kb.ladder import promotion
 from compound_kb.ladder.track import Track, Tracks
 from compound_kb.open_items import holds
 from compound_kb.records.catalog import Catalog
@@ -21,24 +20,34 @@ class Due(NamedTuple):
     kind: str  # conflict, prediction, hold, retirement or promotion
     path: str
     message: str
+    command: str  # complete; in a terminal it asks for whatever else it needs
+
+
+class Step(NamedTuple):
     command: str
+    remark: str = ""
 
 
-def due(repo: Repo, catalog: Catalog) -> list[Due]:
-    return [*_unresolved(catalog), *retirements(repo, catalog), *promotions(repo, Tracks(repo, catalog).all())]
+# Whether a guard can be drafted is known only above this package.
+NextStep = Callable[[Track, Catalog], Step]
 
 
-def promotions(repo: Repo, among: Iterable[Track]) -> Iterator[Due]:
+def due(repo: Repo, catalog: Catalog, next_step: NextStep) -> list[Due]:
+    recurring = _promotions(repo, catalog, Tracks(repo, catalog).all(), next_step)
+    return [*_unresolved(catalog), *retirements(repo, catalog), *recurring]
+
+
+def _promotions(repo: Repo, catalog: Catalog, among: Iterable[Track], next_step: NextStep) -> Iterator[Due]:
     """Repetition is the signal: a lesson that recurred on its rung belongs on the next."""
     declined = Usage(repo).all_of(DECLINED)
     for track in sorted(among, key=lambda each: -len(each.unanswered)):
         if all(each.conversation in declined.get(track.error_class, ()) for each in track.unanswered):
             continue
-        lesson, rung = track.lesson, promotion.next_rung(track)
+        lesson, step = track.lesson, next_step(track, catalog)
         times = f"{len(track.unanswered)} times" if track.unanswered[1:] else "once"
         despite = f" despite its {track.level.replace('boot', 'boot line')}" if track.latest else ""
-        message = f"“{shorten(lesson.title, 80)}” recurred {times}{despite}."
-        yield Due("promotion", lesson.path, message, f"kb promote {_ref(lesson.path)} --to {rung or 'guard'}")
+        message = f"“{shorten(lesson.title, 80)}” recurred {times}{despite}. {step.remark}".rstrip()
+        yield Due("promotion", lesson.path, message, step.command)
 
 
 def retirements(repo: Repo, catalog: Catalog) -> Iterator[Due]:
@@ -46,33 +55,32 @@ def retirements(repo: Repo, catalog: Catalog) -> Iterator[Due]:
     for path in Usage(repo).all_of(OUTLIVED):
         if (guard := catalog.get(path)) and guard.live:
             message = f"The command that “{shorten(guard.title, 80)}” refuses now works, so retire the guard."
-            yield Due("retirement", path, message, f"kb resolve {_ref(path)}")
+            yield Due("retirement", path, message, f"kb resolve {ref(path)}")
 
 
-def promotions_for(repo: Repo, paths: Iterable[str]) -> list[Due]:
+def promotions_for(repo: Repo, paths: Iterable[str], next_step: NextStep) -> list[Due]:
     """For the lessons that these records are, or link to."""
     catalog = WorkingView(repo).catalog
     found = map(Tracks(repo, catalog).of, filter(None, map(catalog.get, paths)))
-    return list(promotions(repo, {each.lesson.path: each for each in found if each.lesson.live}.values()))
+    live = {each.lesson.path: each for each in found if each.lesson.live}
+    return list(_promotions(repo, catalog, live.values(), next_step))
 
 
 def _unresolved(catalog: Catalog) -> Iterator[Due]:
     for record in catalog.of_kind("conflict", "prediction", "hold"):
-        resolve, title = f"kb resolve {_ref(record.path)}", shorten(record.title, 100)
+        resolve, title = f"kb resolve {ref(record.path)}", shorten(record.title, 100)
         if record.kind == "conflict" and record.status == "open":
             sides = [
                 f"{n}. “{shorten(side.words, 100)}” ({side.place})"
                 for n, side in enumerate(conflicts.sides_of(record), 1)
             ]
-            yield Due(
-                "conflict", record.path, f"Two instructions disagree: {' '.join(sides)}.", f"{resolve} --keep 1|2|both"
-            )
+            yield Due("conflict", record.path, f"Two instructions disagree: {' '.join(sides)}.", resolve)
         elif record.kind == "prediction" and record.status == "open" and record.fact("due") <= clock.today():
             message = f"The prediction “{title}” fell due on {record.fact('due') or 'no day'}."
-            yield Due("prediction", record.path, message, f"{resolve} --outcome true|false --delta … --lesson …")
+            yield Due("prediction", record.path, message, resolve)
         elif holds.status(record.as_fields()) == "expired":
             yield Due("hold", record.path, f"The hold “{title}” lapsed on {record.fact('expires')}.", resolve)
 
 
-def _ref(path: str) -> str:
+def ref(path: str) -> str:
     return path if re.fullmatch(r"\w[\w./#-]*", path) else shlex.quote(path)

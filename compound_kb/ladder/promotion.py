@@ -8,11 +8,13 @@ from compound_kb import clock
 from compound_kb.errors import KbError
 from compound_kb.ladder.track import LESSON_KINDS, Track, Tracks
 from compound_kb.records import globs, header, lineage, markup, memory, roles
+from compound_kb.records.catalog import Catalog
 from compound_kb.records.common import summary
 from compound_kb.records.lineage import RUNGS
 from compound_kb.records.record import Record
 from compound_kb.redact import redact
 from compound_kb.repo import settings
+from compound_kb.repo.repository import Repo
 from compound_kb.search.usage import DECLINED, Usage
 from compound_kb.text import one_line, plain_words, printable, shorten
 from compound_kb.writing.workspace import Workspace
@@ -178,11 +180,16 @@ def _advice(workspace: Workspace, lesson: Record) -> str:
     return "" if plain_words(advice) == plain_words(lesson.title) else advice
 
 
+def has_room(repo: Repo, catalog: Catalog) -> bool:
+    """For one more boot line."""
+    return len(catalog.of_kind("regression")) < int(repo.settings.get("ladder", "boot_lines"))
+
+
 def _require_room(workspace: Workspace) -> None:
     repo = workspace.repo
-    budget = repo.settings.get("ladder", "boot_lines")
-    if len(workspace.catalog.of_kind("regression")) < budget:
+    if has_room(repo, workspace.catalog):
         return
+    budget = repo.settings.get("ladder", "boot_lines")
 
     def last_needed(track: Track) -> str:
         return max([each.day for each in track.recurrences] + [each.date for each in track.promotions])

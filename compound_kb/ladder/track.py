@@ -79,7 +79,8 @@ class Tracks:
         self._handed_in = Usage(repo).all_of(HANDED_IN)
         self._said_again = Usage(repo).all_of(SAID_AGAIN)
         self._classes = defaultdict(list)
-        for record in catalog.of_kind(*LESSON_KINDS):
+        # A guard that was learned from failures, or added by hand, is its own lesson.
+        for record in catalog.of_kind(*LESSON_KINDS, "guard"):
             if record.live and not catalog.lesson_of(record):
                 self._classes[_class_of(record)].append(record)
 
@@ -108,7 +109,7 @@ class Tracks:
 
         promotions = [r for r in own if r.kind != "failure" and is_in_force(self._repo, r)]
         promotions += [line for lesson in lessons for line in lineage.spec_lines(self._repo, lesson)]
-        promotions += [first] if first.fact("after_recurrences") else []
+        promotions += [first] if self._is_its_own_promotion(first) else []
         promotions.sort(key=lambda each: (RUNGS.index(rung_of(each)), each.date))
 
         sightings = [Recurrence(each.date, each.source if _is_id(each.source) else each.path) for each in failures]
@@ -119,6 +120,9 @@ class Tracks:
             if sighting.conversation != first.source:
                 once.setdefault(sighting.conversation, sighting)
         return Track(self._repo, lessons, promotions, sorted(once.values(), key=lambda each: each.day))
+
+    def _is_its_own_promotion(self, record: Record) -> bool:
+        return is_in_force(self._repo, record) if record.kind == "guard" else bool(record.fact("after_recurrences"))
 
     def _local(self, records: list[Record], stored_days: list[str]) -> list[Recurrence]:
         """The conversations that met their errors, or in which the user had to say them again.

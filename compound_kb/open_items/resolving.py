@@ -17,7 +17,7 @@ from compound_kb.text import plain_words, printable, shorten
 from compound_kb.writing.workspace import Workspace
 from compound_kb.writing.writers import conflicts, decisions, derived, lines
 
-_FLAGS = {"prediction": ("outcome", "delta", "lesson"), "conflict": ("keep",)}
+FLAGS = {"prediction": ("outcome", "delta", "lesson"), "conflict": ("keep",)}
 
 
 @dataclass
@@ -29,7 +29,7 @@ class Resolution:
     keep: str = ""
 
     def __post_init__(self) -> None:
-        record, wanted = self.record, _FLAGS.get(self.record.kind, ())
+        record, wanted = self.record, FLAGS.get(self.record.kind, ())
         if not record.live or record.status == "resolved":
             raise KbError(f"{record.path} is {record.status} already. To change that, edit the file.")
         if record.kind == "failure":
@@ -38,7 +38,7 @@ class Resolution:
         if stray := [name for name in given if name not in wanted]:
             raise KbError(f"{record.path} is a {record.kind}, which takes no --{stray[0]}. Leave it out.")
         if missing := [f"--{name}" for name in wanted if name not in given]:
-            raise KbError(f"Resolving {record.path} needs {', '.join(missing)}. {self._hint()}")
+            raise KbError(f"Resolving {record.path} needs {', '.join(missing)}. {hint(record)}")
         self.outcome = self.outcome and open_items.outcome(self.outcome)
         self.delta, self.lesson = (redact(printable(text)).strip() for text in (self.delta, self.lesson))
 
@@ -138,7 +138,9 @@ class Resolution:
             raise KbError(f"{self.record.path} does not name both sides. Give it `first` and `second`.")
         return (second, first) if self.keep == "2" else (first, second)
 
-    def _hint(self) -> str:
-        if self.record.kind == "prediction":
-            return "Say whether it held (true or false), how reality differed, and what to do next time."
-        return " ".join(f"{n} keeps “{shorten(side.words, 80)}”." for n, side in enumerate(self._sides(), 1))
+
+def hint(record: Record) -> str:
+    """What the answers to a prediction or a conflict mean."""
+    if record.kind == "prediction":
+        return "Say whether it held (true or false), how reality differed, and what to do next time."
+    return " ".join(f"{n} keeps “{shorten(side.words, 80)}”." for n, side in enumerate(conflicts.sides_of(record), 1))

@@ -1,30 +1,34 @@
 """Everything that repeats, each with the record that covers it or the command that would."""
 
+import re
 from collections.abc import Sequence
 
+from compound_kb.guards import definition
 from compound_kb.guards.types.guard import Guard
-from compound_kb.ladder import promotion
-from compound_kb.ladder.track import Tracks
+from compound_kb.ladder.track import LESSON_KINDS, Tracks
 from compound_kb.repeats import errors, guarding, instructions, mistakes, orders, wording
+from compound_kb.repeats.forms import Form
 from compound_kb.repeats.history import History
 from compound_kb.repeats.mistakes import Mistake
+from compound_kb.repeats.next_step import next_step
 from compound_kb.repeats.outcomes import Outcome
 from compound_kb.repeats.repeat import MAX_EVIDENCE, Repeat, pasteable
 from compound_kb.repeats.written import WrittenInstructions
 from compound_kb.repo.repository import Repo
 from compound_kb.search import recall
-from compound_kb.search.index import Index
 from compound_kb.search.views import WorkingView
 from compound_kb.text import short_hash, shorten
 from compound_kb.transcripts import prose
 
+_WARNS = re.compile(r"(?i)\b(?:not?|never|avoid|instead|rather|fails?|broken)\b|n['’]t\b")
+
 
 def of_commands(repo: Repo, history: History, since: str) -> list[Repeat]:
     """The mistakes, and then the errors."""
-    outcomes, index, guards = history.outcomes(since), Index(repo), guarding.command_guards(repo)
+    outcomes, view, guards = history.outcomes(since), WorkingView(repo), guarding.command_guards(repo)
     found = mistakes.find(outcomes)
     listed = [_of_mistake(repo, each, guards) for each in found]
-    return listed + [_of_error(index, each) for each in errors.find(outcomes, found)]
+    return listed + [_of_error(view, each) for each in errors.find(outcomes, found)]
 
 
 def of_instructions(repo: Repo, history: History, since: str, reader_of: wording.ReaderOf) -> tuple[list[Repeat], str]:
@@ -38,9 +42,7 @@ def of_instructions(repo: Repo, history: History, since: str, reader_of: wording
             continue
         said = [*orders.orders_in(summary), *(each.order for each in instruction.quoted)]
         if record := next(filter(None, map(written.saying, said)), None):
-            track = Tracks(repo, view.catalog).of(record)
-            rung = promotion.next_rung(track)
-            action = f"kb promote {pasteable(track.lesson.path)} --to {rung}" if rung else ""
+            action = _step_for(view, record.path)
         else:
             action = f"kb add convention {pasteable(prose.as_sentence(summary).lstrip('-'))}"
         listed.append(
@@ -69,20 +71,40 @@ def _of_mistake(repo: Repo, mistake: Mistake, guards: Sequence[Guard]) -> Repeat
         guard.path if guard else "",
         "" if guard else harvest,
         id=short_hash(mistake.form.pattern),  # its guard has the same in the inbox
+        taught_by=_line_that_recommends(repo, mistake.form),
     )
 
 
-def _of_error(index: Index, error: errors.RecurringError) -> Repeat:
-    lessons = [index.fields(key)["path"] for key, _ in recall.by_error(index, error.symptom)]
+def _line_that_recommends(repo: Repo, form: Form) -> str:
+    """As code in a sentence, or on a line of its own."""
+    guard = definition.built(
+        definition.tidied({"type": ["command"], "pattern": [form.pattern], "unless": [form.unless]})
+    )
+    for file in repo.layout.memory_files:
+        for number, line in enumerate(repo.read(file).split("\n"), 1):
+            commands = re.findall(r"`([^`]+)`", line) or [line.strip().removeprefix("$ ")]
+            if form.words[0] in line and not _WARNS.search(line) and any(map(guard.fires_on, commands)):
+                return f"{file}:{number}"
+    return ""
+
+
+def _step_for(view: WorkingView, path: str) -> str:
+    """Empty for a record that is not this repository's to promote."""
+    record = view.catalog.get(path)
+    if record is None or record.kind not in LESSON_KINDS:
+        return ""
+    return next_step(Tracks(view.repo, view.catalog).of(record), view.catalog).command
+
+
+def _of_error(view: WorkingView, error: errors.RecurringError) -> Repeat:
+    lessons = [view.index.fields(key)["path"] for key, _ in recall.by_error(view.index, error.symptom)]
     return Repeat(
         "error",
         error.complaint,
         error.conversations,
         _commands(error.failures),
         covered_by=lessons[0] if lessons else "",
-        action=f"kb promote {pasteable(lessons[0])}"
-        if lessons
-        else f"kb add solution --symptom={pasteable(error.symptom)}",
+        action=_step_for(view, lessons[0]) if lessons else f"kb add solution --symptom={pasteable(error.symptom)}",
     )
 
 

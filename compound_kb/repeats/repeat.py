@@ -25,11 +25,12 @@ class Repeat:
     covered_by: str = ""  # the path of a record
     action: str = ""  # the one command that acts on it
     id: str = field(default="")
+    taught_by: str = ""  # FILE:LINE of an instruction that recommends the failing command
 
     def __post_init__(self) -> None:
         self.id = self.id or short_hash(f"{self.kind} {self.summary}")
 
     def as_json(self) -> dict[str, Any]:
         known = {name: getattr(self, name) for name in ("id", "kind", "summary", "conversations")}
-        optional = {name: getattr(self, name) or None for name in ("cure", "covered_by", "action")}
+        optional = {name: getattr(self, name) or None for name in ("cure", "covered_by", "action", "taught_by")}
         return known | {"evidence": self.evidence[:MAX_EVIDENCE]} | optional

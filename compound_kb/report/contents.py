@@ -12,6 +12,7 @@ from compound_kb.open_items import holds
 from compound_kb.open_items.calibration import calibration
 from compound_kb.records.catalog import Catalog
 from compound_kb.records.record import Record
+from compound_kb.repeats.next_step import next_step
 from compound_kb.repo.repository import Repo
 from compound_kb.report.timeline import Timeline
 from compound_kb.search.views import WorkingView
@@ -51,7 +52,7 @@ class Contents:
         self.inbox = len(Inbox(repo).waiting())
         self.chains = _chains(catalog)
         self.calibration: dict[str, Any] = calibration(self.records)
-        self.due = due(repo, catalog)
+        self.due = due(repo, catalog, next_step)
         overdue = {each.path for each in self.due}
         self.open = sorted(
             (each for record in self.records if record.path not in overdue and (each := _pending(record))),

@@ -195,3 +195,18 @@ def test_basis_is_shown_and_sets_trust(repo):
     told = repo.kb("recall", "--path", "src/billing/hooks.py").stdout
 
     assert told.index("(solution, observed)") < told.index("(solution, assumed)")
+
+
+def test_the_command_for_a_conflict_asks_which_side_stands(repo):
+    repo.store(PNPM)
+    (asked,) = repo.store(NPM)
+    repo.kb("inbox", "accept", asked["id"], "--kind", "conflict")
+    (item,) = repo.json("status")["due"]
+
+    child = repo.terminal(*item["command"].split()[1:])
+    for question, answer in (("Which stands", "2"), ("Write it", "y")):
+        child.expect(question)
+        child.sendline(answer)
+    child.expect("Staged")
+
+    assert NPM["title"] in repo.read("CLAUDE.md") and PNPM["title"] not in repo.read("CLAUDE.md")

@@ -86,7 +86,8 @@ def test_the_action_can_be_pasted_and_then_the_instruction_is_covered(repo):
 
     assert "- Always quote the shell's `$HOME` variable." in repo.read("CLAUDE.md")
     assert before["covered_by"] is None and after["covered_by"].startswith("CLAUDE.md#always-quote")
-    assert shlex.split(after["action"]) == ["kb", "promote", after["covered_by"], "--to", "guard"]
+    assert shlex.split(after["action"]) == ["kb", "promote", after["covered_by"], "--to", "boot"]  # it bans no command
+    repo.kb(*shlex.split(after["action"])[1:], "--yes")
 
 
 def test_an_imported_line_covers_an_order_and_only_the_teams_lines_reach_a_model(repo):

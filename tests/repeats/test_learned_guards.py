@@ -2,6 +2,8 @@
 
 import json
 import os
+import re
+import shlex
 import shutil
 from unittest import mock
 
@@ -158,3 +160,31 @@ def test_a_harvest_reads_a_new_conversation_once(met_twice, monkeypatch):
 
     assert [each.submission.candidate.kind for each in outcome.proposals] == ["guard"]
     assert len(opened) == 1
+
+
+def test_a_guard_with_no_lesson_has_a_receipt_and_a_step_when_it_is_beaten(guarded):
+    assert refusal(guarded, WRONG_FLAG.text)
+    (receipt,) = guarded.json("receipts")["receipts"]
+    assert (receipt["path"], receipt["verdict"], receipt["caught"]) == (GUARD, "holding", 1)
+
+    converse(guarded, "beaten", WRONG_FLAG)
+    later = {"KB_NOW": "2031-01-01T10:00:00+00:00"}
+    guarded.write(GUARD, re.sub(r"(?m)^date: .*", "date: 2020-01-01", guarded.read(GUARD)))
+    guarded.kb("harvest", **later)
+
+    (due,) = guarded.json("status", **later)["due"]
+    assert "despite its guard" in due["message"] and GUARD in guarded.kb(*shlex.split(due["command"])[1:]).stdout
+
+
+def test_a_guard_takes_the_examples_that_it_gets_right(guarded):
+    guard = ("add", "guard", "No wide", "--type", "command", "--pattern", "--wide", "--into", GUARD)
+    guarded.kb(*guard, "--bad", "deployctl list db --wide", "--good", "deployctl list db")
+    assert "deployctl list db --wide" in guarded.read(GUARD) and guarded.kb("prove")
+
+    assert "lets its bad example pass" in guarded.kb(*guard, "--bad", "ps --wide", code=1).stdout
+    assert "ps --wide" not in guarded.read(GUARD)
+
+
+def test_the_line_that_teaches_a_failing_command_is_named(met_twice):
+    met_twice.write("CLAUDE.md", "- Never run `deployctl list --wide`.\n\n```sh\ndeployctl list --wide\n```\n")
+    assert [each["taught_by"] for each in listed(met_twice)] == ["CLAUDE.md:4"]

@@ -3,6 +3,7 @@
 import json
 import shlex
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
@@ -73,6 +74,15 @@ def draft(
     raise KbError(_refusal(case, doubt, remark))
 
 
+def can_draft(repo: Repo, lesson: Record, transcripts: Sequence[Path]) -> bool:
+    """Whether `draft` would give a guard with no model's help. It spares the proof on history, which is slow."""
+    case = _Case(repo, lesson, fix_commits.find(repo, lesson, transcripts), is_told=False)
+    with suppress(Unsure):
+        if case.command_ideas():
+            return True
+    return any(case.from_commits())
+
+
 def _refusal(case: "_Case", doubt: Unsure | None, remark: str) -> str:
     path = case.lesson.path
     ref = shlex.quote(path)
@@ -107,7 +117,8 @@ class _Case:
     def fixed(self, commit: str) -> list[File]:
         return list(diffs.of_commit(self.repo, commit, lambda path: not self.repo.layout.kind_at(path)).files)
 
-    def from_commands(self) -> list[Draft]:
+    def command_ideas(self) -> list[from_command.Idea]:
+        """They have passed their proof."""
         lesson = self.lesson
         if lesson.kind in _INSTRUCTIONS:
             # All of it is one order, and a failure's command is only an instance of it.
@@ -116,10 +127,14 @@ class _Case:
             ideas = from_command.ideas([*(record.gist for record in self.records), lesson.title], self.calls)
         if ideas and lesson.kind == "rule" and set(lesson.paths) - {"**", "**/*"}:
             raise Conditional(f"the rule is only for {', '.join(lesson.paths)}, and a command guard has no paths")
-        drafts: list[Draft] = []
-        for facts, cure in ideas:
+        for facts, _ in ideas:
             if objection := self.objection(facts, ""):
                 raise Unsure(f"the draft failed its proof. {objection.rstrip('.')}")
+        return ideas
+
+    def from_commands(self) -> list[Draft]:
+        drafts: list[Draft] = []
+        for facts, cure in self.command_ideas():
             guard, account = self.offered(facts, "")
             guard.fix = cure
             if drafts:
