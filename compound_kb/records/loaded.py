@@ -5,6 +5,7 @@ kb writes to the memory files and the rules. The others are only read, so `Layou
 
 import os
 import posixpath
+import re
 from collections.abc import Iterator, Sequence
 from pathlib import PurePosixPath
 from typing import NamedTuple
@@ -18,6 +19,8 @@ from compound_kb.tables import clients
 from compound_kb.text import plain_words
 
 _NAMES = (*clients.MEMORY_FILES, *clients.OTHER_MEMORY_FILES)
+# A memory file here is test data, or another project's.
+_NOT_OURS = re.compile(r"(?i)(?:^|/)_*(?:(?:[^/]*[-_])?fixtures?|test[-_]?data|node_modules|vendor|third[-_]?party)_*/")
 _IMPORTERS = [client for client in clients.CLIENTS if client.follows_imports]
 
 
@@ -33,7 +36,7 @@ def memory_files(repo: Repo, untracked_too: bool) -> list[str]:
     others = ["--others", "--exclude-standard", *even_if_ignored] if untracked_too else []
     listed = ("--no-literal-pathspecs", "ls-files", "-z", "--cached", *others, "--")
     found = repo.git.output(*listed, *_NAMES, *(f"*/{name}" for name in _NAMES))
-    return found.decode(errors="replace").split("\0")[:-1]
+    return [name for name in found.decode(errors="replace").split("\0")[:-1] if not _NOT_OURS.search(name)]
 
 
 def reaches(repo: Repo, named: list[str]) -> dict[str, Reach]:

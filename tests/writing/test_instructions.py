@@ -197,3 +197,10 @@ def test_an_item_of_a_scoped_file_is_not_known_for_other_paths(repo):
 
     assert actions(repo, CENTS, paths=["api/**"]) == ["known"]
     assert actions(repo, CENTS, paths=["web/**"]) == actions(repo, CENTS) == ["ask"]
+
+
+def test_a_memory_file_among_test_data_instructs_nobody(repo):
+    repo.write("tests/fixtures/shop/AGENTS.md", listed(CENTS))
+    repo.commit()
+
+    assert actions(repo, CENTS, kind="rule", paths=["tests/fixtures/shop/**"]) == ["create"]
