@@ -75,6 +75,10 @@ class TextHandler(YAMLHandler):
 _HANDLER = TextHandler()
 
 
+def ends_lines_in_cr(text: str) -> bool:
+    return "\n" not in text.rstrip() and "\r" in text.rstrip()
+
+
 class Document:
     def __init__(self, text: str) -> None:
         self.text = text
@@ -85,7 +89,7 @@ class Document:
         self.flaw: Flaw | None = None
         self.unclosed = ""  # what would close a fence or comment left open; known once `lines` is read
         self._read_header()
-        if "\n" not in text.rstrip() and "\r" in text.rstrip():
+        if ends_lines_in_cr(text):
             self.flaw = Flaw(1, "its lines end in CR alone, not in LF or CRLF", "Save it with one of those.")
 
     def value(self, *keys: str) -> str:

@@ -11,7 +11,7 @@ _STRUCTURE = re.compile(r"^(\s{0,3})(#{1,6}(?:\s|$)|[-=]{3,}\s*$|\.{3}\s*$|[>|]{
 LINK = re.compile(r"\[((?:[^\[\]\\]|\\.|\[[^\[\]]*\]){0,400})\]\(<?([^()<>]{0,400}?)>?(?: \"[^\"]*\")?\)")
 
 
-def _pieces(line: str) -> list[tuple[str, bool]]:
+def split_code(line: str) -> list[tuple[str, bool]]:
     """A line's parts, each with whether it is a code span."""
     parts = _CODE_SPAN.split(line)
     return [(part, index % 3 == 1) for index, part in enumerate(parts) if index % 3 != 2]
@@ -31,14 +31,14 @@ def _inert(line: str) -> str:
         part = re.sub(r"&(?=lt;|amp;|#33;)", "&amp;", part)
         return re.sub(r"<(?=[A-Za-z/!?]|<{6})", "&lt;", part).replace("![", "&#33;[")
 
-    return "".join(part if code else escaped(part) for part, code in _pieces(line))
+    return "".join(part if code else escaped(part) for part, code in split_code(line))
 
 
 def literal(line: str) -> str:
     def unescaped(part: str) -> str:
         return part.replace("&lt;", "<").replace("&#33;", "!").replace("&amp;", "&")
 
-    return "".join(part if code else unescaped(part) for part, code in _pieces(line)) if "&" in line else line
+    return "".join(part if code else unescaped(part) for part, code in split_code(line)) if "&" in line else line
 
 
 def memory_line(text: str) -> str:
@@ -51,7 +51,7 @@ def memory_line(text: str) -> str:
         return re.sub(r"(?<![^\W_])@[^\s`\\<>]*[^\s`\\<>.,;:!?)]", r"`\g<0>`", part)
 
     parts = [""]
-    for part, code in _pieces(inline(printable(text))):
+    for part, code in split_code(inline(printable(text))):
         in_address = code and re.search(r"://|www\.|<", parts[-1].rpartition(" ")[2])  # which would swallow one too
         part = part if code else without_imports(part)
         fences_touch = parts[-1].endswith("`") and part.startswith("`")
