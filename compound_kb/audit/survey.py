@@ -3,7 +3,9 @@
 from functools import cached_property
 
 from compound_kb.audit.history import History
+from compound_kb.records.decisions.forms import views
 from compound_kb.records.document import MAX_BYTES, Document
+from compound_kb.repo.log_files import file_of
 from compound_kb.repo.repository import Repo
 from compound_kb.search.views import WorkingView
 
@@ -29,4 +31,4 @@ class Survey:
         return (self.view.content(path) or b"")[:MAX_BYTES].decode("utf-8", "replace")
 
     def document(self, path: str) -> Document:
-        return Document(self.text(path))
+        return views.document(path, self.text(file_of(path)))

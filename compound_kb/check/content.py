@@ -16,8 +16,9 @@ from compound_kb.text import counted, plain_words, short_hash
 
 
 def frontmatter(scope: Scope) -> Iterator[Finding]:
+    flawed_logs = {each.file: each for each in scope.view.catalog if each.flaw and each.is_entry}
     for path, document in scope.documents.items():
-        record = scope.view.catalog.get(path)
+        record = scope.view.catalog.get(path) or flawed_logs.get(path)
         if record is None or (record.kind == "rule" and path.endswith(".mdc")):
             continue  # Cursor writes its globs unquoted, which is not YAML
         if record.flaw:
@@ -49,7 +50,7 @@ def unknown_statuses(scope: Scope) -> Iterator[Finding]:
     for record in scope.view.catalog:
         if record.written_status and record.status == "unknown":
             word = re.split(r"(?<=\w)\s*(?:[(（,;:]|\s[\d–—-])", record.written_status)[0]
-            users[plain_words(word)].append((record.path, word))
+            users[plain_words(word)].append((record.file, word))
     for key, records in users.items():
         path, word = min(records)
         message = (

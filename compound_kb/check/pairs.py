@@ -8,7 +8,7 @@ from operator import attrgetter
 
 from compound_kb.check.scope import Scope
 from compound_kb.findings import Finding
-from compound_kb.records.decisions.names import number_of
+from compound_kb.records.decisions.names import number_of, place_of
 from compound_kb.records.record import Record
 from compound_kb.sync import clashes
 from compound_kb.tables.kinds import KINDS, KINDS_WITH_A_STORE
@@ -18,8 +18,11 @@ def supersessions(scope: Scope) -> Iterator[Finding]:
     paired = [record for record in scope.view.catalog if record.supersedes or record.status == "superseded"]
     for record in paired:
         for about, message in (*_as_successor(scope, record), *_as_predecessor(scope, record)):
-            line = scope.line_of(record.file, "supersede", "supercede", "replace", "status")
-            yield Finding("half-pair", "error", record.file, line, message, about)
+            yield Finding("half-pair", "error", record.file, _status_line(scope, record), message, about)
+
+
+def _status_line(scope: Scope, record: Record) -> int:
+    return record.line if record.is_entry else scope.line_of(record.file, "supersede", "supercede", "replace", "status")
 
 
 def _as_successor(scope: Scope, record: Record) -> Iterator[tuple[str, str]]:
@@ -85,8 +88,8 @@ def rival_successors(scope: Scope) -> Iterator[Finding]:
                     f"`kb add {rival.kind} NEW-TITLE --supersedes {heirs[0].path} --supersedes {rival.path}`, "
                     "or if both stand, name both here as its successors."
                 )
-                line = scope.line_of(path, "supersede", "supercede", "replace", "status")
-                yield Finding("superseded-twice", "error", path, line, message, claimant.path)
+                assert old
+                yield Finding("superseded-twice", "error", old.file, _status_line(scope, old), message, claimant.path)
 
 
 def numbers(scope: Scope) -> Iterator[Finding]:
@@ -96,9 +99,12 @@ def numbers(scope: Scope) -> Iterator[Finding]:
                 "Run `kb sync`, which gives this one the next free number."
                 if record in newcomers
                 else "Give this one the next free number; `kb sync` leaves alone what it did not see arrive."
+                if place_of(record.path).is_markdown_file
+                else "Give this one the next free number; `kb sync` renumbers only a markdown file of its own."
             )
             message = f"Number {number_of(record.path)} is taken by {first.path} too. {cure}"
-            yield Finding("repeated-number", "error", record.path, 1, message, other=first.path)
+            about = record.path if record.is_entry else ""
+            yield Finding("repeated-number", "error", record.file, record.line, message, about, other=first.path)
 
 
 def copies(scope: Scope) -> Iterator[Finding]:
@@ -117,11 +123,13 @@ def copies(scope: Scope) -> Iterator[Finding]:
 
 def copy_finding(record: Record, other: Record) -> Finding:
     message = f"It is a copy of {other.path}. {cure_for_twins(record, other)}"
-    return Finding("copy", "error", record.path, 1, message, other=other.path)
+    return Finding("copy", "error", record.file, record.line, message, other=other.path)
 
 
 def cure_for_twins(record: Record, other: Record) -> str:
     join = f"Join them with `kb merge {other.path} {record.path}`" if KINDS[record.kind].merges else "Delete this one"
+    if record.is_entry or not record.path.lower().endswith((".md", ".mdc")):
+        return f"{join}, or say in its text how it differs."  # it has no frontmatter
     return f"{join}, or if they differ say `distinct_from: {other.path}` in the frontmatter."
 
 

@@ -152,7 +152,9 @@ def report(outcome: Outcome, list_waiting: bool = True) -> None:
             if proposal.action == "fold" and proposal.path != proposal.matches[0].path:
                 output.say(f"Said again: {shorten(proposal.matches[0].title, 80)} Counted in {proposal.path}")
             elif is_line:
-                output.say(f"Added to {proposal.path}: {shorten(proposal.submission.candidate.title, 80)}")
+                title = shorten(proposal.submission.candidate.title, 80)
+                is_decision = proposal.submission.candidate.kind == "decision"
+                output.say(f"Added {proposal.path}{replaced}" if is_decision else f"Added to {proposal.path}: {title}")
             else:
                 output.say(f"{_DONE[proposal.action]} {proposal.path}{replaced}")
             if proposal.remark:

@@ -62,7 +62,10 @@ def guard_of(record: Record, layout: Layout) -> Guard:
 def ready(facts: Facts, layout: Layout, path: str = "") -> Guard:
     """Lessons quote their mistakes, so a guard reads a store only if one of its globs starts there."""
     guard = definition.built(facts, path)
-    stores = [*(f"{folder}/" for folder, _ in layout.folders), *layout.line_files()]
+    stores = [
+        *(place if layout.is_one_file(place) else f"{place}/" for place, _ in layout.folders),
+        *layout.line_files(),
+    ]
     named = [f"{glob.lstrip('/')}/" for glob in facts.get("paths", ())]
     guard.spared = [store for store in stores if not any(glob.startswith(store) for glob in named)]
     return guard

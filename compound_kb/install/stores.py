@@ -4,6 +4,7 @@ import json
 import re
 
 from compound_kb.repo import evidence, logs, settings
+from compound_kb.repo.log_files import SUFFIXES
 from compound_kb.repo.repository import Repo
 from compound_kb.tables.kinds import KINDS
 
@@ -46,7 +47,9 @@ def adoptions(repo: Repo) -> list[str]:
 
 
 def _files(repo: Repo, folder: str) -> list[str]:
-    found = (path for path in repo.path(folder).rglob("*") if path.name.lower().endswith(logs.SUFFIXES))
+    if repo.path(folder).is_file():
+        return [folder]
+    found = (path for path in repo.path(folder).rglob("*") if path.name.lower().endswith(SUFFIXES))
     return sorted(path.relative_to(repo.root).as_posix() for path in found)
 
 

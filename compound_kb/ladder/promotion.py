@@ -76,7 +76,7 @@ class Move:
     def draft(self, workspace: Workspace) -> None:
         """Everything but a guard itself, which is a candidate and takes their road."""
         lesson = self.track.lesson
-        if not lesson.is_line and workspace.draft.is_untracked(lesson.path):
+        if not lesson.is_line and workspace.draft.is_untracked(lesson.file):
             raise KbError(f"{lesson.path} is not in git, so nothing can link to it. `git add` it first.")
         if not lesson.is_line:
             workspace.draft.require_no_hidden_edits(lesson.path)

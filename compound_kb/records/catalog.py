@@ -10,10 +10,11 @@ from operator import attrgetter
 
 from compound_kb.errors import KbError
 from compound_kb.records.decisions import annexes
-from compound_kb.records.decisions.names import name_of, series_of
+from compound_kb.records.decisions.names import home_of, name_of, place_of, series_of
 from compound_kb.records.record import Record
 from compound_kb.records.succession import Succession
 from compound_kb.repo import evidence
+from compound_kb.repo.log_files import file_of
 from compound_kb.text import composed, plain_words
 
 _NEIGHBOURS = 8
@@ -48,7 +49,7 @@ class Catalog:
         self._by_kind: dict[str, dict[str, Record]] = defaultdict(dict)
         for path, record in self._records.items():
             self._by_kind[record.kind][path] = record
-        self._lines = {path: record for path, record in self._records.items() if "#" in path and record.is_line}
+        self._lines = {path: record for path, record in self._records.items() if "#" in path and record.file != path}
         self._aliases: dict[str, list[Record]] | None = None
         self._succession: Succession | None = None
         self._by_folder: dict[str, dict[str, dict[str, Record]]] = {}  # of the kinds that were asked about
@@ -62,7 +63,7 @@ class Catalog:
     def of_kind(self, *kinds: str) -> list[Record]:
         """In order of path, and once only where two memory files hold the same line."""
         records = [record for kind in dict.fromkeys(kinds) for record in self._by_kind[kind].values()]
-        if not any(line.kind in kinds for line in self._lines.values()):
+        if not any(line.kind in kinds and line.is_line for line in self._lines.values()):
             return sorted(records, key=attrgetter("path"))
         distinct: dict[str, Record] = {}
         for record in sorted(records, key=lambda r: (r.file != "CLAUDE.md", r.file, r.line)):
@@ -88,7 +89,7 @@ class Catalog:
                     del self._by_folder[old.kind][path.rpartition("/")[0]][path]
         for record in added:
             self._records[record.path] = self._by_kind[record.kind][record.path] = record
-            if record.is_line:
+            if record.file != record.path:
                 self._lines[record.path] = record
             if record.kind in self._by_folder:
                 self._by_folder[record.kind][record.path.rpartition("/")[0]][record.path] = record
@@ -132,7 +133,10 @@ class Catalog:
         """The records that these references, written in `record`, lead to."""
         found = []
         for written in references:
-            beside = self.get(posixpath.normpath(posixpath.join(posixpath.dirname(record.file), written)))
+            beside = self._at(posixpath.normpath(posixpath.join(posixpath.dirname(record.file), written)))
+            if not beside and record.kind == "decision" and file_of(written) != written:
+                file, _, anchor = written.rpartition("#")
+                written = anchor if self._named(anchor) else file
             named = [beside] if beside else self._named(written) or self._named(posixpath.basename(written))
             if not beside and (log := self._log_of(record.file)):
                 # A number means nothing outside its own log. A name may.
@@ -143,13 +147,15 @@ class Catalog:
                 named = [
                     other
                     for other in named
-                    if other.kind == record.kind and posixpath.dirname(other.path) == posixpath.dirname(record.path)
+                    if other.kind == record.kind and home_of(other.path) == home_of(record.path)
                 ] or named
             found += [other for other in named if other is not record]
         return found
 
     def annexes_among(self, namesakes: list[Record]) -> dict[str, annexes.Annex]:
         """Of decisions with one number in one log, those that are annexes."""
+        if any(record.is_entry for record in namesakes):
+            return {}
         paths = tuple(record.path for record in namesakes)
         if paths not in self._annexes:
             beside = self.by_folder("decision").get(posixpath.dirname(min(paths, key=lambda path: path.count("/"))), ())
@@ -196,8 +202,12 @@ class Catalog:
             record = following[0]
         return record
 
+    def _at(self, path: str) -> Record | None:
+        """An anchor in a record that is a whole file means that record."""
+        return self.get(path) or (whole if (whole := self.get(file_of(path))) and whole.kind == "decision" else None)
+
     def _named(self, ref: str) -> list[Record]:
-        ref = ref.strip().replace("\\", "/").removeprefix("./")
+        ref = ref.strip().replace("\\", "/").removeprefix("./").rstrip("/")
         if exact := self.get(ref):
             return [exact]
         if self._aliases is None:
@@ -238,6 +248,8 @@ def _aliases(record: Record) -> set[str]:
         return {path, path.rpartition("#")[2]}
     stem = path.removesuffix("/skill.md").rpartition("/")[2].partition(".md")[0]
     aliases = {path.removesuffix(".md"), stem}
+    if record.kind == "decision" and not (place := place_of(path)).is_markdown_file:
+        aliases = {path, path.removesuffix(".md"), place.stem, place.stem + place.ending, place.folder}
     if record.kind == "decision" and (name := name_of(record.path)):
         aliases |= {composed(name.words).lower(), name.mark if name.number is None else f"#{name.number}"}
     return aliases - {""}

@@ -4,6 +4,7 @@ import posixpath
 
 from compound_kb.records import common, memory, roles
 from compound_kb.records.decisions import reader, status
+from compound_kb.records.decisions.forms import views
 from compound_kb.records.document import MAX_BYTES, Document, Flaw
 from compound_kb.records.record import RETIRED, Parsed
 from compound_kb.repo.layout import Layout
@@ -70,6 +71,6 @@ def read_file(layout: Layout, path: str, content: bytes) -> list[Parsed]:
         document.flaw = Flaw(line, "it is not saved as UTF-8", "Save it as UTF-8.")
     folder = next((folder for folder, _ in layout.folders if path.startswith(f"{folder}/")), "")
     found = read(kind, path, path.removeprefix(f"{folder}/"), document)
-    if kind == "decision" and layout.statuses and len(found) == 1:
-        reader.map_status(found[0].record, document, layout.statuses)
+    for record, _ in found if kind == "decision" and layout.statuses else ():
+        reader.map_status(record, views.document(record.path, text), layout.statuses)
     return found

@@ -3,6 +3,8 @@
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
+from compound_kb.repo.log_files import file_of
+
 RETIRED = ("superseded", "deprecated", "rejected", "retired")
 # Among the facts of a line that an agent loads: the globs that it holds for, whether only this user has it, and the
 # words that lead in to it.
@@ -56,11 +58,16 @@ class Record:
 
     @property
     def file(self) -> str:
-        return self.path.rpartition("#")[0] if self.is_line else self.path
+        return self.path.rpartition("#")[0] if self.is_line else file_of(self.path)
 
     @property
     def is_line(self) -> bool:
-        return "#" in self.path and not self.path.lower().endswith((".md", ".mdc"))
+        return "#" in self.path and self.kind != "decision" and not self.path.lower().endswith((".md", ".mdc"))
+
+    @property
+    def is_entry(self) -> bool:
+        """Whether it is one decision of a log that is a single file."""
+        return self.kind == "decision" and self.file != self.path
 
     @property
     def is_private(self) -> bool:

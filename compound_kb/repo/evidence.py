@@ -3,8 +3,10 @@
 import os
 import re
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
+
+from compound_kb.repo.log_files import as_one_file
 
 _SAMPLE = 7
 _BYTES_READ = 20_000
@@ -65,11 +67,16 @@ class Signs(NamedTuple):
 def folded(text: str) -> str:
     if not text.isascii():
         text = unicodedata.normalize("NFC", re.sub("[\u0300-\u036f\ufeff]", "", unicodedata.normalize("NFKD", text)))
-    return text.lower().replace("\r", "")
+    return text.lower()
+
+
+def decoded(content: bytes) -> str:
+    """With every kind of line end as `\\n`."""
+    return re.sub(r"\r+\n|\r", "\n", content[:_BYTES_READ].decode("utf-8-sig", "replace"))
 
 
 def signs_in(content: bytes) -> Signs:
-    text = folded(content[:_BYTES_READ].decode("utf-8", "replace"))
+    text = folded(decoded(content))
     labels = "\n".join(re.findall(_LABEL, re.sub(r"(?ms)^```.*?^```", "", text))).replace("_", " ")
     roles = frozenset(role for role, words in _LABELS.items() if re.search(rf"(?m)^(?:{words})$", labels))
     return Signs(roles, frozenset(map(str.strip, re.findall(_HEADING, text))), text)
@@ -78,18 +85,20 @@ def signs_in(content: bytes) -> Signs:
 def sample(paths: Sequence[str]) -> list[str]:
     """A few from all over the folder, but for its index and templates."""
     spread = paths[:: len(paths) // (_SAMPLE * 3) + 1]
-    kept = [path for path in spread if not re.search(_NO_RECORD, path.rpartition("/")[2])]
+    kept = [path for path in spread if not re.search(_NO_RECORD, as_one_file(path).rpartition("/")[2])]
     return kept[:: len(kept) // (_SAMPLE + 1) + 1]
 
 
 def read(root: str, paths: Sequence[str]) -> list[Signs]:
+    return list(map(signs_in, starts(root, paths)))
+
+
+def starts(root: str, paths: Sequence[str]) -> Iterator[bytes]:
     """Of those that are checked out. No link is followed."""
-    found = []
     for path in (os.path.normpath(os.path.join(root, path)) for path in paths):
         if os.path.realpath(path) == path and os.path.isfile(path) and os.access(path, os.R_OK):
             with open(path, "rb") as file:
-                found.append(signs_in(file.read(_BYTES_READ)))
-    return found
+                yield file.read(_BYTES_READ)
 
 
 def are_decisions(files: Sequence[Signs]) -> bool:

@@ -12,6 +12,7 @@ from compound_kb.errors import KbError
 from compound_kb.repo import files, logs, settings, sparse
 from compound_kb.repo.git import Git
 from compound_kb.repo.location import Location
+from compound_kb.repo.log_files import SUFFIXES, is_named_as_a_log
 from compound_kb.tables.clients import CLIENTS, DEFAULT, MEMORY_FILES, RULE_FOLDERS, SKILL_FOLDERS, Client
 from compound_kb.tables.kinds import COMMON_FOLDER, KINDS, KINDS_WITH_A_STORE, names
 
@@ -75,12 +76,16 @@ class Layout:
 
     @cached_property
     def folders(self) -> list[tuple[str, str]]:
-        """Each folder that holds records, with their kind."""
+        """Each folder, or log in one file, that holds records, with their kind."""
         return sorted([*self._named, *((log, "decision") for log in self.logs[1:])], key=lambda entry: -len(entry[0]))
 
     def log_of(self, path: str) -> str:
         """The decision log that holds this file, if one does."""
         return max((log for log in self.logs if logs.holds(log, path)), key=len, default="")
+
+    def is_one_file(self, path: str) -> bool:
+        """Whether this file is a whole log."""
+        return logs.is_one_file(path) and path in self.logs
 
     def log_near(self, place: str) -> str:
         """The log of the package around this file or folder. Empty where the place speaks for none."""
@@ -111,7 +116,8 @@ class Layout:
             for folder, kind in self._named:
                 if path.startswith(f"{folder}/"):
                     return kind
-        if "/" in path and path.lower().endswith(logs.SUFFIXES) and self.log_of(path):
+        may_be_in_a_log = "/" in path or is_named_as_a_log(path) or path == self.folder_of("decision")
+        if may_be_in_a_log and path.lower().endswith(SUFFIXES) and self.log_of(path):
             return "decision"
         return "memory" if posixpath.basename(path) in MEMORY_FILES else None
 

@@ -13,9 +13,9 @@ from contextlib import suppress
 
 from compound_kb.repo import evidence
 from compound_kb.repo.location import Location
+from compound_kb.repo.log_files import NUMBERED, SUFFIXES, as_one_file, file_of, is_named_as_a_log, reads_as_a_log
 from compound_kb.repo.signatures import file_signatures
 
-SUFFIXES = (".md",)  # of the files that a log may keep its decisions in
 ADR_DIR = ".adr-dir"
 USUAL_FOLDERS = tuple(
     f"{parent}{name}"
@@ -23,7 +23,7 @@ USUAL_FOLDERS = tuple(
     for name in ("adr", "adrs", "decisions")
 )
 
-_CACHE, _VERSION = "logs.json", 1
+_CACHE, _VERSION = "logs.json", 2
 _ADR = r"(?:.*[-_. ])?m?adrs?"
 _LOG_NAME = rf"{_ADR}|(?:.*[-_. ])?(?:{evidence.DECISION})(?:[-_ ]?(?:records?|logs?|d\w?[-_ ]?ar[cq]\w+))?"
 _DOCS = r"\.?(?:docs?|[a-z]*umenta\w+|doku|arch|ar[cq]\w+t[eu]\w+|design|github)"
@@ -37,7 +37,6 @@ _OTHER_SERIES = (
     r"_?(?:to-?dos?|tickets?|issues?|tasks?|backlog|bugs|stories|epics|specs?|specifications?|prds?|plans?|planning"
     r"|migrations?|chapters?|posts?|blog|meetings?|minutes|incidents?|post-?mortems?|releases?|brainstorms?)"
 )
-_NUMBERED = r"(?:[A-Za-z]+[-_ ]){0,3}?[A-Za-z]{0,4}\d"
 
 
 def found(location: Location) -> list[str]:
@@ -54,7 +53,11 @@ def current_folder(location: Location) -> str:
 
 
 def holds(folder: str, path: str) -> bool:
-    return f"{path}/".startswith(f"{folder}/")
+    return f"{file_of(path)}/".startswith(f"{folder}/")
+
+
+def is_one_file(log: str) -> bool:
+    return log.lower().endswith(SUFFIXES)
 
 
 def is_named_so(folder: str) -> bool:
@@ -76,11 +79,17 @@ def nearest(logs: Sequence[str], place: str) -> str:
 
 
 def files_in(location: Location, folder: str) -> list[str]:
-    """Those directly in it that may be decisions."""
-    with suppress(OSError):
-        names = sorted(os.listdir(os.path.join(location.root, folder)))
-        return [f"{folder}/{name}" for name in names if name.lower().endswith(SUFFIXES)]
-    return []
+    """Those that may be decisions: directly in it, or each in a folder of its own."""
+
+    def inside(parent: str) -> list[str]:
+        with suppress(OSError):
+            return [f"{parent}/{name}" for name in sorted(os.listdir(os.path.join(location.root, parent)))]
+        return []
+
+    paths = inside(folder)
+    own_folders = (path for path in paths if "." not in path[-5:] and re.match(NUMBERED, path[len(folder) + 1 :]))
+    paths += [page for own in own_folders for page in inside(own) if as_one_file(page) != page]
+    return [path for path in paths if path.lower().endswith(SUFFIXES)]
 
 
 def holds_work(location: Location, folder: str) -> bool:
@@ -93,9 +102,10 @@ def holds_work(location: Location, folder: str) -> bool:
 
 def among(location: Location, paths: Iterable[str], verdicts: dict[str, bool]) -> list[str]:
     """The logs that these files make. `verdicts` spares reading what was read before, and is brought up to date."""
-    by_folder = defaultdict(list)
+    by_folder, whole_logs = defaultdict(list), []
     for path in paths:
-        by_folder[path.rpartition("/")[0]].append(path)
+        by_folder[as_one_file(path).rpartition("/")[0]].append(path)
+        whole_logs += [path] if is_named_as_a_log(path) and path.isprintable() else []
     declared = set()
     by_log: dict[str, list[str]] = defaultdict(list)
     for folder, held in by_folder.items():
@@ -110,13 +120,22 @@ def among(location: Location, paths: Iterable[str], verdicts: dict[str, bool]) -
         if not is_named_so(log):
             if _is_called(_OTHER_SERIES, log):
                 continue
-            held = [path for path in held if re.match(_NUMBERED, path[len(log) + 1 :])]
+            held = [path for path in held if re.match(NUMBERED, path[len(log) + 1 :])]
         if held:
             sample = evidence.sample(held)
             key = "\n".join([log, *file_signatures(location.root, [], sample)])
             verdicts[key] = earlier[key] if key in earlier else _is_log(location, log, sample)
             logs |= {log} if verdicts[key] else set()
+    for file in whole_logs:
+        if not any(holds(log, file) and is_named_so(log) for log in logs):
+            key = "\n".join([file, *file_signatures(location.root, [], [file])])
+            verdicts[key] = earlier[key] if key in earlier else _is_whole_log(location, file)
+            logs |= {file} if verdicts[key] else set()
     return _ours(location, sorted(logs))
+
+
+def _is_whole_log(location: Location, file: str) -> bool:
+    return any(reads_as_a_log(file, evidence.decoded(start)) for start in evidence.starts(location.root, [file]))
 
 
 def _is_called(pattern: str, folder: str) -> bool:
@@ -135,6 +154,7 @@ def _top(folder: str) -> str:
 
 def _is_log(location: Location, folder: str, sample: list[str]) -> bool:
     files = evidence.read(location.root, sample)
+    sample = list(map(as_one_file, sample))
     called_so = [path for path in sample if re.search(r"(?i)(?<![a-z])adr[-_ a-z]*\d[^/]*$", path)]
     if evidence.are_decisions(files) or len(called_so) * 2 > len(sample):
         return True
@@ -142,7 +162,7 @@ def _is_log(location: Location, folder: str, sample: list[str]) -> bool:
         return False
     # The name says much, so little more is asked. Among source code, it may be a module's name.
     is_among_docs = any(_is_called(_DOCS, part) for part in folder.split("/")[:-1])
-    numbered = [path for path in sample if re.match(_NUMBERED, path.rpartition("/")[2])]
+    numbered = [path for path in sample if re.match(NUMBERED, path.rpartition("/")[2])]
     if not sample or (len(numbered) * 2 > len(sample) and (is_among_docs or _is_called(_ADR, folder))):
         return is_among_docs or bool(sample)
     return bool(files) and sum(bool(each.roles & {"decision", "status"}) for each in files) * 2 >= len(files)
@@ -164,7 +184,7 @@ def _ours(location: Location, logs: list[str]) -> list[str]:
         return []
     from compound_kb.repo.git import Git
 
-    asked = os.fsencode("".join(f"{log}/1{SUFFIXES[0]}\0" for log in logs))
+    asked = os.fsencode("".join(f"{log}\0" if is_one_file(log) else f"{log}/1.md\0" for log in logs))
     said = Git(location.root).output("check-attr", "-z", "--stdin", "linguist-vendored", stdin=asked).split(b"\0")
     return [
         log

@@ -31,6 +31,8 @@ def file_signatures(root: str, folders: list[str], files: list[str]) -> list[str
                         found.append(f"{folder}/{entry.name}\t{stat.st_size ^ stat.st_mtime_ns + stat.st_ctime_ns}")
                     elif entry.is_dir(follow_symlinks=False) and entry.name != ".git":
                         waiting.append(f"{folder}/{entry.name}")
+        except NotADirectoryError:  # a decision log that is one file
+            files = [*files, folder]
         except OSError:
             continue
     for name in files:

@@ -8,7 +8,8 @@ from html import escape
 from typing import Any
 
 from compound_kb.ladder.track import LESSON_KINDS
-from compound_kb.records.document import MAX_BYTES, Document, Section
+from compound_kb.records.decisions.forms import views
+from compound_kb.records.document import MAX_BYTES, Section
 from compound_kb.records.record import Record
 from compound_kb.report import prose
 from compound_kb.report.contents import Contents
@@ -81,7 +82,7 @@ def _text(view: WorkingView, record: Record) -> str:
     """Without the frontmatter and the title, which the page shows in its own way."""
     if record.is_line:
         return record.gist
-    document = Document((view.content(record.path) or b"")[:MAX_BYTES].decode("utf-8", "replace"))
+    document = views.document(record.path, (view.content(record.file) or b"")[:MAX_BYTES].decode("utf-8", "replace"))
     title = document.title_section
     start = document.body_start
     if title and title.heading_line and not document.sections[0].text and _repeats(title, record):

@@ -48,4 +48,5 @@ def _link(target: str, file: str, shown: Container[str]) -> dict[str, str | int 
         return {"href": target, "title": target, "target": "_blank", "rel": "noopener noreferrer"}
     name = unquote(target.partition("#")[0])
     readings = (posixpath.normpath(posixpath.join(posixpath.dirname(file), name)), name.lstrip("/"))
-    return next(({"href": address(path)} for path in readings if path in shown), {})
+    entries = (f"{each}#{target.partition('#')[2]}" for each in readings)
+    return next(({"href": address(path)} for path in (*entries, *readings) if path in shown), {})

@@ -79,7 +79,7 @@ def _edited(view: WorkingView, old: Version, new: Version) -> Entry | None:
 def _rewritten(old: Version, new: Version) -> Iterator[Finding]:
     if how := edits.rewriting(old, new):
         message = f"The accepted decision {quoted(old.record.title)} was edited: {how}. Supersede or amend it instead."
-        yield Finding("edited-decision", "warning", new.record.path, 1, message)
+        yield Finding("edited-decision", "warning", new.record.file, new.record.line, message)
 
 
 def _cut_off(found: Review) -> Iterator[Finding]:

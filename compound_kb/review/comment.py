@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from itertools import accumulate, chain, zip_longest
 
 from compound_kb.findings import Finding
-from compound_kb.records.decisions.names import name_of
+from compound_kb.records.decisions.names import name_of, place_of
 from compound_kb.records.record import Record
 from compound_kb.review.model import Entry, Load, Review, clipped, file_name, quoted
 from compound_kb.review.quoting import inert
@@ -112,7 +112,8 @@ def _label(record: Record) -> str:
 
 def _ref(path: str) -> str:
     """Enough for `kb show`, and for GitHub's file finder."""
-    return path.rpartition("/")[2].removesuffix(".md")
+    place = place_of(path)
+    return place.stem if place.ending.startswith("/") else path.rpartition("/")[2].removesuffix(".md")
 
 
 def _gist(record: Record) -> str:

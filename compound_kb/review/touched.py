@@ -8,8 +8,10 @@ from typing import NamedTuple
 
 from compound_kb.open_items import holds
 from compound_kb.records import globs
+from compound_kb.records.decisions.forms import views
 from compound_kb.records.record import Record
 from compound_kb.repo.changes import Change
+from compound_kb.repo.log_files import file_of
 from compound_kb.review.changed_code import Diff, Edit, names_in, names_in_prose
 from compound_kb.review.model import Entry, file_name
 from compound_kb.search import places, schema, subjects
@@ -102,7 +104,7 @@ class _Evidence:
                 yield lead.record, _Touch(lead.score, lead.change)
 
     def _text(self, path: str) -> str:
-        return (self._view.content(path) or b"").decode(errors="replace")
+        return views.source(path, (self._view.content(file_of(path)) or b"").decode(errors="replace"))
 
     def _leads(self, change: Change) -> Iterator[_Lead]:
         index, paths = self._view.index, list({change.path, change.before})

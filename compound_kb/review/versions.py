@@ -4,9 +4,11 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from compound_kb.records import readers
+from compound_kb.records.decisions.forms import views
 from compound_kb.records.document import MAX_BYTES, Document
 from compound_kb.records.record import Parsed, Record
 from compound_kb.repo.changes import Change
+from compound_kb.repo.log_files import file_of
 from compound_kb.search.views import GitView, View, WorkingView
 
 
@@ -28,11 +30,18 @@ class Versions(NamedTuple):
 
 
 def read(view: View, path: str, as_path: str = "") -> list[Version]:
-    content = view.content(path)
+    """The records in a file, or the one entry that the path names."""
+    file = file_of(path)
+    content = view.content(file)
     if content is None:
         return []
-    document = Document(content[:MAX_BYTES].decode("utf-8", "replace"))
-    return [Version(parsed, document) for parsed in readers.read_file(view.repo.layout, as_path or path, content)]
+    text = content[:MAX_BYTES].decode("utf-8", "replace")
+    whole, found = Document(text), readers.read_file(view.repo.layout, as_path or file, content)
+    return [
+        Version(parsed, views.document(parsed.record.path, text) if parsed.record.kind == "decision" else whole)
+        for parsed in found
+        if path in (file, parsed.record.path)
+    ]
 
 
 def of(before: GitView, now: WorkingView, changes: Sequence[Change]) -> Versions:
@@ -44,17 +53,30 @@ def of(before: GitView, now: WorkingView, changes: Sequence[Change]) -> Versions
         if not kind_at(old_path):
             continue
         old = [] if status == "A" else read(before, earlier, old_path)
-        new = read(now, path) if now.catalog.get(path) else []
+        new = read(now, path) if now.catalog.get(path) or kind_at(path) == "decision" else []
         found.old_lines.extend(version.record for version in old if version.record.is_line)
         found.line_files.update(name for name in (path, earlier) if kind_at(name) == "memory")
         old = [version for version in old if not version.record.is_line]
-        if old and new and old[0].record.kind == new[0].record.kind:
+        if any(version.record.is_entry for version in (*old, *new)):
+            _pair_entries(found, old, new)
+        elif old and new and old[0].record.kind == new[0].record.kind:
             found.kept.append((old[0], new[0]))
         else:
             found.added.extend(new)
             found.removed.extend(old)
     _pair_moves(found)
     return found
+
+
+def _pair_entries(found: Versions, old: list[Version], new: list[Version]) -> None:
+    earlier = {version.record.path.rpartition("#")[2]: version for version in old}
+    for version in new:
+        was = earlier.pop(version.record.path.rpartition("#")[2], None)
+        if was is None:
+            found.added.append(version)
+        elif was.document.text != version.document.text:
+            found.kept.append((was, version))
+    found.removed.extend(earlier.values())
 
 
 def _pair_moves(found: Versions) -> None:

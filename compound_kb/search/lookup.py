@@ -6,6 +6,7 @@ from typing import Any
 
 from compound_kb import clock
 from compound_kb.records.catalog import AmbiguousRef, Catalog, number_in
+from compound_kb.records.decisions.forms import views
 from compound_kb.records.document import MAX_BYTES
 from compound_kb.records.record import Record
 from compound_kb.repo import logs
@@ -70,4 +71,4 @@ def show(view: WorkingView, ref: str) -> dict[str, Any]:
 def _text(view: WorkingView, record: Record) -> str:
     if record.is_line:
         return f"{record.title}: {record.gist}" if record.gist else record.title
-    return (view.content(record.path) or b"")[:MAX_BYTES].decode("utf-8-sig", "replace")
+    return views.source(record.path, (view.content(record.file) or b"")[:MAX_BYTES].decode("utf-8-sig", "replace"))

@@ -15,6 +15,7 @@ from compound_kb.errors import KbError
 from compound_kb.repo import processes
 from compound_kb.repo.git import Git
 from compound_kb.repo.layout import CONFIG_FILES, USUAL_ADR_FOLDERS, Layout
+from compound_kb.repo.log_files import SUFFIXES
 from compound_kb.repo.repository import Repo
 from compound_kb.repo.settings import SharedStore
 from compound_kb.shared_stores.copies import Copy
@@ -100,7 +101,7 @@ def _records(git: Git, commit: str) -> Copy:
     copy, room = Copy(commit=commit), MAX_STORE_BYTES
     for path, (blob, length) in plain.items():
         kind = layout.kind_at(path)
-        if kind not in KINDS_WITH_A_STORE or not path.lower().endswith(".md") or ".md#" in path:
+        if kind not in KINDS_WITH_A_STORE or not path.lower().endswith(SUFFIXES) or ".md#" in path:
             continue
         if length > min(MAX_FILE_BYTES, room) or len(copy.files) == MAX_FILES:
             copy.left_out += 1

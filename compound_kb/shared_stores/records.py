@@ -7,8 +7,10 @@ from typing import NamedTuple
 from compound_kb.errors import KbError
 from compound_kb.records import readers
 from compound_kb.records.catalog import AmbiguousRef, Catalog
+from compound_kb.records.decisions.forms import views
 from compound_kb.records.document import Document
 from compound_kb.records.record import Parsed, Record
+from compound_kb.repo.log_files import file_of
 from compound_kb.repo.repository import Repo
 from compound_kb.repo.settings import SharedStore
 from compound_kb.shared_stores import copies
@@ -38,7 +40,9 @@ class SharedFile(NamedTuple):
     def _marked(self, record: Record) -> Record:
         generic = [glob for glob in record.paths if re.match(_GENERIC_GLOB, glob)]
         # A flaw is for its owners to mend, and `kb check` here would not list it.
-        return replace(record, path=f"{self.origin}:{self.path}", origin=self.origin, paths=generic, cited=[], flaw="")
+        return replace(
+            record, path=f"{self.origin}:{record.path}", origin=self.origin, paths=generic, cited=[], flaw=""
+        )
 
 
 def files(repo: Repo) -> dict[str, SharedFile]:
@@ -67,7 +71,7 @@ def look_up(repo: Repo, store: SharedStore, indexed: list[Record], ref: str) -> 
         raise KbError(f"The shared store {store.name} has not been fetched. Run `kb sync`.")
     marked = {record.path.removeprefix(prefix): record for record in indexed}
     # Its records name each other as they do at home, without the prefix.
-    catalog = Catalog(replace(record, path=path) for path, record in marked.items() if path in copy.files)
+    catalog = Catalog(replace(record, path=path) for path, record in marked.items() if file_of(path) in copy.files)
     try:
         found = catalog.find(ref.strip().removeprefix(prefix))
     except AmbiguousRef as error:
@@ -75,4 +79,8 @@ def look_up(repo: Repo, store: SharedStore, indexed: list[Record], ref: str) -> 
     except KbError:
         raise KbError(f"No record is called `{ref}`. `kb search` shows the paths of shared records.") from None
     successors = [prefix + other.path for other in catalog.successors(found)]
-    return marked[found.path], successors, copy.files[found.path]["text"].removeprefix("\ufeff")
+    return (
+        marked[found.path],
+        successors,
+        views.source(found.path, copy.files[found.file]["text"]).removeprefix("\ufeff"),
+    )

@@ -5,7 +5,7 @@ from collections import defaultdict
 from typing import NamedTuple
 
 from compound_kb.records.catalog import Catalog
-from compound_kb.records.decisions.names import series_of
+from compound_kb.records.decisions.names import place_of, series_of
 from compound_kb.records.record import Record
 from compound_kb.repo import changes, settings
 from compound_kb.repo.repository import Repo
@@ -40,14 +40,21 @@ def find(repo: Repo, catalog: Catalog) -> list[Clash]:
     clashes = []
     for folder, records in shared:
         order = {record.path: [each.get(record.path, math.inf) for each in added[folder]] for record in records}
-        first, *later = records = sorted(records, key=lambda record: (order[record.path], record.date, record.path))
+        first, *later = records = sorted(
+            records, key=lambda record: (order[record.path], record.line, record.date, record.path)
+        )
         # With no history from before kb, two that came in one commit are taken for an imported log.
         may_be_imported = bool(branches) and not adoption and math.inf not in order[first.path]
-        newcomers = [record for record in later if record.path not in from_before_kb]
+        newcomers = [record for record in later if record.path not in from_before_kb and _can_move(record)]
         if may_be_imported:
             newcomers = [record for record in newcomers if order[record.path] != order[first.path]]
         clashes.append(Clash(records, newcomers, annexes[series_of(first.path)]))
     return clashes
+
+
+def _can_move(record: Record) -> bool:
+    """Renumbering rewrites markdown's headings and links, and moves one file."""
+    return place_of(record.path).is_markdown_file
 
 
 def _annexes(repo: Repo, catalog: Catalog, namesakes: list[Record]) -> dict[str, str]:

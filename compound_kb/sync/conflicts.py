@@ -5,7 +5,7 @@ from collections import defaultdict
 from contextlib import suppress
 
 from compound_kb.errors import KbError
-from compound_kb.records.decisions.names import number_of
+from compound_kb.records.decisions.names import number_of, place_of
 from compound_kb.repo import files
 from compound_kb.repo.git import SYMLINK_MODE
 from compound_kb.sync import history, joining, markers, renumbering
@@ -40,7 +40,10 @@ def _resolve(workspace: Workspace, path: str, blobs: dict[str, str], theirs_firs
     if not {_OURS, _THEIRS} <= blobs.keys():
         draft.resolve(path, text, whole=False)  # one side deleted it
     elif _BASE not in blobs and kind in KINDS_WITH_A_STORE and workspace.parse(path, text):
-        _keep_both(workspace, path, text, theirs_first)
+        if kind == "decision" and (repo.layout.is_one_file(path) or not place_of(path).is_markdown_file):
+            draft.resolve(path, text, whole=False)
+        else:
+            _keep_both(workspace, path, text, theirs_first)
     else:
         base = repo.git.texts({path: blobs[_BASE]})[path] if _BASE in blobs else b""
         draft.resolve(path, *joining.join(repo.git, text, files.decode(base, path), kind == "memory", theirs_first))

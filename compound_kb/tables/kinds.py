@@ -92,7 +92,7 @@ ROWS = (
         "decision",
         setting="decisions",
         folder="docs/adr",
-        reader="records.decisions.reader:read",
+        reader="records.decisions.forms.reading:read",
         gate="writing.gate.decisions:judge",
         writer="writing.writers.decisions:create",
         fields=("context", "decision", "consequences", "reverses"),

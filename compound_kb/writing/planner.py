@@ -313,12 +313,12 @@ def _require_changeable(workspace: Workspace, submission: Submission, target: Re
         raise KbError(f"{target.path} is {target.status} already. {cure}")
     if target.kind not in KINDS[kind].rivals and not (folding and target.kind == "solution"):
         raise KbError(f"{target.path} is a {target.kind}, and this is a {kind}. Change its kind, or add --new.")
-    if not folding and not target.is_line and workspace.draft.is_untracked(target.path):
+    if not folding and not target.is_line and workspace.draft.is_untracked(target.file):
         raise KbError(f"{target.path} is not in git, so only half of the pair could be staged. `git add` it first.")
 
 
 def _fold(workspace: Workspace, proposal: Proposal, target: Record) -> None:
-    before = None if target.is_line else workspace.draft.read(target.path)
+    before = None if target.is_line or target.is_entry else workspace.draft.read(target.path)
     if before is not None:
         kinds.fold(workspace, proposal.submission, target)
     changed = before is not None and workspace.draft.read(target.path) != before

@@ -11,6 +11,7 @@ from itertools import chain
 from operator import attrgetter
 
 from compound_kb.records import markup
+from compound_kb.records.decisions.names import place_of
 from compound_kb.records.record import Record
 from compound_kb.search.terms import STOP_WORDS, terms
 from compound_kb.text import printable, shorten
@@ -44,7 +45,9 @@ def _plain_topic(written: str) -> str:
 
 
 def folder_of(record: Record) -> str:
-    """A skill's own folder is part of its name."""
+    """A skill's or a decision's own folder is part of its name, and so is the file that an entry is in."""
+    if record.kind == "decision":
+        return posixpath.dirname(place_of(record.path).folder or record.file)
     return record.path.rsplit("/", 2 if record.kind == "skill" else 1)[0]
 
 
@@ -138,7 +141,8 @@ def _caution(record: Record) -> str:
 
 
 def _common_folder(records: list[Record]) -> str:
-    return posixpath.commonpath({record.path.rpartition("/")[0] for record in records}) or "."
+    places = {record.file if record.is_entry else record.path.rpartition("/")[0] for record in records}
+    return posixpath.commonpath(places) or "."
 
 
 def grep(arguments: str, *folders: str) -> str:

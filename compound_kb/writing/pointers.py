@@ -31,7 +31,8 @@ _SHORTEST_LINE = 12
 _SHORTEST_TOPIC = 40
 _PATH_ON_A_LINE = re.compile(r"→ (`+)(?!`) ?((?:(?!→ `).)+?) ?\1\s*$")
 _FOLDER_OF_NAMES = re.compile(r"In (`+) ?(.+/) ?\1:")
-_WHOLE_NAME = re.compile(r"- (?:([\w./-]+\.mdc?)|`([^`]+\.mdc?)`)(?: \(\w+\))?(?::|\s*$)", re.I)
+_ENDING = r"\.(?:mdc?|rst|adoc|asciidoc)(?:#[\w-]+)?"
+_WHOLE_NAME = re.compile(rf"- (?:([\w./-]+{_ENDING})|`([^`]+{_ENDING})`)(?: \(\w+\))?(?::|\s*$)", re.I)
 _NAME = re.compile(r"- `?([^`*:\s]+)(\*?)")
 
 Topics = dict[str, list[Record]]
@@ -114,7 +115,7 @@ def _by_name(records: list[Record], room: int, topic_of: Callable[[Record], str]
     def parts() -> list[str]:
         found = []
         for folder, held in _grouped(records, forms.folder_of).items():
-            found.append(f"In {forms.code(f'{folder}/')}:")
+            found.append(f"In {forms.code(f'{folder or posixpath.curdir}/')}:")
             for topic, alike in _grouped(held, topic_of).items():
                 if topic:
                     found.append(forms.bold(topic))
@@ -178,7 +179,7 @@ def leads_to(line: str, path: str) -> bool:
     if forms.code(path) in line:
         return True
     name = _NAME.match(line)
-    return bool(name and (f"/{name[1]}" in path if name[2] else path.endswith(f"/{name[1]}")))
+    return bool(name and (f"/{name[1]}" in f"/{path}" if name[2] else f"/{path}".endswith(f"/{name[1]}")))
 
 
 def block_in(document: Document, name: str) -> tuple[str, int] | None:

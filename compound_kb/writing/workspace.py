@@ -5,13 +5,15 @@ import posixpath
 import re
 from collections.abc import Sequence
 from functools import cached_property, lru_cache
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
 from compound_kb.records import header, loaded, memory, readers
 from compound_kb.records.catalog import Catalog
 from compound_kb.records.common import may_be_record
-from compound_kb.records.decisions.names import number_of
+from compound_kb.records.decisions.forms import views
+from compound_kb.records.decisions.names import name_of, place_of
 from compound_kb.records.document import Document
 from compound_kb.records.record import Parsed, Record
 from compound_kb.records.template import Body
@@ -24,7 +26,7 @@ from compound_kb.search.views import GitView, WorkingView
 from compound_kb.writing.draft import Draft
 from compound_kb.writing.plan import Edit
 
-_parsed = lru_cache(maxsize=64)(Document)  # each new record of a batch imitates the same few neighbours
+_parsed = lru_cache(maxsize=64)(views.document)  # each new record of a batch imitates the same few neighbours
 
 
 class Workspace:
@@ -68,7 +70,7 @@ class Workspace:
         return [] if text is None else readers.read_file(self.repo.layout, path, text.encode())
 
     def document(self, record: Record) -> Document:
-        return _parsed(self.draft.read(record.file) or "")
+        return _parsed(record.path, self.draft.read(record.file) or "")
 
     def neighbours(self, records: list[Record], count: int) -> list[tuple[str, Document]]:
         """The last few of these records that are sound enough to imitate, newest first."""
@@ -81,18 +83,27 @@ class Workspace:
         self.draft.create(path, f"{front}\n{body.text}".lstrip().replace("\n", "\r\n" if windows else "\n"))
 
     def names_elsewhere(self, folder: str) -> list[str]:
-        """The numbered files that any known branch or working tree has had in this folder."""
-        git = self.repo.git
-        inner = nested.holder(git, f"{folder}/*")
+        """The numbered files and folders that any known branch or working tree has had in this folder."""
+        inner = nested.holder(self.repo.git, f"{folder}/*")
         added = ("--all", "--root", "--format=", "--name-only", "--no-renames", "--diff-filter=A")
         listed = Git(str(self.repo.path(inner))).log(*added, "--", posixpath.relpath(folder, inner or "."))
-        paths = [posixpath.join(inner, path) for path in listed.splitlines() if path]
-        trees = re.findall(r"(?m)^worktree (.*)", git.value("worktree", "list", "--porcelain"))
-        paths += [f"{folder}/{file.name}" for tree in trees for file in Path(tree, folder).glob("*.md")]
-        numbered = (path for path in paths if posixpath.dirname(path) == folder and number_of(path) is not None)
-        return sorted(
-            path for path in set(numbered) if not self.catalog.get(path) and may_be_record(path[len(folder) + 1 :])
-        )
+        paths = (posixpath.join(inner, path) for path in listed.splitlines())
+        inside = {path[len(folder) + 1 :] for path in paths if path.startswith(f"{folder}/")}
+        for tree in self.working_trees():
+            for _, folders, files in islice(os.walk(tree / folder), 1):
+                inside.update(files, (f"{name}/" for name in folders))
+        found = set()
+        for own, is_folder, _ in (each.partition("/") for each in inside):
+            # A folder has taken its number, whatever its files are called. A short one only sorts a group.
+            path = f"{folder}/{own}/README.md" if is_folder else f"{folder}/{own}"
+            name = None if self.catalog.get(path) else name_of(path)
+            if name and name.number is not None and (not is_folder or name.prefix or len(name.mark) > 2):
+                found |= {path} if may_be_record(f"{place_of(path).stem}.md") else set()
+        return sorted(found)
+
+    def working_trees(self) -> list[Path]:
+        listed = self.repo.git.value("worktree", "list", "--porcelain")
+        return list(map(Path, re.findall(r"(?m)^worktree (.*)", listed)))
 
     def free_name(self, folder: str, stem: str, ending: str = ".md", guard_name: bool = True) -> str:
         if guard_name and not may_be_record(f"{stem}.md"):

@@ -3,7 +3,7 @@
 from compound_kb.harvest.modelled.parts import both_ends, scrubbed
 from compound_kb.records import roles
 from compound_kb.records.candidate import Candidate
-from compound_kb.records.document import Document
+from compound_kb.records.decisions.forms import views
 from compound_kb.records.record import Record
 
 NEAREST_ROOM = 12_000
@@ -28,7 +28,7 @@ def of_record(record: Record, file_text: str, room: int) -> str:
     """A line of a memory file is given alone, without the file around it."""
     if record.is_line:
         return _fitted({"title": record.title, "text": record.gist}, room)
-    document = Document(file_text)
+    document = views.document(record.path, file_text)
     body = roles.text_by_role(document)
     sections = {"title": record.title, "errors": "\n".join(record.symptoms), "paths": ", ".join(record.paths)}
     for role, key in (("root_cause", "root_cause"), ("fix", "solution"), ("problem", "problem")):

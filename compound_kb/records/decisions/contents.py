@@ -11,9 +11,10 @@ from compound_kb.records import markup
 from compound_kb.records.decisions import editing, status, translation
 from compound_kb.records.decisions.editing import Mention
 from compound_kb.records.decisions.fields import LETTER, TABLE_RULE, cells
-from compound_kb.records.decisions.names import name_of
+from compound_kb.records.decisions.names import name_of, number_of, place_of
 from compound_kb.records.document import Document, Line
 from compound_kb.records.record import Record
+from compound_kb.repo.log_files import SUFFIXES, file_of
 from compound_kb.text import plain_words
 
 PAGES = ("README.md", "readme.md", "index.md", "INDEX.md")
@@ -57,7 +58,7 @@ def _status_after(item: Line, link: re.Match[str]) -> re.Match[str] | None:
 def flip(text: str, page: str, path: str, successor: Mention | None, word: str) -> str:
     document = Document(text)
     for line, target, link in reversed(_entries(document, page)):
-        if target != path:
+        if target not in (path, place_of(path).folder):
             continue
         columns = _columns(document, line)
         span = _status_cell(text, columns, cells(line))
@@ -86,8 +87,10 @@ def add(
     if len({record.path for _, record, _ in main}) * 2 <= len({r.path for _, r, _ in entries if r.live}):
         return text  # sorted by subject, which only its keeper can judge
     entries = main
-    line, model, link = max(reversed(entries), key=lambda entry: entry[1].path)
-    target = ("./" if link[2].startswith("./") else "") + posixpath.relpath(new.path, posixpath.dirname(page))
+    line, model, link = max(reversed(entries), key=lambda entry: (_entry_number(entry[1]), entry[1].path))
+    names_folder = not file_of(link[2]).lower().endswith(SUFFIXES)
+    target = posixpath.relpath((names_folder and place_of(new.path).folder) or new.path, posixpath.dirname(page))
+    target = "./" * link[2].startswith("./") + target + "/" * (link[2].endswith("/") and not target.endswith(SUFFIXES))
     own_link = markup.link(_label(link[1], model, new), target)
     title = re.sub(r"[|\\]", r"\\\g<0>", markup.inline(new.title))
     if columns := _columns(document, line):
@@ -125,6 +128,11 @@ def add(
     if run and all(other.number > line.number for other in run) and len(entries) > 2 and entries[0][0] is line:
         return document.replaced(line.start, line.start, f"{added}\n")  # newest first
     return document.replaced(line.end, line.end, f"\n{added}")
+
+
+def _entry_number(record: Record) -> int:
+    """Headings are seldom padded with zeros, so their anchors do not sort."""
+    return (number_of(record.path) or 0) if record.is_entry else 0
 
 
 def _renumbered(text: str, model: Record, new: Record) -> str | None:

@@ -8,6 +8,7 @@ from urllib.parse import unquote
 from compound_kb.records.decisions import translation
 from compound_kb.records.decisions.fields import Field
 from compound_kb.records.decisions.languages import ENGLISH, LANGUAGES, Wording
+from compound_kb.records.decisions.names import linked_record
 from compound_kb.records.decisions.translation import english
 from compound_kb.records.document import Document
 from compound_kb.records.markup import LINK, prose
@@ -29,7 +30,9 @@ PARTIAL = re.compile(r"(?i)\bpart(?:ly|ial|ially|s? of)\b|\bin part\b|\bonly\b|\
 _SUPERSEDED_BY = re.compile(
     r"(?i)(?:super[sc]e+ded|replaced|deprecated|obsoleted)(?:[\s*_-]+(?:on )?[\d-]{8,10})?[\s*_-]*by\b[\s:*_|]*"
 )
-_NUMBER_OR_NAME = re.compile(r"(?i)[\s,&\[*`]*(?:and\s+)?#?((?:[a-z]++[- _]?){0,3}?\d+[\w.-]*|[\w./-]+\.md)[\]*`]*")
+_NUMBER_OR_NAME = re.compile(
+    r"(?i)[\s,&\[*`]*(?:and\s+)?#?((?:[a-z]++[- _]?){0,3}?\d+[\w.-]*|[\w./-]+\.(?:md|rst|adoc))[\]*`]*"
+)
 _ONLY_A_LINK = re.compile(
     r"(?i)\W*(?:part(?:ial)?ly )?(super[sc]edes|replaces|amends|amended by|extend|clarif|relate|see\b|depends|refine)"
 )
@@ -143,8 +146,7 @@ def _whole(value: str) -> bool:
 def references(text: str) -> list[str]:
     """The records that a phrase names: by its links, or else by the numbers and file names that open it."""
     text = _KEPT_WORDS.split(text)[0]
-    targets = [unquote(target).partition("#")[0] for _, target in LINK.findall(text)]
-    if files := [target for target in targets if target.lower().endswith(".md")]:
+    if files := list(filter(None, (linked_record(unquote(target)) for _, target in LINK.findall(text)))):
         return files
     found, position = [], 0
     while name := _NUMBER_OR_NAME.match(text, position):
