@@ -21,6 +21,7 @@ from compound_kb.search.views import WorkingView
 from compound_kb.shared_stores import updating
 from compound_kb.tables.kinds import LISTED_KINDS, RECALLED_KINDS
 from compound_kb.text import counted, printable
+from compound_kb.writing import erasure
 from compound_kb.writing.apply import was_interrupted
 from compound_kb.writing.inbox import Inbox
 
@@ -57,6 +58,9 @@ def survey(repo: Repo) -> dict[str, Any]:
         warnings.append(why)
     unfetched = {nested.unfetched(repo.git, f"{folder}/*") for folder, _ in repo.layout.folders}
     warnings += [nested.unfetched_notice(repo.git, folder) for folder in sorted(unfetched - {""})]
+    warnings += erasure.warnings(repo, repo.layout.memory_files)
+    if hooked:
+        warnings += erasure.about_hooks(repo)
     usage = Usage(repo)
     in_log = Counter(repo.layout.log_of(record.path) for record in records if record.kind == "decision")
     return {

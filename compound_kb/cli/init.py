@@ -10,6 +10,7 @@ from compound_kb.repo.repository import Repo
 from compound_kb.status import survey
 from compound_kb.tables import extractors
 from compound_kb.tables.clients import BY_NAME
+from compound_kb.writing import erasure
 
 
 @click.command("init")
@@ -63,6 +64,7 @@ def command(
         consent.offer_a_model(Repo())
     found = survey(Repo())
     found["warnings"] += agent_setup.warnings(repo)
+    found["warnings"] += [each for each in erasure.warnings(Repo(), staged) if each not in found["warnings"]]
     if as_json:
         output.emit(found | {"staged": staged})
         return

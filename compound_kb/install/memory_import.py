@@ -22,7 +22,8 @@ def plan(workspace: Workspace, client: Client) -> None:
     loaded = _loaded(workspace.repo, client)
     known = [name for name in workspace.repo.layout.memory_files if draft.read(name) is not None]
     has_it = any(file == name or memory.imports(draft.read(file) or "", name) for file in loaded for name in known)
-    if loaded and targets and not has_it:
+    is_generated = workspace.repo.layout.memory_sources and any(memory.BEGIN in (draft.read(f) or "") for f in loaded)
+    if loaded and targets and not has_it and not is_generated:
         file = min(loaded, key=lambda file: draft.read(file) is None)
         target = posixpath.relpath(targets[-1], posixpath.dirname(file) or ".")
         draft.edit(file, partial(_with_import, target=target))

@@ -23,7 +23,8 @@ def install(repo: Repo, hooks: bool, agents: Mapping[str, bool]) -> list[str]:
         workspace = Workspace(repo)
         if text:
             workspace.draft.create(settings.FILE, text)
-        if missing := agent_setup.missing_memory_files(repo, (each for each in CLIENTS if each.name in agents)):
+        missing = agent_setup.missing_memory_files(repo, (each for each in CLIENTS if each.name in agents))
+        if missing and not repo.layout.memory_sources:  # else it is for the generator to make them
             present = [name for name in workspace.memory_files if repo.path(name).is_file()]
             workspace.memory_files = workspace.without_importers([*present, *missing])
         pointers.update(workspace)

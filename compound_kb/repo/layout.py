@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from compound_kb.errors import KbError
-from compound_kb.repo import files, logs, settings, sparse
+from compound_kb.repo import files, generators, logs, settings, sparse
 from compound_kb.repo.git import Git
 from compound_kb.repo.location import Location
 from compound_kb.repo.log_files import SUFFIXES, is_named_as_a_log
@@ -61,7 +61,8 @@ class Layout:
         self._named += [(folder, "rule") for folder in self._real(RULE_FOLDERS)]
         self._named += [(folder, "skill") for folder in self._real(SKILL_FOLDERS)]
         self._named.sort(key=lambda entry: -len(entry[0]))  # a store inside another wins
-        self.memory_files = self._real(MEMORY_FILES)  # each link followed to its target
+        self.memory_sources = generators.sources(location, chosen, self._left_out)
+        self.memory_files = self._real((*self.memory_sources, *MEMORY_FILES))  # each link followed to its target
 
     @cached_property
     def logs(self) -> list[str]:
@@ -127,6 +128,8 @@ class Layout:
 
     def reader_of(self, memory_file: str) -> Client:
         """The client that loads this file. Of several that share it through a link, the last."""
+        if self.memory_sources:  # a generator gives every client the same text
+            return next(client for client in reversed(CLIENTS) if "AGENTS.md" in client.memory_files)
         readers = (client for client in reversed(CLIENTS) if memory_file in self._real(client.memory_files))
         return next(readers, DEFAULT)
 

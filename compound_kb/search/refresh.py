@@ -9,7 +9,7 @@ from compound_kb.errors import KbError
 from compound_kb.records import loaded
 from compound_kb.records.document import MAX_BYTES
 from compound_kb.records.record import Parsed
-from compound_kb.repo import layout, sparse
+from compound_kb.repo import generators, layout, sparse
 from compound_kb.repo.location import Location
 from compound_kb.repo.repository import Repo
 from compound_kb.repo.signatures import signatures
@@ -31,11 +31,11 @@ def refresh(
     found_earlier = [] if thorough else json.loads(before["memory_files"])
     named = sorted({*found_earlier, *loaded.memory_files(repo, untracked_too=thorough)})
     reaches = loaded.reaches(repo, named)
+    folders = (*layout.USUAL_ADR_FOLDERS, *generators.FOLDERS)
     watched = (
         sorted({folder for folder, _ in repo.layout.folders}),
-        # A folder counts as a file here, so that a decision log which appears later is noticed.
-        sorted({*layout.CONFIG_FILES, *layout.USUAL_ADR_FOLDERS, *repo.layout.line_files(), *named, *reaches})
-        + sparse.watched(repo),
+        # A folder counts as a file here, so that a decision log or a generator which appears later is noticed.
+        sorted({*layout.CONFIG_FILES, *folders, *repo.layout.line_files(), *named, *reaches}) + sparse.watched(repo),
     )
     is_as_seen = meta_seen == before and before.get("watched") == json.dumps(watched)
     lines = lines_seen if is_as_seen else signatures(repo, *watched)

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from compound_kb.repo.repository import Repo
 from compound_kb.sync import conflicts, renumbering
-from compound_kb.writing import pointers
+from compound_kb.writing import erasure, pointers
 from compound_kb.writing.apply import apply, exclusive
 from compound_kb.writing.workspace import Workspace
 from compound_kb.writing.writers import failures
@@ -28,5 +28,6 @@ def sync(repo: Repo) -> Synced:
         pointers.update(workspace)
         edits = workspace.draft.edits
         apply(repo, edits)
+        erasure.tell(repo, (edit.path for edit in edits if edit.after))
     changed = [edit.path for edit in edits if edit.path not in unmerged]
     return Synced(changed, [path for path in conflicted if path not in unmerged], unmerged, renumbered, postponed)

@@ -8,6 +8,7 @@ from compound_kb.records.candidate import Submission
 from compound_kb.repo.lock import locked
 from compound_kb.repo.repository import Repo
 from compound_kb.search import dismissing
+from compound_kb.writing import erasure
 from compound_kb.writing.apply import apply, exclusive
 from compound_kb.writing.inbox import Inbox
 from compound_kb.writing.plan import Plan, Proposal
@@ -70,6 +71,8 @@ def write(repo: Repo, submissions: Sequence[Submission], outside: bool, seen: Se
         inbox.update(proposals)
         inbox.save()
     unstaged = [edit.path for edit in edits if not (edit.stage or edit.is_personal or edit.repository)]
+    if sources := repo.layout.memory_sources:  # what is generated is often ignored, and the source has the change
+        unstaged = [path for path in unstaged if path in sources or path not in repo.layout.memory_files]
     return Outcome(proposals, staged, unstaged)
 
 
@@ -82,6 +85,7 @@ def carry_out(
         if seen is not None and plan.diff != seen:
             raise KbError("The files changed while you were choosing. Nothing was written; run the command again.")
         staged = apply(repo, plan.edits)
+        erasure.tell(repo, (edit.path for edit in plan.edits if edit.after))
         for proposal in plan.proposals:
             proposal.written = proposal.writes
         inbox = Inbox(repo)

@@ -17,7 +17,7 @@ from compound_kb.search.similarity import Neighbour
 from compound_kb.shared_stores.records import refuse_change
 from compound_kb.tables import clients
 from compound_kb.tables.kinds import KINDS
-from compound_kb.writing import attribution, choice_of_log, kinds, pointers
+from compound_kb.writing import attribution, choice_of_log, erasure, kinds, pointers
 from compound_kb.writing.gate import clashes, judged, shared_stores
 from compound_kb.writing.gate.verdict import Verdict, first
 from compound_kb.writing.plan import Change, Edit, Match, Plan, Proposal, shown
@@ -45,6 +45,9 @@ def make_plan(repo: Repo, submissions: Sequence[Submission], revise: Revise | No
         pointers.update(workspace)
         if not revise:  # a revision is shown as one diff of the whole plan
             attribution.share_out(_changes(workspace, earlier), proposals, workspace.catalog)
+    for proposal in proposals:
+        erased = erasure.warnings(repo, (change.path for change in proposal.changes if change.after))
+        proposal.remark = " ".join([proposal.remark, *(f"{each}." for each in erased)]).strip()
     return Plan(proposals, workspace.draft.edits)
 
 

@@ -9,6 +9,7 @@ from itertools import islice
 from pathlib import Path
 from typing import Any
 
+from compound_kb.errors import KbError
 from compound_kb.records import header, loaded, memory, readers
 from compound_kb.records.catalog import Catalog
 from compound_kb.records.common import may_be_record
@@ -17,7 +18,7 @@ from compound_kb.records.decisions.names import name_of, place_of
 from compound_kb.records.document import Document
 from compound_kb.records.record import Parsed, Record
 from compound_kb.records.template import Body
-from compound_kb.repo import nested
+from compound_kb.repo import nested, settings
 from compound_kb.repo.git import SYMLINK_MODE, Git
 from compound_kb.repo.repository import Repo
 from compound_kb.search.schema import SHARED
@@ -116,8 +117,13 @@ class Workspace:
 
     @cached_property
     def memory_files(self) -> list[str]:
-        """The files that get the pointers and the conventions: each that exists, but once for a linked pair."""
-        repo = self.repo
+        """The files that get the pointers and the conventions: each that exists, but once for a linked pair.
+
+        A generator's source comes first. What it generated gets them too, so that agents see them at once.
+        """
+        repo, sources = self.repo, self.repo.layout.memory_sources
+        if repo.settings.get("pointers", "source") and not repo.has(sources[0]):
+            raise KbError(f"{settings.FILE}: `pointers.source` names {sources[0]}, which is not there. Correct it.")
         present = []
         for name in repo.layout.memory_files:
             if repo.path(name).is_file() and (entry := self.staged.entry(name)) and entry.mode == SYMLINK_MODE:
@@ -127,7 +133,8 @@ class Workspace:
                 present.append(name)
         if {"CLAUDE.md", ".claude/CLAUDE.md"} <= set(present):
             present.remove("CLAUDE.md" if memory.BEGIN in repo.read(".claude/CLAUDE.md") else ".claude/CLAUDE.md")
-        return self.without_importers(present) or [name for name in [repo.relative("CLAUDE.md")] if name]
+        targets = dict.fromkeys([*sources, *self.without_importers(present)])
+        return list(targets) or [name for name in [repo.relative("CLAUDE.md")] if name]
 
     def without_importers(self, names: list[str]) -> list[str]:
         """A memory file that imports another has that one's text already."""
