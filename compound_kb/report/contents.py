@@ -1,7 +1,7 @@
 """What the page says, gathered from the parts that know it."""
 
 import os
-from collections import Counter, defaultdict
+from collections import Counter
 from typing import Any, NamedTuple
 
 from compound_kb import audit, clock
@@ -10,10 +10,10 @@ from compound_kb.ladder.due import due
 from compound_kb.ladder.receipts import receipts
 from compound_kb.open_items import holds
 from compound_kb.open_items.calibration import calibration
-from compound_kb.records.catalog import Catalog
 from compound_kb.records.record import Record
 from compound_kb.repeats.next_step import next_step
 from compound_kb.repo.repository import Repo
+from compound_kb.report.relations import Relations
 from compound_kb.report.timeline import Timeline
 from compound_kb.search.views import WorkingView
 from compound_kb.tables.kinds import LISTED_KINDS
@@ -27,11 +27,6 @@ class Pending(NamedTuple):
 
     record: Record
     until: str
-
-
-class Link(NamedTuple):
-    record: Record
-    depth: int  # 0 for the last word; each other was replaced by the nearest link above it that is less deep
 
 
 class Contents:
@@ -50,7 +45,8 @@ class Contents:
         self.levels = Counter(each["level"] for each in self.receipts)
         # A count alone: candidates quote conversations, and the page is made to be passed on.
         self.inbox = len(Inbox(repo).waiting())
-        self.chains = _chains(catalog)
+        self.relations = Relations(catalog)
+        self.chains = self.relations.chains()
         self.calibration: dict[str, Any] = calibration(self.records)
         self.due = due(repo, catalog, next_step)
         overdue = {each.path for each in self.due}
@@ -83,30 +79,3 @@ def _pending(record: Record) -> Pending | None:
     if record.kind == "prediction" and record.status == "open":
         return Pending(record, record.fact("due"))
     return None
-
-
-def _chains(catalog: Catalog) -> list[list[Link]]:
-    """Each decision that replaced others, with all that came before it. The latest first."""
-    replaced: dict[str, list[Record]] = defaultdict(list)
-    for record in catalog.of_kind("decision"):
-        for successor in catalog.successors(record):
-            replaced[successor.path].append(record)
-    outdated = {record.path for records in replaced.values() for record in records}
-    found: list[list[Link]] = []
-    shown: set[str] = set()
-    # Decisions that replace each other in a ring have no last word, so any of them leads.
-    for path in sorted(replaced, key=lambda path: path in outdated):
-        if path not in shown:
-            found.append(_behind(catalog.find(path), replaced))
-            shown |= {link.record.path for link in found[-1]}
-    return sorted(found, key=lambda chain: (chain[0].record.date, chain[0].record.path), reverse=True)
-
-
-def _behind(last: Record, replaced: dict[str, list[Record]]) -> list[Link]:
-    chain: dict[str, Link] = {}
-    waiting = [Link(last, 0)]
-    while waiting:
-        link = waiting.pop()
-        if chain.setdefault(link.record.path, link) is link:
-            waiting += [Link(earlier, link.depth + 1) for earlier in replaced.get(link.record.path, ())]
-    return list(chain.values())

@@ -11,8 +11,10 @@ from compound_kb.ladder.track import LESSON_KINDS
 from compound_kb.records.decisions.forms import views
 from compound_kb.records.document import MAX_BYTES, Section
 from compound_kb.records.record import Record
-from compound_kb.report import prose
+from compound_kb.report import plain
 from compound_kb.report.contents import Contents
+from compound_kb.report.prose import Prose
+from compound_kb.report.relations import number_of
 from compound_kb.search.views import WorkingView
 from compound_kb.tables.kinds import status_today
 from compound_kb.text import printable
@@ -20,21 +22,20 @@ from compound_kb.writing.pointer_forms import topic_of
 
 # Rendering is most of the time that a report takes. Past this many characters, records are shown as they were typed.
 MAX_RENDERED = 5_000_000
-_IN_THE_TEXT = ("reason", "cure", "proved")  # facts of a guard that its text repeats, and its stamp
 
 
 def packed(contents: Contents) -> str:
     """JSON, gzipped, in base64: small, and with no character that could end its element."""
     view = contents.view
     receipts = {each["path"]: each for each in contents.tested}
-    shown = {record.path for record in contents.records}
+    prose = Prose(view.repo, (record.path for record in contents.records))
     entries = []
     room = MAX_RENDERED
     for record in sorted(contents.records, key=_prominence, reverse=True):
         text = _text(view, record)
         room -= len(text)
-        body = prose.as_html(text, record.file, shown) if room > 0 else f'<pre class="source">{escape(text)}</pre>'
-        entries.append(_entry(view, record, receipts.get(record.path, {})) | {"html": body})
+        body = prose.as_html(text, record.file) if room > 0 else f'<pre class="source">{escape(text)}</pre>'
+        entries.append(_entry(contents, record, receipts.get(record.path, {})) | {"html": body})
     return base64.b64encode(gzip.compress(json.dumps(entries).encode(), 6, mtime=0)).decode()
 
 
@@ -43,39 +44,38 @@ def _prominence(record: Record) -> tuple[bool, bool, str]:
     return record.live, record.kind in LESSON_KINDS and not record.lesson, record.date
 
 
-def _entry(view: WorkingView, record: Record, receipt: dict[str, Any]) -> dict[str, Any]:
-    lesson = view.catalog.lesson_of(record)
+def _entry(contents: Contents, record: Record, receipt: dict[str, Any]) -> dict[str, Any]:
     facts = {
+        "In force now": [contents.relations.dead_end(record)],
         "Applies when": [record.when],
         "Symptoms": record.symptoms,
         "Paths": record.paths,
         "Tags": [", ".join(record.tags)],
-        "Basis": [record.basis],
-        **{key.replace("_", " ").capitalize(): said for key, said in record.facts.items() if key not in _IN_THE_TEXT},
-        "Recurred": [", ".join(receipt.get("recurred_on", ()))],
-        "Promoted": [f"{step['level']}, {step['date'] or 'today'}" for step in receipt.get("promotions", ())],
+        **plain.facts(record),
+        "Came back": [", ".join(receipt.get("recurred_on", ()))],
         "Read in part": [record.flaw],
     }
-    links = {"Replaced by": view.catalog.successors(record), "Lesson": [lesson] if lesson else []}
     return {
         "path": record.path,
-        "kind": record.kind,
+        "kind": plain.kind(record),
+        "number": number_of(record),
         "title": record.title,
-        "status": status_today(record.as_fields()),
+        "status": plain.status(record),
+        "terms": [record.kind, status_today(record.as_fields())],  # as the terminal says them, for the search
         "live": record.live,
         "date": record.date,
-        "topic": _topic(view, record),
+        "topic": _topic(contents.view, record),
         "gist": record.gist,
         "verdict": receipt.get("verdict", ""),
         "facts": {label: list(map(printable, said)) for label, said in facts.items() if any(said)},
-        "links": {label: [other.path for other in others] for label, others in links.items() if others},
+        "links": {label: [other.path for other in others] for label, others in contents.relations.of(record).items()},
     }
 
 
 def _topic(view: WorkingView, record: Record) -> str:
     """As in the pointer block: its area, else its folder, else its kind."""
     below = posixpath.dirname(record.path).removeprefix(view.repo.layout.stores["solution"].folder).strip("/")
-    return topic_of(record) or (record.kind == "solution" and below) or f"{record.kind}s"
+    return topic_of(record) or (record.kind == "solution" and below) or f"{plain.kind(record)}s"
 
 
 def _text(view: WorkingView, record: Record) -> str:

@@ -11,6 +11,7 @@ from compound_kb import __version__, templates
 from compound_kb.open_items.calibration import MIN_FOR_A_VERDICT
 from compound_kb.report import library, prose
 from compound_kb.report.contents import MAX_LISTED, Contents
+from compound_kb.report.relations import number_of
 from compound_kb.text import counted, printable
 
 
@@ -25,6 +26,7 @@ def render(contents: Contents) -> str:
     )
     environment.filters |= {"address": prose.address, "words": _words, "counted": _counted, "at": "{:.2f}%".format}
     environment.globals |= {
+        "number_of": number_of,
         "MAX_LISTED": MAX_LISTED,
         "MIN_FOR_A_VERDICT": MIN_FOR_A_VERDICT,
         "shown": {record.path for record in contents.records},

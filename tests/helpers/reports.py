@@ -1,5 +1,7 @@
 """A repository with something for every part of the report."""
 
+from pathlib import Path
+
 from lessons import LOCKED, LOCKED_PATH, PNPM, WEBHOOK, WEBHOOK_PATH, decision
 
 MARKUP_PATH = "docs/solutions/100% <b>#1 & 'more'.md"
@@ -65,3 +67,32 @@ def tell_story(repo):
     repo.write("src/billing/refunds.py", "verify(request.body)\n")
     repo.commit()
     return repo
+
+
+OLDEST = "Run jobs from cron"
+_LONG = "Jobs run at night.\n\n" * 80
+# What is typed, the first result, and the first words that are marked in it. The last finds OLDEST.
+SEARCHES = [
+    ("adr 0032", "ADR-32 Queue jobs in Postgres", "ADR-32"),
+    ("proposed", "Queue jobs in Kafka", "proposed"),
+    ("doesn't", "Queue jobs in Redis", "doesn’t"),
+    ("“cron isn’t watched”", OLDEST, "cron isn't\nwatched"),
+]
+
+
+def keep_a_log(repo):
+    """Decisions that replace and amend each other. Returns the report's path."""
+    for name, text in {
+        "0001-cron": decision(OLDEST, "superseded by 0002")
+        + f"\n{_LONG}But `cron` is old, and cron isn't\nwatched. See [the queue](0002-redis.html#context),"
+        " [a lost one](0009-lost.md) and [a moved one](../solutions/0032-postgres.md).\n",
+        "0002-redis": decision("Queue jobs in Redis", "superseded by 0032")
+        + "\nIt doesn’t last, as ADR-0032 says. Watched, cron isn't. Once proposed.\n",
+        "0032-postgres": decision("Queue jobs in Postgres")
+        + "\n- [x] Move [mail](../0002-redis/)\n- [ ] Edit setup.py, as https://docs.invalid/jobs says.\n",
+        "0033-retries": decision("Retry three times", extra="amends: 0032\n"),
+        "0034-kafka": decision("Queue jobs in Kafka", "proposed", "supersedes: 0032\n"),
+        "0320-tabs": decision("Use tabs", "superseded by 0999"),
+    }.items():
+        repo.write(f"docs/adr/{name}.md", text)
+    return Path(repo.json("report")["path"])

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 from lessons import LOCKED, LOCKED_PATH, WEBHOOK, WEBHOOK_PATH, decision
-from reports import MARKUP_PATH, MARKUP_TITLE, tell_story
+from reports import MARKUP_PATH, MARKUP_TITLE, keep_a_log, tell_story
 
 from compound_kb import report
 from compound_kb.repo.repository import Repo
@@ -68,6 +68,28 @@ def test_an_empty_store_says_what_to_do_and_empty_sections_are_left_out(bare):
 
     said = sections(page_of(bare))
     assert list(said) == ["answer", "lessons"] and "Too early to tell" in said["answer"]
+
+
+def test_a_decision_is_linked_both_ways_and_leads_to_what_is_in_force(repo):
+    found = {each["number"]: each for each in records(keep_a_log(repo).read_text(encoding="utf-8")).values()}
+
+    numbers = {each["path"]: number for number, each in found.items()}
+    links = {
+        number: {label: [numbers[path] for path in paths] for label, paths in each["links"].items()}
+        for number, each in found.items()
+    }
+    assert links == {
+        "ADR-1": {"Replaced by": ["ADR-2"], "In force now": ["ADR-32"]},
+        "ADR-2": {"Replaced by": ["ADR-32"], "Replaces": ["ADR-1"]},
+        "ADR-32": {"Amended by": ["ADR-33"], "Replaces": ["ADR-2"]},
+        "ADR-33": {"Amends": ["ADR-32"]},
+        "ADR-34": {"Would replace": ["ADR-32"]},
+        "ADR-320": {},
+    }
+    assert "0999, which is not in this repository" in found["ADR-320"]["facts"]["In force now"][0]
+    text = found["ADR-32"]["html"]
+    assert re.findall('href="(.*?)"', text) == ["#record=docs/adr/0002-redis.md", "https://docs.invalid/jobs"]
+    assert (text.count('type="checkbox"'), text.count('checked="checked"')) == (2, 1)
 
 
 def test_output_replaces_only_a_report(repo):

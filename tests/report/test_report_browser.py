@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 from lessons import LOCKED, WEBHOOK
 from playwright.sync_api import expect, sync_playwright
-from reports import MARKUP_PATH, MARKUP_TITLE, tell_story
+from reports import MARKUP_PATH, MARKUP_TITLE, OLDEST, SEARCHES, keep_a_log, tell_story
 from sandbox import Sandbox
 
 pytestmark = pytest.mark.browser
@@ -105,7 +105,37 @@ def test_searching_and_reading_by_keyboard(story, visit):
     expect(page.locator("#results")).to_contain_text("No record has")
     page.keyboard.press("Escape")
     page.get_by_role("radio", name="decisions").check()
-    expect(found).to_have_text(["Queue jobs in Postgres", "Run jobs from cron", "Queue jobs in Redis"])
+    expect(found).to_have_text(
+        ["ADR-3 Queue jobs in Postgres", "ADR-1 Run jobs from cron", "ADR-2 Queue jobs in Redis"]
+    )
+
+
+def test_search_shows_where_it_matched_and_back_keeps_the_place(repo, visit):
+    page = visit(keep_a_log(repo), viewport={"width": 800, "height": 500})
+    title, article = page.locator("dialog h2"), page.locator("article")
+
+    for typed, first, match in SEARCHES:
+        page.locator("#query").fill(typed)
+        expect(page.locator("#results a").first).to_contain_text(first)
+        expect(page.locator("#results mark").first).to_have_text(match)
+    expect(page.locator("#results a")).to_have_count(1)
+    page.evaluate("scrollTo(0, 100)")
+    behind = page.evaluate("scrollY")
+    page.keyboard.press("Enter")
+    expect(article.locator("mark")).to_be_in_viewport()
+
+    for words, leads_to in {"the queue": "Redis", "a lost one": "is gone", "a moved one": "is gone"}.items():
+        article.get_by_text(words).scroll_into_view_if_needed()
+        position = article.evaluate("article => article.scrollTop")
+        article.get_by_text(words).click()
+        expect(title).to_contain_text(leads_to)
+        assert article.get_by_role("link", name="Postgres").count() == (words != "a lost one")
+        page.go_back()
+        expect(title).to_contain_text(OLDEST)
+        assert article.evaluate("article => article.scrollTop") == position > 1000
+    page.go_back()
+    expect(article).to_be_hidden()
+    assert page.evaluate("scrollY") == behind > 0
 
 
 @pytest.mark.parametrize(("scheme", "ground"), [("light", "rgb(247, 246, 243)"), ("dark", "rgb(20, 21, 23)")])
