@@ -8,9 +8,10 @@ from compound_kb.repo.repository import Repo
 
 @click.command("report")
 @click.option("--output", "file", metavar="FILE", help="Write it here, not under the git directory.")
+@click.option("--quote", is_flag=True, help="With --output: quote conversations and the inbox, as the default page does.")
 @output.json_option
-def command(file: str | None, as_json: bool) -> None:
-    """Write one HTML page that shows whether this repository is learning.
+def command(file: str | None, quote: bool, as_json: bool) -> None:
+    """Write one HTML page that shows what repeats, what has stopped, and what to do next.
 
     The page works offline. Its path is printed.
 
@@ -23,7 +24,7 @@ def command(file: str | None, as_json: bool) -> None:
 
     repo = Repo()
     output.progress("Writing the report…")
-    path, counts = report.write(repo, file)
+    path, counts = report.write(repo, file, quote)
     output.progress("")
     if as_json:
         output.emit({"path": repo.relative(str(path)) or str(path), **counts})

@@ -14,10 +14,13 @@ _SIGNATURE = b'<meta name="generator" content="kb report">'
 _SIGNED_WITHIN = 1000  # bytes
 
 
-def write(repo: Repo, output: str | None) -> tuple[Path, dict[str, int]]:
-    """Returns the page's path and its counts. By default it lies where git does not see it."""
+def write(repo: Repo, output: str | None, quote: bool = False) -> tuple[Path, dict[str, int]]:
+    """Returns the page's path and its counts. By default it lies where git does not see it.
+
+    A page written elsewhere is made to be passed on, so it quotes conversations only if asked to.
+    """
     target = Path(repo.worktree_state(FILE)) if output is None else _chosen(output)
-    contents = Contents(repo)
+    contents = Contents(repo, quotes=quote or output is None)
     files.replace(target, page.render(contents).encode("utf-8", "replace"))
     return target, contents.counts()
 

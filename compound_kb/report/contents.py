@@ -8,13 +8,19 @@ from compound_kb import audit, clock
 from compound_kb.guards import catches
 from compound_kb.ladder.due import due
 from compound_kb.ladder.receipts import receipts
+from compound_kb.ladder.track import Tracks
 from compound_kb.open_items import holds
 from compound_kb.open_items.calibration import calibration
 from compound_kb.records.record import Record
+from compound_kb.repeats import listing
+from compound_kb.repeats.history import History
 from compound_kb.repeats.next_step import next_step
+from compound_kb.repeats.repeat import Repeat
+from compound_kb.repo import settings
 from compound_kb.repo.repository import Repo
+from compound_kb.report import offers
 from compound_kb.report.relations import Relations
-from compound_kb.report.timeline import Timeline
+from compound_kb.report.timeline import Receipt, Timeline
 from compound_kb.search.views import WorkingView
 from compound_kb.tables.kinds import LISTED_KINDS
 from compound_kb.writing.inbox import Inbox
@@ -30,34 +36,42 @@ class Pending(NamedTuple):
 
 
 class Contents:
-    def __init__(self, repo: Repo) -> None:
+    def __init__(self, repo: Repo, quotes: bool) -> None:
+        self.quotes = quotes  # whether the words of conversations and of the inbox are shown, or only counted
         self.view = WorkingView(repo)
         catalog = self.view.catalog
         self.name = os.path.basename(repo.root)
         self.today = clock.today()
         self.branch, self.commit = repo.git.branch(), repo.git.commit("HEAD")[:8]
+        self.is_set_up = repo.path(settings.FILE).exists()
         self.records = catalog.of_kind(*LISTED_KINDS)
         self.receipts = receipts(repo, catalog, catches.overrides(repo))
-        self.verdicts = Counter(each["verdict"] for each in self.receipts)
         self.tested = [each for each in self.receipts if each["verdict"] != "no evidence yet" or each["promotions"]]
-        self.just_promoted = sum(each["verdict"] == "no evidence yet" for each in self.tested)
+        self.recurring, self.stopped, self.untested = (
+            [each for each in self.tested if each["verdict"] == verdict]
+            for verdict in ("recurring", "holding", "no evidence yet")
+        )
+        tracks = Tracks(repo, catalog)
+        self.steps = {
+            each["path"]: offers.explained(next_step(tracks.of(catalog.find(each["path"])), catalog).command)
+            for each in self.recurring[:MAX_LISTED]
+        }
+        self.repeats = _repeats(repo, self.tested)
         self.timeline = Timeline(self.tested, self.today)
-        self.levels = Counter(each["level"] for each in self.receipts)
-        # A count alone: candidates quote conversations, and the page is made to be passed on.
-        self.inbox = len(Inbox(repo).waiting())
+        self.levels = Counter(each["level"] for each in self.receipts if each["level"] != "guard")
+        self.levels.update(each.kind for each in catalog.of_kind("guard") if each.live)
+        self.waiting = [each.candidate for each in Inbox(repo).waiting()]
         self.relations = Relations(catalog)
         self.chains = self.relations.chains()
         self.calibration: dict[str, Any] = calibration(self.records)
         self.due = due(repo, catalog, next_step)
+        self.to_answer = [each for each in self.due if each.kind != "promotion"]  # those stand beside their lessons
         overdue = {each.path for each in self.due}
         self.open = sorted(
             (each for record in self.records if record.path not in overdue and (each := _pending(record))),
             key=lambda each: each.until,
         )
         self.stale = [each for each in audit.findings(repo) if each.code != "lapsed-hold" or each.path not in overdue]
-
-    def total(self, count: str) -> int:
-        return sum(each[count] for each in self.receipts)
 
     @property
     def has_local_counts(self) -> bool:
@@ -66,11 +80,20 @@ class Contents:
     def counts(self) -> dict[str, int]:
         return {
             "records": len(self.records),
-            "holding": self.verdicts["holding"],
-            "recurring": self.verdicts["recurring"],
+            "holding": len(self.stopped),
+            "recurring": len(self.recurring),
             "due": len(self.due),
             "stale": len(self.stale),
         }
+
+
+def _repeats(repo: Repo, tested: list[Receipt]) -> list[Repeat]:
+    """As `kb repeats` finds them, but with no model, and without those whose story a receipt tells."""
+    history = History(repo)
+    history.catch_up()
+    instructions, _ = listing.of_instructions(repo, history, "", lambda agent, provider: None)
+    told = {step["path"] for each in tested for step in (each, *each["promotions"])}
+    return [each for each in (*listing.of_commands(repo, history, ""), *instructions) if each.covered_by not in told]
 
 
 def _pending(record: Record) -> Pending | None:

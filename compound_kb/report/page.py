@@ -9,14 +9,16 @@ from markupsafe import Markup
 
 from compound_kb import __version__, templates
 from compound_kb.open_items.calibration import MIN_FOR_A_VERDICT
-from compound_kb.report import library, prose
+from compound_kb.report import library, offers, plain, prose
 from compound_kb.report.contents import MAX_LISTED, Contents
 from compound_kb.report.relations import number_of
 from compound_kb.text import counted, printable
 
+_MAX_WAITING = 8  # titles from the inbox
+
 
 def render(contents: Contents) -> str:
-    style, script = templates.load("report.css"), templates.load("report.js")
+    style, script, copier = (templates.load(f"report.{name}") for name in ("css", "js", "copy.js"))
     environment = jinja2.Environment(
         loader=jinja2.FunctionLoader(templates.load),
         autoescape=True,
@@ -25,7 +27,11 @@ def render(contents: Contents) -> str:
         lstrip_blocks=True,
     )
     environment.filters |= {"address": prose.address, "words": _words, "counted": _counted, "at": "{:.2f}%".format}
+    environment.filters |= {"rung": plain.rung, "times": plain.times}
     environment.globals |= {
+        "choices": offers.choices,
+        "explained": offers.explained,
+        "MAX_WAITING": _MAX_WAITING,
         "number_of": number_of,
         "MAX_LISTED": MAX_LISTED,
         "MIN_FOR_A_VERDICT": MIN_FOR_A_VERDICT,
@@ -34,10 +40,11 @@ def render(contents: Contents) -> str:
     return environment.get_template("report.html").render(
         it=contents,
         version=__version__,
-        policy=f"default-src 'none'; style-src {_digest(style)}; script-src {_digest(script)}; "
+        policy=f"default-src 'none'; style-src {_digest(style)}; script-src {_digest(script)} {_digest(copier)}; "
         "base-uri 'none'; form-action 'none'",
         style=Markup(style),
         script=Markup(script),
+        copier=Markup(copier),
         library=Markup(library.packed(contents)),
     )
 

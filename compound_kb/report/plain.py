@@ -35,6 +35,14 @@ _VALUES = {
 _IN_THE_TEXT = ("reason", "cure", "proved")  # facts of a guard that its text repeats, and its stamp
 
 
+def rung(level: str) -> str:
+    return "always" if level == "boot" else level
+
+
+def times(count: int) -> str:
+    return {1: "once", 2: "twice"}.get(count, f"{count:,} times")
+
+
 def kind(record: Record) -> str:
     return _KINDS.get(record.kind, record.kind)
 

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 Receipt = dict[str, Any]
 
 _MIN_WEEKS, _MAX_BARS, _MAX_TICKS = 4, 30, 5
-_LABEL_WIDTH = 10.0  # of a promotion's label on a phone
+_LABEL_WIDTH = 15.0  # of a promotion's label on a phone
 _CROSS_WIDTH = 3.0
 
 
@@ -43,16 +43,15 @@ class Timeline:
 
     def __init__(self, receipts: list[Receipt], today: str) -> None:
         self._today = today
-        self._recurrences = [day for each in receipts for day in each["recurred_on"]]
-        days = [*self._recurrences, *(each["since"] for each in receipts)]
+        days = [day for each in receipts for day in (each["since"], *each["recurred_on"])]
         weeks = max(_MIN_WEEKS, max(map(self._age, days), default=0) // 7 + 1)
         self.weeks_per_bar = math.ceil(weeks / _MAX_BARS)
         self._bars = math.ceil(weeks / self.weeks_per_bar)
         self._days_per_bar = self.weeks_per_bar * 7
         self._span = self._bars * self._days_per_bar
 
-    def bars(self) -> list[Bar]:
-        totals = Counter(self._age(day) // self._days_per_bar for day in self._recurrences)
+    def bars(self, receipts: list[Receipt]) -> list[Bar]:
+        totals = Counter(self._age(day) // self._days_per_bar for each in receipts for day in each["recurred_on"])
         width = 100 / self._bars
         return [
             Bar(100 - (ago + 1) * width, width, total, self._date((ago + 1) * self._days_per_bar - 1).isoformat())
