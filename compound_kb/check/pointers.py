@@ -8,8 +8,8 @@ from compound_kb.errors import KbError
 from compound_kb.findings import Finding
 from compound_kb.records.document import Document
 from compound_kb.repo import nested
-from compound_kb.tables.kinds import names
-from compound_kb.writing import pointers
+from compound_kb.tables.kinds import POINTED_KINDS, names
+from compound_kb.writing import pointer_reading, pointers
 
 _CURE = "Run `kb sync`."
 
@@ -18,6 +18,7 @@ def block(scope: Scope) -> Iterator[Finding]:
     repo, catalog = scope.view.repo, scope.view.catalog
     unlisted: dict[str, str] = {}
     has_block = False
+    live, retired = ([r.path for r in catalog.of_kind(*POINTED_KINDS) if r.live == wanted] for wanted in (True, False))
     for name in repo.layout.memory_files:
         try:
             found = pointers.block_in(scope.document(name), name)
@@ -29,7 +30,7 @@ def block(scope: Scope) -> Iterator[Finding]:
         if found is None:
             continue
         has_block, (text, first_line) = True, found
-        present = pointers.targets(text)
+        present = pointer_reading.targets(text, live, retired)
         for path, offset in present.items():
             record = catalog.get(path)
             if record is None and not scope.view.exists(path):
@@ -77,6 +78,7 @@ def _unlisted_outside_git(scope: Scope, paths: list[str]) -> dict[str, str]:
 
 
 def _missing(scope: Scope, name: str, text: str) -> set[str]:
-    repo = scope.view.repo
-    expected = pointers.render(scope.view.catalog, repo.layout, name, repo.settings.get("pointers", "budget"))
-    return pointers.targets(expected).keys() - pointers.targets(text).keys()
+    if not pointer_reading.is_whole(text):
+        return set()
+    expected = {record.path for record in pointers.listed(scope.view.catalog, scope.view.repo.layout, name)}
+    return expected - pointer_reading.targets(text, expected).keys()

@@ -28,3 +28,6 @@ class FlatHookFile(HookFile):
             if isinstance(hooks, list):
                 settings["hooks"][event] = [{"hooks": [hook]} for hook in hooks]
         return settings
+
+    def _upgraded(self, text: str, settings: dict[str, Any]) -> str:
+        return text  # release 1 wrote no such file

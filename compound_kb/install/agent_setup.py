@@ -1,6 +1,7 @@
 """Each agent's hooks and the retro skill, in files that are shared through git."""
 
 import hashlib
+import re
 from collections.abc import Iterable
 from functools import partial
 
@@ -11,11 +12,12 @@ from compound_kb.repo import files
 from compound_kb.repo.repository import Repo
 from compound_kb.tables import load
 from compound_kb.tables.clients import BY_NAME, CLIENTS, DEFAULT, SHARED_SIGNS, Client
+from compound_kb.text import plain_words
 from compound_kb.writing.draft import Draft
 
 _BLANKS = "blank-settings.json"  # what was empty in each file of hooks before init
-# The SHA-256 of the skill as each earlier release wrote it.
-_EARLIER_SKILLS = ("243b6da228573364c8749f8924c3e25c9731b87ffd2b564bb679cebe37e345b7",)
+# The SHA-256 of the skill's words as each earlier release wrote it.
+_EARLIER_SKILLS = ("85f3ed4aa5a31b3695008cfd016beddbb313b1961f320c20ae18376faed8f0e3",)
 
 
 def in_use(repo: Repo) -> list[str]:
@@ -78,7 +80,12 @@ def plan_skill(draft: Draft, client: Client) -> None:
 
 
 def _is_earlier_skill(text: str) -> bool:
-    return hashlib.sha256(text.replace("\r\n", "\n").encode()).hexdigest() in _EARLIER_SKILLS
+    return hashlib.sha256(_words(text).encode()).hexdigest() in _EARLIER_SKILLS
+
+
+def _words(skill: str) -> str:
+    """A formatter's pass is no edit."""
+    return plain_words(re.sub(r"(?m)^\d+\. ", "", skill))
 
 
 def _upgraded(text: str) -> str:
@@ -89,7 +96,7 @@ def _upgraded(text: str) -> str:
 
 def plan_removal(draft: Draft, client: Client) -> None:
     """A skill that the user has edited is theirs, and stays."""
-    if _upgraded(draft.read(_skill(client)) or "").replace("\r\n", "\n") == templates.load("retro.md"):
+    if _words(_upgraded(draft.read(_skill(client)) or "")) == _words(templates.load("retro.md")):
         draft.delete(_skill(client))
     file, text = _hook_file(client), draft.read(client.settings) or ""
     blanks = files.load_state(draft.repo.shared_state(_BLANKS)).get(client.settings, {})

@@ -12,7 +12,8 @@ from compound_kb.writing.draft import Draft
 from compound_kb.writing.workspace import Workspace
 
 _MARK = "<!-- kb:import -->"
-_OUR_LINE = re.compile(rf"(?m)(?:^|(?<=\A\ufeff))@\S+ {_MARK}(?:\r?\n){{0,2}}")
+_IMPORT = rf"@\S+\s+{_MARK}"
+_OUR_LINE = re.compile(rf"(?m)(?<=\n)\r?\n{_IMPORT}\r?\n\Z|(?:^|(?<=\A\ufeff)){_IMPORT}(?:\r?\n){{0,2}}")
 
 
 def plan(workspace: Workspace, client: Client) -> None:
@@ -32,7 +33,7 @@ def plan(workspace: Workspace, client: Client) -> None:
 def plan_removal(draft: Draft, client: Client) -> None:
     for file in _loaded(draft.repo, client) if client.context_files else ():
         if _OUR_LINE.search(text := draft.read(file) or ""):
-            if _without_import(text):
+            if _without_import(text).strip() not in ("", memory.TITLE.strip()):
                 draft.edit(file, _without_import)
             else:
                 draft.delete(file)
@@ -46,9 +47,11 @@ def _loaded(repo: Repo, client: Client) -> list[str]:
 
 
 def _with_import(text: str, target: str) -> str:
-    """It goes first, where no open code fence can hide it, but below any frontmatter."""
-    text, newline = _without_import(text), "\r\n" if "\r\n" in text else "\n"
-    head = re.match(r"(?s)\ufeff?(?:---\r?\n.*?\n---\r?\n)?", text)
+    """It goes first, where no open code fence can hide it, but below any frontmatter and the title."""
+    text, newline = _without_import(text) or memory.TITLE, "\r\n" if "\r\n" in text else "\n"
+    if re.fullmatch(r"\ufeff?# .*\n", text):
+        return f"{text}{newline}@./{target} {_MARK}{newline}"
+    head = re.match(r"(?s)\ufeff?(?:---\r?\n.*?\n---\r?\n(?:\r?\n)?)?(?:# [^\n]*\n\r?\n)?", text)
     at = head.end() if head else 0
     return f"{text[:at]}@./{target} {_MARK}{newline}{newline if text[at:] else ''}{text[at:]}"
 

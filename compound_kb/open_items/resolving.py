@@ -6,7 +6,7 @@ from functools import partial
 
 from compound_kb import clock
 from compound_kb.errors import KbError
-from compound_kb.records import header, intake, markup, memory, open_items
+from compound_kb.records import header, intake, markup, memory, open_items, tidy
 from compound_kb.records.candidate import Submission
 from compound_kb.records.document import Document
 from compound_kb.records.record import Record
@@ -84,7 +84,8 @@ class Resolution:
 
     def _close_prediction(self, workspace: Workspace) -> None:
         self._set(workspace, status="resolved", outcome=self.outcome, resolved=clock.today())
-        told = f"## Delta\n\n{markup.paragraphs(self.delta)}\n\n## Lesson\n\n{markup.paragraphs(self.lesson)}"
+        delta, lesson = (tidy.blocks(markup.paragraphs(said)) for said in (self.delta, self.lesson))
+        told = tidy.finished(f"## Delta\n\n{delta}\n\n## Lesson\n\n{lesson}").rstrip()
         workspace.draft.edit(self.record.path, lambda text: Document(text).appended(told))
 
     def _close_conflict(self, workspace: Workspace) -> None:

@@ -6,7 +6,7 @@ from contextlib import suppress
 
 from compound_kb import clock
 from compound_kb.errors import KbError
-from compound_kb.records import globs, markup, roles
+from compound_kb.records import globs, markup, roles, tidy
 from compound_kb.records.candidate import BASES
 from compound_kb.records.decisions import translation
 from compound_kb.records.document import Document
@@ -59,7 +59,7 @@ def title_of(document: Document, path: str) -> str:
     if title := document.value("title"):
         return one_line(printable(title))
     if document.title_section and document.title_section.heading:
-        return one_line(printable(markup.literal(document.title_section.heading)))
+        return one_line(printable(markup.literal(tidy.unescaped(document.title_section.heading))))
     return re.sub(r"[-_]+", " ", posixpath.basename(path).partition(".")[0]).capitalize()
 
 

@@ -8,6 +8,8 @@ from typing import Any, NamedTuple
 import yaml
 from frontmatter.default_handlers import YAMLHandler
 
+from compound_kb.text import plain_words
+
 MAX_BYTES = 1_000_000
 MAX_YAML_DEPTH = 20
 MAX_YAML_ALIASES = 50
@@ -17,6 +19,7 @@ _OPENING = re.compile(r"\ufeff?\s*?^\ufeff?(---)[ \t]*\r?\n", re.M)
 _KEY_LINE = re.compile(r"^[\"']?([A-Za-z_][\w-]*)[\"']?[ \t]*:(.*)", re.M)
 _FENCE = re.compile(r"\s*(?:[-*+>]\s+|\d+\.\s+)?(`{3,}(?=[^`]*$)|~{3,})")
 _HEADING = re.compile(r" {0,3}(#{1,6})[ \t\xa0]+(.*)")
+_DIRECTIVES = ("<!-- markdownlint-", "<!-- prettier-ignore")  # for tools, and no part of what a section says
 _UNDERLINE = re.compile(r"(={3,}|-{3,})\s*")
 # Keeps `no`, `0012` and `1.10` as the text that was typed.
 _LOADER = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
@@ -136,6 +139,8 @@ class Document:
     def sections(self) -> list[Section]:
         sections = [Section(0, "", None, [])]
         for line in self.lines:
+            if line.prose and line.text.startswith(_DIRECTIVES) and line.text.endswith("-->"):
+                continue
             above = sections[-1].lines
             if line.prose and (heading := _HEADING.match(line.text)):
                 sections.append(Section(len(heading[1]), heading[2].strip(), line, []))
@@ -152,6 +157,12 @@ class Document:
         if len(self.sections) < 2:
             return None
         first, *others = self.sections[1:]
+        if (
+            first.level > 1
+            and self.value("title")
+            and plain_words(self.value("title")) not in plain_words(first.heading)
+        ):
+            return None  # the only section of a record that has its title in the frontmatter
         return first if first.level == 1 or all(other.level > first.level for other in others) else None
 
     def with_subsections(self, section: Section) -> list[Section]:

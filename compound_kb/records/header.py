@@ -26,6 +26,14 @@ class _Dumper(yaml.SafeDumper):
         ambiguous = "\n" in data or re.fullmatch(r"[-+]?\.?\d[\da-fA-FoxX_.:+-]*|[yYnN]", data)
         return self.represent_scalar("tag:yaml.org,2002:str", data, style='"' if ambiguous else None)
 
+    def choose_scalar_style(self) -> str:
+        # Prettier's choice: double quotes, unless they would need escapes.
+        style: str = super().choose_scalar_style()
+        assert isinstance(self.event, yaml.ScalarEvent)
+        if style == "'" and not self.event.style and not re.search(r'["\\]', self.event.value):
+            return '"'
+        return style
+
     def ignore_aliases(self, data: Any) -> bool:
         return True
 

@@ -5,12 +5,13 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from compound_kb.errors import KbError
-from compound_kb.records import markup
+from compound_kb.records import markup, tidy
 from compound_kb.records.document import Document, Line, Section
 from compound_kb.records.record import LEAD, Facets, Parsed, Record
 from compound_kb.text import plain_words, printable, slugify
 
 BEGIN, END = "<!-- kb:begin -->", "<!-- kb:end -->"
+TITLE = "# Notes for coding agents\n"  # of a memory file that kb starts
 CODEX_LIMIT = 32 * 1024
 
 # A line under any other heading is an `instruction`: the gate knows it, and lists leave it out.
@@ -29,6 +30,10 @@ _LEADING_HEADING = (
 _ITEM = re.compile(r"\s*([-*+]|\d+[.)])\s+(?:\[[ xX]\]\s+)?")
 _TERM = re.compile(r"\*\*(.+?):?\*\*\s*[:–—-]?\s*(.+)|([^:]{1,60}?)(?::|\s[–—-])\s+(.+)")
 
+_FENCED = re.compile(
+    r"(?s)(?P<head>(?:(?!```|~~~).)*\n)(?P<fence>`{3,}|~{3,}) ?text\n(?P<list>.*\n)(?P=fence)\s*<!--[^>]*>"
+)
+_CONFLICT = re.compile(r"(?m)^[<=>|]{7}")
 _OUR_HEADINGS = r"## (Regressions|Rules|Conventions|Glossary)\s+"
 _DATED = re.compile(r"(\d{4}-\d\d-\d\d)(?: \(recurred ([0-9]{1,6})×\))?: (.*?)(?: → `([^`]+)`)?")
 
@@ -86,7 +91,8 @@ def statements(document: Document) -> Iterator[Statement]:
         parents.append((section.level, kind if section.level > 1 else ""))
         groups: list[list[Line]] = []
         for line in section.lines:
-            if not line.prose or not line.text.strip() or re.match(r"\s*(\||<!--|---|@\S+\s*$)", line.text):
+            said = line.text.replace(tidy.LONG_LINE.strip(), ".")  # a formatter may move it to a line's start
+            if not line.prose or not said.strip() or re.match(r"\s*(\||<!--|---|@\S+\s*$)", said):
                 continue
             if groups and groups[-1][-1].number == line.number - 1 and not _ITEM.match(line.text):
                 groups[-1].append(line)
@@ -101,7 +107,7 @@ def statements(document: Document) -> Iterator[Statement]:
                 if not item
                 else " ".join([group[0].text[item.end() :], *(line.text.strip() for line in group[1:])])
             )
-            text, indent = printable(text).strip(), item.start(1) if item else -1
+            text, indent = printable(text.replace(tidy.LONG_LINE.strip(), "")).strip(), item.start(1) if item else -1
             leads = [lead for lead in leads if lead[0] < indent]
             if plain_words(text):
                 yield Statement(kind if kind and item else "instruction", text, group[0], group[-1], leads[-1][1])
@@ -115,9 +121,9 @@ def read(path: str, name_in_store: str, document: Document) -> list[Parsed]:
         dated = _DATED.fullmatch(statement.text)
         # Only a line that the ladder wrote loses its date and its link; anyone else's is all title.
         day, count, said, lesson = dated.groups("") if dated else ("", "", statement.text, "")
-        title, gist = markup.prose(said), ""
+        title, gist = markup.prose(tidy.unescaped(said)), ""
         if statement.kind == "term" and (term := _TERM.fullmatch(statement.text)):
-            title, gist = markup.prose(term[1] or term[3]), markup.prose(term[2] or term[4])
+            title, gist = (markup.prose(tidy.unescaped(part)) for part in (term[1] or term[3], term[2] or term[4]))
         ref = f"{path}#{slugify(title)}"
         if ref in found and plain_words(found[ref].record.title) != plain_words(title):
             ref = f"{ref}-{sum(known.startswith(ref) for known in found) + 1}"
@@ -149,7 +155,7 @@ def add_line(text: str, heading: str, line: str) -> str:
     ]
     line = markup.list_item(line)
     if not (fitting := named or alike):
-        new_section = f"## {heading}\n\n- {line}"
+        new_section = f"## {heading}\n\n{tidy.item('-', line)}"
         if (position := early_position(document, len(new_section))) is None:
             return document.appended(new_section)
         return document.replaced(position, position, f"{new_section}\n\n")
@@ -157,14 +163,14 @@ def add_line(text: str, heading: str, line: str) -> str:
     last = present[-1] if present else None
     if lead := next(filter(_qualifies_its_list, present), None):
         # At the end of the section, the line would become one more item under "Never:".
-        return document.replaced(lead.first.start, lead.first.start, f"- {line}\n\n")
+        return document.replaced(lead.first.start, lead.first.start, f"{tidy.item('-', line)}\n\n")
     items = [found for each in fitting[0].lines if each.prose and (found := re.match(r"([-*+]|\d+[.)])\s", each.text))]
     marker = items[-1][1] if items else "-"
     if marker[0].isdigit():
         marker = f"{int(marker[:-1]) + 1}{marker[-1]}"
     position = document.end_of(fitting[0])
     in_list = last and last.last.end == position and _ITEM.match(last.first.text)
-    return document.replaced(position, position, ("\n" if in_list else "\n\n") + f"{marker} {line}")
+    return document.replaced(position, position, ("\n" if in_list else "\n\n") + tidy.item(marker, line))
 
 
 def _qualifies_its_list(statement: Statement) -> bool:
@@ -185,8 +191,9 @@ def replace_line(text: str, title: str, line: str | None) -> str:
             if line is None:
                 return _without(document, statement)
             item = _ITEM.match(statement.first.text)
+            opening = item[0] if item else ""
             return document.replaced(
-                statement.first.start + (item.end() if item else 0), statement.last.end, markup.list_item(line)
+                statement.first.start, statement.last.end, tidy.after(opening, markup.list_item(line))
             )
     return text
 
@@ -218,14 +225,40 @@ def early_position(document: Document, growth: int) -> int | None:
     return document.body_start
 
 
+def marked(block: str) -> str:
+    return f"{BEGIN}\n\n{block}\n\n{END}"
+
+
 def with_block(text: str, name: str, block: str, budget: int) -> str:
     document = Document(text)
-    marked = f"{BEGIN}\n{block}\n{END}"
-    if span := block_span(document, name):
-        return document.replaced(*span, marked)
+    span = block_span(document, name)
+    above = text[document.body_start : span[0] if span else None]
+    if not above.strip() and not document.value("title") and all(s.level != 1 for s in _own_sections(document)):
+        block = re.sub("^## ", "# ", block)  # a file opens with its title
+    if span:
+        return document.replaced(*span, _as_formatted(marked(block), text[slice(*span)].replace("\r\n", "\n")))
     if (position := early_position(document, budget)) is None:
-        return document.appended(marked)
-    return document.replaced(position, position, f"{marked}\n\n")
+        return document.appended(marked(block))
+    return document.replaced(position, position, f"{marked(block)}\n\n")
+
+
+def _as_formatted(new: str, old: str) -> str:
+    """The new block, with each part that still says the same as a formatter left it."""
+
+    def paths(entries: str) -> list[str]:
+        return re.findall(r"(?m)^[-+] .*", entries)
+
+    fresh, present = _FENCED.fullmatch(new), _FENCED.fullmatch(old)
+    if not fresh or not present:
+        return old if not fresh and not present and new.split() == old.split() else new
+    if re.findall(r"[\w#/]+", present["head"]) != re.findall(r"[\w#/]+", fresh["head"]) or _CONFLICT.search(old):
+        return new
+    # A hint quotes its record, whose signs the formatter may have changed.
+    if plain_words(present["list"]) == plain_words(fresh["list"]) and paths(present["list"]) == paths(fresh["list"]):
+        return old
+    if present["fence"] in fresh["list"] or (present["fence"][0] == "`" and present["fence"] != fresh["fence"]):
+        return new
+    return old[: present.start("list")] + fresh["list"] + old[present.end("list") :]
 
 
 def without_block(text: str, name: str) -> str:

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 from compound_kb import templates
 from compound_kb.errors import KbError
+from compound_kb.records import tidy
 from compound_kb.records.document import Document
 from compound_kb.repo.repository import Repo
 
@@ -19,18 +20,22 @@ class Body(NamedTuple):
 
     @property
     def text(self) -> str:
-        return "\n\n".join(filter(None, (self.opening, self.sections))) + "\n"
+        return tidy.finished("\n\n".join(filter(None, (self.opening, self.sections))))
 
 
-def render(repo: Repo, kind: str, values: dict[str, str], usual_headings: dict[str, str]) -> Body:
-    """Fill each `$name`, leave out the sections that stay empty, and head the rest as the neighbours do."""
+def render(repo: Repo, kind: str, values: dict[str, str], usual_headings: dict[str, str], headed: bool = False) -> Body:
+    """Fill each `$name`, leave out the sections that stay empty, and head the rest as the neighbours do.
+
+    To markdownlint, a heading below a `title` key is a second title, so such a record has one only if it is `headed`.
+    """
     name = f"{OVERRIDES}/{kind}.md"
     if not (repo.relative(name) or name).endswith(".md"):
         raise KbError(f"{name} links to a file that is not markdown, which would be copied into git. Replace the link.")
     own = repo.read(name).replace("\r\n", "\n")
-    document = Document(own or templates.load(f"{kind}.md"))
+    document = Document(own or "# $title\n\n" * headed + templates.load(f"{kind}.md"))
     if document.flaw:
         raise KbError(f"{name}:{document.flaw.line}: {document.flaw.message}. Correct it.")
+    values = {key: tidy.heading(said) if key == "title" else tidy.blocks(said) for key, said in values.items()}
     parts = []
     for position, part in enumerate(re.split(r"(?m)^(?=## )", document.text[document.body_start :])):
         wanted = Template(part).get_identifiers()

@@ -5,7 +5,7 @@ from difflib import SequenceMatcher
 from typing import NamedTuple
 
 from compound_kb.records.catalog import Catalog
-from compound_kb.writing import pointers
+from compound_kb.writing import pointer_reading
 from compound_kb.writing.plan import Change, Proposal
 
 
@@ -31,7 +31,7 @@ def share_out(changes: Sequence[Change], proposals: Sequence[Proposal], catalog:
     with_own_file = {path: position for path, position in first_to_touch.items() if catalog.get(path)}
 
     def pointed_at(line: str) -> int | None:
-        return next((position for path, position in with_own_file.items() if pointers.leads_to(line, path)), None)
+        return next((at for path, at in with_own_file.items() if pointer_reading.leads_to(line, path)), None)
 
     for change in changes:
         if record := catalog.get(change.path):  # a failure, whose status follows its lesson
@@ -63,12 +63,11 @@ def _attributed(change: Change, owner_of: Callable[[str], int | None], default: 
 
 
 def _owned(run: list[str], owner_of: Callable[[str], int | None], default: int) -> list[tuple[str, int]]:
-    """A heading or a blank line goes with the entry below it, and what ends the run with the last entry."""
+    """An entry brings its hint and its blank line. Other lines go with the entry below, or else with the last."""
     owners = [owner_of(text) for text in run]
-    if run and run[0].strip():  # each entry then brings the blank line after it, not the one before
-        for index, text in enumerate(run[1:], 1):
-            if not text.strip():
-                owners[index] = owners[index - 1]
+    for index, text in enumerate(run[1:], 1):
+        if not text[:1].strip():
+            owners[index] = owners[index - 1]
     current = next((owner for owner in reversed(owners) if owner is not None), default)
     owned = []
     for text, owner in zip(reversed(run), reversed(owners), strict=True):

@@ -3,22 +3,24 @@
 import posixpath
 import re
 import shlex
-from collections import Counter
-from collections.abc import Iterable
+import textwrap
+from collections import Counter, defaultdict
 from functools import cache
 from heapq import nsmallest
 from itertools import chain
 from operator import attrgetter
+from zlib import crc32
 
-from compound_kb.records import markup
+from compound_kb.records import markup, tidy
 from compound_kb.records.decisions.names import place_of
 from compound_kb.records.record import Record
+from compound_kb.repo.layout import Layout
 from compound_kb.search.terms import STOP_WORDS, terms
 from compound_kb.text import printable, shorten
 
 _WHEN_LENGTH = 120
 _SYMPTOM_LENGTH = 70
-_CUE_LENGTH = 85
+_CUE_LENGTH = 78
 _RECORDS_TO_A_KEYWORD = 8
 _NUMBER_OR_DATE = re.compile(r"(?:(?:[A-Za-z]+[-_]){0,3}?\d{2,}[-_. ])(?:\d\d[-_]){0,2}(?!mdc?$)|\d[-_]")
 _LIKE_AN_ERROR = re.compile(r"[a-z](Error|Exception)\b|(?i:\b(error|fatal|panic)\b\S{0,80}:)|\bE[A-Z]{4,}\b")
@@ -28,9 +30,9 @@ _TOO_GENERAL = frozenset(
 )
 
 
-def in_order(records: Iterable[Record]) -> list[Record]:
-    """By the words of their names. By number or date, every branch would add its line at the same spot."""
-    return sorted(records, key=lambda record: (_parts_of_name(record)[1].lower(), record.path))
+def hash_of(record: Record) -> int:
+    """Of its name's words alone, so that a decision keeps its place when it is renumbered."""
+    return crc32(_parts_of_name(record)[1].encode())
 
 
 def topic_of(record: Record) -> str:
@@ -44,25 +46,30 @@ def _plain_topic(written: str) -> str:
     return topic if any(map(str.isalnum, topic)) else ""
 
 
-def folder_of(record: Record) -> str:
-    """A skill's or a decision's own folder is part of its name, and so is the file that an entry is in."""
-    if record.kind == "decision":
-        return posixpath.dirname(place_of(record.path).folder or record.file)
-    return record.path.rsplit("/", 2 if record.kind == "skill" else 1)[0]
-
-
-def with_paths(topic: str, records: list[Record], symptoms: bool = True) -> str:
-    return "\n\n".join([bold(topic), *(_line(record, symptoms) for record in in_order(records))])
-
-
-def _line(record: Record, symptoms: bool) -> str:
+def in_full(record: Record) -> str:
     when = _scoped(record, shorten(_when(record) or markup.prose(record.title), _WHEN_LENGTH))
-    if symptoms and _symptom(record).lower() not in when.lower():
+    if _symptom(record).lower() not in when.lower():
         when += f" (“{shorten(_symptom(record), _SYMPTOM_LENGTH)}”)"
-    return f"- {markup.list_item(markup.memory_line(when + _caution(record)))} → {code(record.path)}"
+    return by_path(record) + _below(": ".join(filter(None, [topic_of(record), when])))
 
 
-def named(record: Record, length: int | None = None) -> str:
+def with_cue(record: Record) -> str:
+    """The path, and the best hint at when to read the file that its name does not give already."""
+    said = set(terms(_parts_of_name(record)[1]))
+    cues = [
+        shorten(_when(record), _CUE_LENGTH),
+        f"“{shorten(_symptom(record), _CUE_LENGTH - 2)}”",
+        shorten(markup.prose(record.title), _CUE_LENGTH),
+        "" if record.kind == "solution" else shorten(record.gist, _CUE_LENGTH),  # a fix makes no sense out of context
+    ]
+    return by_path(record) + _below(_scoped(record, next((c for c in cues if len(set(terms(c)) - said) > 1), "")))
+
+
+def by_path(record: Record) -> str:
+    return f"- {record.path}{_caution(record)}"
+
+
+def by_name(record: Record, length: int | None = None) -> str:
     """The file's name, which says much of what its title does. One that is cut ends in `*`, and works as a glob."""
     mark, words = _parts_of_name(record)
     if length and len(words) > length:
@@ -70,21 +77,12 @@ def named(record: Record, length: int | None = None) -> str:
         while len(kept) > 1 and (len("".join(kept)) > length or kept[-1].strip("-_") in STOP_WORDS):
             kept.pop()
         words = "".join(kept) + "*"
-    plain = re.fullmatch(r"[^\W_][\w./-]*\*?", mark + words)
-    return f"- {mark + words if plain else code(mark + words)}{_caution(record)}"
+    return f"- {mark}{words}{_caution(record)}"
 
 
-def with_cue(record: Record) -> str:
-    """The name, and the best hint at when to read the file that the name does not give already."""
-    said = set(terms(_parts_of_name(record)[1]))
-    cues = [
-        shorten(_when(record), _CUE_LENGTH),
-        f"“{shorten(_symptom(record), _CUE_LENGTH)}”",
-        shorten(markup.prose(record.title), _CUE_LENGTH),
-        "" if record.kind == "solution" else shorten(record.gist, _CUE_LENGTH),  # a fix makes no sense out of context
-    ]
-    cue = _scoped(record, next((cue for cue in cues if len(set(terms(cue)) - said) > 1), ""))
-    return f"{named(record)}: {markup.memory_line(cue)}" if cue else named(record)
+def _below(hint: str) -> str:
+    lines = textwrap.wrap(markup.memory_line(hint), 78, break_long_words=False, break_on_hyphens=False)
+    return "".join(f"\n  {line}" for line in lines)
 
 
 def need_of_cue(record: Record) -> tuple[bool, bool, int, str]:
@@ -93,8 +91,14 @@ def need_of_cue(record: Record) -> tuple[bool, bool, int, str]:
     return record.kind != "rule", bool(_caution(record)), telling_words, record.path
 
 
+def name_of(path: str) -> str:
+    """A decision's own folder is part of its name, and so is the file that an entry is in."""
+    return "/".join(path.split("/")[-2 if place_of(path).folder else -1 :])
+
+
 def _parts_of_name(record: Record) -> tuple[str, str]:
-    name = record.path.removeprefix(f"{folder_of(record)}/")
+    """A skill's own folder is part of its name."""
+    name = "/".join(record.path.split("/")[-2:]) if record.kind == "skill" else name_of(record.path)
     mark = _NUMBER_OR_DATE.match(name)
     return (mark[0], name[mark.end() :]) if mark else ("", name)
 
@@ -116,37 +120,40 @@ def _symptom(record: Record) -> str:
     return printable(next(filter(_LIKE_AN_ERROR.search, record.symptoms), "".join(record.symptoms[:1])))
 
 
-def collapsed(topic: str, records: list[Record], share: int) -> str:
-    """What the topic is about, and a command that finds its files."""
-    # The count of words moves in steps, so that one more record seldom changes the line.
-    words = _keywords(records, min(8 if len(records) < 30 else 120, max(share // 160 * 8, 4)))
-    spellings = {(record.kind, record.topic): record for record in records}
-    if all(topic_of(record) == topic for record in spellings.values()):
-        # Signs may be quoted or escaped in the file, so only letters and digits are sought.
-        spelled = re.sub(r"^\W+|\W+$", "", records[0].topic.partition(" (")[0] or topic)
-        pattern = re.sub(r"[^\w/-]+", ".*", spelled)
-        how = grep(f"-rilE '^\\W*(area|module)?\\W*{pattern}'", _common_folder(records))
-    else:
-        how = grep("-ril WORD", _common_folder(records))
+def places(records: list[Record], layout: Layout) -> list[str]:
+    """The folders that hold these records: one for each decision log, and one for the rest."""
+    by_log = defaultdict(set)
+    for folder in {record.file if record.is_entry else record.path.rpartition("/")[0] for record in records}:
+        by_log[layout.log_of(folder)].add(folder)
+    return sorted(posixpath.commonpath(folders) or "." for folders in by_log.values())
+
+
+def as_a_place(store: str, layout: Layout) -> str:
+    return store if layout.is_one_file(store) else f"{store}/"
+
+
+def summary(topic: str, records: list[Record], keywords: int, layout: Layout, room: int) -> str:
+    """What a topic's records are about, and where they lie, which may take `room` bytes. They come oldest first."""
+    # Only the oldest count, and their number moves in steps, so that a new record seldom changes the words.
+    settled = records[: 1 << max((len(records) - 1).bit_length() - 1, 0)]
+    homes = [as_a_place(folder, layout) for folder in places(records, layout)]
+    where = ", ".join(homes)
+    if len(homes) > 1 and len(where.encode()) > room:
+        where = "the decision logs that `kb status` lists"
     caution = "; check a file's status before you follow it" if records[0].kind == "decision" else ""
-    return f"{bold(topic)} ({markup.memory_line(', '.join(sorted(words)))}): {how}{caution}"
-
-
-def bold(topic: str) -> str:
-    return f"**{markup.memory_line(topic)}**"
+    words = ", ".join(sorted(_keywords(settled, keywords)))
+    return f"+ more in {where}" + _below(f"{topic}: {words}{caution}")
 
 
 def _caution(record: Record) -> str:
     return f" ({record.status})" if record.status in ("proposed", "stale") else ""
 
 
-def _common_folder(records: list[Record]) -> str:
-    places = {record.file if record.is_entry else record.path.rpartition("/")[0] for record in records}
-    return posixpath.commonpath(places) or "."
-
-
-def grep(arguments: str, *folders: str) -> str:
-    return code(f"grep {arguments} {shlex.join(re.sub('^-', './-', folder) for folder in folders)}")
+def as_a_search(folders: list[str], room: int) -> str:
+    """In place of a list: a command that searches these folders, or all markdown if naming them takes too much room."""
+    named = code(f"grep -ril WORD {shlex.join(re.sub('^-', './-', folder) for folder in folders)}")
+    line = tidy.after("", f"Lessons and decisions: {named}")
+    return line if len(line.encode()) <= room else "Lessons and decisions: `git grep -il WORD '*.md'`"
 
 
 def _keywords(records: list[Record], count: int) -> list[str]:

@@ -1,18 +1,21 @@
-"""The pointer block: for each live record, when to read it and where it is.
+"""The pointer block: for each live record, where it is and when to read it.
 
-It depends on the git index and the plan alone, so every clone writes the same block. Entries are sorted and set
-apart by blank lines, with no counts or dates, so that two branches seldom change the same spot.
-Past the budget, detail goes before any record does: first whole paths, then hints, and only then file names.
+It depends on the git index and the plan alone, so every clone writes the same block. It is laid out for git's merge,
+which conflicts where two branches change the same or neighbouring lines:
+
+- Entries are spread by a hash among numbered lines that never change, so even an empty list has many places to add one.
+- It has one form at every size. Past the budget, entries lose detail one at a time, in an order that branches share.
+- A new entry comes last before its number, after a closing line. That line stays when the entry above it is shortened
+  or retired, so the two changes do not touch.
+
+The list is in a code fence, where no formatter moves a line.
 """
 
-import posixpath
-import re
-from collections import defaultdict
-from collections.abc import Callable, Iterator
-from functools import cache, partial
-from itertools import product
+from collections import Counter, defaultdict
+from collections.abc import Callable
+from functools import partial
 
-from compound_kb.records import memory
+from compound_kb.records import memory, tidy
 from compound_kb.records.catalog import Catalog
 from compound_kb.records.document import Document
 from compound_kb.records.record import RETIRED, Record
@@ -21,21 +24,19 @@ from compound_kb.tables.kinds import POINTED_KINDS
 from compound_kb.writing import pointer_forms as forms
 from compound_kb.writing.workspace import Workspace
 
+_HEADING = "## What this repository has learned"
 _INTRODUCTION = (
-    "## What this repository has learned\n\n"
-    "Read the file whose line fits your task or error before you act. `kb sync` writes this list; do not edit it."
+    "Read the file whose entry fits your task or error before you act. For more, or for a name with no folder, look in"
+    " {places}. `kb sync` writes this list; do not edit it. Numbers and dots only keep branches from conflicting."
 )
-_CUT_NOTE = "A name that ends in `*` is cut short; use it as a glob."
-_CUT_NAME_LENGTHS = (40, 34, 28)
-_SHORTEST_LINE = 12
-_SHORTEST_TOPIC = 40
-_PATH_ON_A_LINE = re.compile(r"→ (`+)(?!`) ?((?:(?!→ `).)+?) ?\1\s*$")
-_FOLDER_OF_NAMES = re.compile(r"In (`+) ?(.+/) ?\1:")
-_ENDING = r"\.(?:mdc?|rst|adoc|asciidoc)(?:#[\w-]+)?"
-_WHOLE_NAME = re.compile(rf"- (?:([\w./-]+{_ENDING})|`([^`]+{_ENDING})`)(?: \(\w+\))?(?::|\s*$)", re.I)
-_NAME = re.compile(r"- `?([^`*:\s]+)(\*?)")
-
-Topics = dict[str, list[Record]]
+_SPACERS = 99
+_BUDGET_TO_A_SPACER = 40
+_CLOSINGS = ("\n", ".\n")
+_LEAST_ROOM = 200
+_CUT_LENGTHS = (40, 32, 26)
+_SHORTEST_ENTRY = 12
+_SUMMARY_SIZE = 150
+_KEYWORD_SIZE = 12
 
 
 def update(workspace: Workspace) -> None:
@@ -66,120 +67,103 @@ def listed(catalog: Catalog, layout: Layout, memory_file: str) -> list[Record]:
 def render(catalog: Catalog, layout: Layout, memory_file: str, budget: int) -> str:
     """The most telling list that fits the budget."""
     records = listed(catalog, layout, memory_file)
-    room = budget - len(f"{memory.BEGIN}\n{_INTRODUCTION}\n{memory.END}".encode())
-    folders = {kind: store.folder for kind, store in layout.stores.items()}
+    folders = [store.folder for kind, store in layout.stores.items() if kind in POINTED_KINDS]
+    stores = tuple(forms.as_a_place(folder, layout) for folder in folders)
+    introduction = tidy.wrapped(_INTRODUCTION.format(places=", ".join(map(forms.code, stores))))
+    count = min(_SPACERS, budget // _BUDGET_TO_A_SPACER)
 
-    def by_kind(record: Record) -> str:
-        return f"{record.kind}s"
+    def block(summaries: str, slots: list[str]) -> str:
+        text = summaries + "".join(f"{held}{number}\n" for number, held in enumerate(slots, 1))
+        fence = tidy.fence_for(text)
+        return f"{_HEADING}\n\n{introduction}\n\n{fence}text\n{text}{fence}"
 
-    def by_folder(record: Record) -> str:
-        below = record.path.rpartition("/")[0].removeprefix(folders["solution"]).strip("/")
-        return (record.kind == "solution" and below) or by_kind(record)
-
-    def by_topic(record: Record) -> str:
-        return forms.topic_of(record) or by_folder(record)
-
-    def attempts() -> Iterator[list[str] | None]:
-        if len(records) * _SHORTEST_LINE <= room:
-            topics = _grouped(records, by_topic)
-            yield [forms.with_paths(topic, topics[topic]) for topic in topics]
-            solutions = [record for record in records if record.kind == "solution"]
-            if sum(forms.folder_of(record) == folders["solution"] for record in solutions) * 2 > len(solutions):
-                yield _by_name(records, room, forms.topic_of, cuts=())
-            yield _by_name(records, room, lambda _: "", _CUT_NAME_LENGTHS)
-        for grouping in (by_topic, by_folder, by_kind):
-            yield _collapsing(_grouped(records, grouping), room)
-
-    for parts in attempts():
-        if parts is not None and _size(*parts) <= room:
-            return "\n\n".join([_INTRODUCTION, *parts])
-    places = sorted({folders.get(r.kind) or posixpath.dirname(r.path) for r in records})
-    return f"Lessons and decisions: {forms.grep('-ril WORD', *places)}" if records else ""
+    # Few numbers keep a closing line with no entry, so this also leaves room for the entry that a merge brings.
+    room = budget - len(memory.marked(block("", [_CLOSINGS[1]] * count)).encode())
+    retired = [record for record in catalog.of_kind(*POINTED_KINDS) if not record.live]
+    if room < _LEAST_ROOM:
+        logs = sorted({layout.log_of(record.file) for record in records} - {"", *folders})
+        return forms.as_a_search([*folders, *logs], budget - len(memory.marked("")))
+    entries, summaries = _fitted(records, room, stores, layout)
+    slots: list[list[str]] = [[] for _ in range(count)]
+    for record in sorted([*retired, *records], key=_age):
+        slots[forms.hash_of(record) % count].append(entries.get(record.path, ""))
+    return block("".join(f"{summary}\n\n" for _, summary in sorted(summaries.items())), list(map(_closed, slots)))
 
 
-def _grouped(records: list[Record], key: Callable[[Record], str]) -> Topics:
-    groups = defaultdict(list)
-    for record in records:
-        groups[key(record)].append(record)
-    return dict(sorted(groups.items()))
+def _closed(entries: list[str]) -> str:
+    """The entries before one number, each with its closing line. That of the last stays when its entry goes.
+
+    Closing lines alternate, or git's diff would slide a new entry up past the line that keeps it apart.
+    """
+    return "".join(
+        (f"{entry}\n" if entry else "") + _CLOSINGS[position % 2]
+        for position, entry in enumerate(entries)
+        if entry or position == len(entries) - 1
+    )
+
+
+def _age(record: Record) -> tuple[str, str]:
+    return record.date, record.path
 
 
 def _size(*parts: str) -> int:
-    return sum(len(part.encode()) + 2 for part in parts)
+    return sum(len(part.encode()) + 3 for part in parts)
 
 
-def _by_name(records: list[Record], room: int, topic_of: Callable[[Record], str], cuts: tuple[int, ...]) -> list[str]:
-    """Each folder once, and its files' names. Lines gain or lose detail singly, so a new record moves few others."""
-    lines = {record.path: forms.named(record) for record in records}
+def _fitted(
+    records: list[Record], room: int, stores: tuple[str, ...], layout: Layout
+) -> tuple[dict[str, str], dict[str, str]]:
+    """The entry for each path, and a summary of each topic that has records without one."""
+    oldest_first = sorted(records, key=_age)
+    by_worth = sorted(oldest_first, key=lambda record: (not record.path.startswith(stores), len(record.recurred)))
+    kept = by_worth[-(room // _SHORTEST_ENTRY) :]  # wording the others would be slow, and in vain
+    entries = {record.path: forms.in_full(record) for record in kept}
+    excess = _size(*entries.values()) - room
 
-    def parts() -> list[str]:
-        found = []
-        for folder, held in _grouped(records, forms.folder_of).items():
-            found.append(f"In {forms.code(f'{folder or posixpath.curdir}/')}:")
-            for topic, alike in _grouped(held, topic_of).items():
-                if topic:
-                    found.append(forms.bold(topic))
-                found += [lines[each.path] for each in forms.in_order(alike)]
-        return found
+    least_in_need = sorted(kept, key=forms.need_of_cue, reverse=True)
+    in_a_store = [record for record in kept if record.path.startswith(stores)]
+    longest_first = sorted(in_a_store, key=lambda record: -len(forms.by_name(record)))
+    steps: list[tuple[Callable[[Record], str], list[Record]]] = [
+        (forms.with_cue, least_in_need),
+        (forms.by_path, least_in_need),
+        (forms.by_name, sorted(in_a_store, key=lambda record: -record.path.rfind("/"))),
+        *((partial(forms.by_name, length=length), longest_first) for length in _CUT_LENGTHS),
+    ]
+    for form, order in steps:
+        for record in order:
+            if excess > 0 and (saved := _size(entries[record.path]) - _size(entry := form(record))) > 0:
+                entries[record.path], excess = entry, excess - saved
 
-    spare = room - _size(*parts())
-    if spare >= 0:
-        for record in sorted(records, key=forms.need_of_cue):
-            line = forms.with_cue(record)
-            spare -= _size(line) - _size(lines[record.path])
-            if spare < 0:
+    topics = _topics(oldest_first, room // 3 // _SUMMARY_SIZE)
+    topic_at = {record.path: topic for topic, held in topics.items() for record in held}
+    summaries: dict[str, str] = {}
+    for record in by_worth:
+        if record.path in entries:
+            if excess <= 0:
                 break
-            lines[record.path] = line
-        return parts()
-    spare -= _size(_CUT_NOTE)
-    for length, record in product(cuts, sorted(records, key=lambda record: -len(lines[record.path]))):
-        line = forms.named(record, length)
-        if spare < 0 and (saved := _size(lines[record.path]) - _size(line)) > 0:
-            lines[record.path], spare = line, spare + saved
-    return [_CUT_NOTE, *parts()]
+            excess -= _size(entries.pop(record.path))
+        if (topic := topic_at[record.path]) not in summaries:
+            keywords = 8 if len(topics[topic]) < 30 else max(8, room // 3 // len(topics) // _KEYWORD_SIZE // 8 * 8)
+            summaries[topic] = forms.summary(topic, topics[topic], keywords, layout, room // 4)
+            excess += _size(summaries[topic])
+    while excess > 0 and len(summaries) > 1:
+        excess -= _size(summaries.popitem()[1])
+    return entries, summaries
 
 
-def _collapsing(topics: Topics, room: int) -> list[str] | None:
-    """The largest topics give way first, each to one line."""
-    if len(topics) * _SHORTEST_TOPIC > room:
-        return None
-    lines: dict[str, str] = {}
-    # Spelling a topic out is slow, and its paths alone mostly show that it is too long.
-    least = {topic: sum(len(record.path) for record in held) for topic, held in topics.items()}
-    spelled_out = cache(lambda topic: forms.with_paths(topic, topics[topic], symptoms=False))
+def _topics(records: list[Record], most: int) -> dict[str, list[Record]]:
+    """If there are too many for a summary each, the small ones go by their kind."""
 
-    def fits() -> bool:
-        whole, spare = topics.keys() - lines.keys(), room - _size(*lines.values())
-        return sum(least[topic] for topic in whole) <= spare and _size(*map(spelled_out, whole)) <= spare
+    def topic_of(record: Record) -> str:
+        return forms.topic_of(record) or f"{record.kind}s"
 
-    for topic in sorted(topics, key=lambda topic: -len(topics[topic])):
-        if fits():
-            break
-        line = forms.collapsed(topic, topics[topic], room // len(topics))
-        if _size(line) < least[topic] or _size(line) < _size(spelled_out(topic)):
-            lines[topic] = line
-    return [lines.get(topic) or spelled_out(topic) for topic in topics] if fits() else None
-
-
-def targets(block: str) -> dict[str, int]:
-    """The path on each line of a block, with the line's offset from the block's first."""
-    found, folder = {}, ""
-    for offset, line in enumerate(block.split("\n")):
-        if heading := _FOLDER_OF_NAMES.match(line[:1000]):
-            folder = heading[2]
-        elif folder and (name := _WHOLE_NAME.match(line[:1000])):
-            found[posixpath.normpath(folder + (name[1] or name[2]))] = offset
-        elif not folder and (path := _PATH_ON_A_LINE.search(line[-1000:])):
-            found[path[2]] = offset
-    return found
-
-
-def leads_to(line: str, path: str) -> bool:
-    """Whether a line of the block gives this file, by its path or by its name, whole or cut short."""
-    if forms.code(path) in line:
-        return True
-    name = _NAME.match(line)
-    return bool(name and (f"/{name[1]}" in f"/{path}" if name[2] else f"/{path}".endswith(f"/{name[1]}")))
+    sizes = Counter(map(topic_of, records))
+    topics = defaultdict(list)
+    for record in records:
+        topic = topic_of(record)
+        has_room = len(sizes) <= most or sizes[topic] * most >= len(records)
+        topics[topic if has_room else f"{record.kind}s"].append(record)
+    return topics
 
 
 def block_in(document: Document, name: str) -> tuple[str, int] | None:

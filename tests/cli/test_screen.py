@@ -64,7 +64,7 @@ def test_enter_a_number_and_a_slip_approve_nothing(repo, terminal, candidates):
 
     shown, code = answer(harvest(repo, terminal, *candidates), *typing(*slips, "l"))
 
-    assert "Nothing stored covers it." in shown and f"→ `{LOCKED_PATH}`" in shown and "drop these for good" in shown
+    assert "Nothing stored covers it." in shown and f"- {LOCKED_PATH}" in shown and "drop these for good" in shown
     assert code == 0 and repo.status() == "" and len(waiting(repo)) == len(candidates)
 
 

@@ -51,7 +51,7 @@ def test_gemini_imports_the_memory_file_and_its_settings_keep_their_comments(bar
 
     written = json.loads(json_text.without_comments(bare.read(".gemini/settings.json").lstrip("\ufeff")))
     assert written["hooks"]["AfterTool"][0]["hooks"][0]["timeout"] == 20_000
-    assert bare.read("NOTES.md") == "@./AGENTS.md <!-- kb:import -->\n\n# For Gemini\n"
+    assert bare.read("NOTES.md") == "# For Gemini\n\n@./AGENTS.md <!-- kb:import -->\n"
     assert not bare.json("init", "--agent", "gemini")["staged"]
     bare.kb("init", "--remove")
     assert bare.status() == ""
@@ -67,7 +67,9 @@ def test_a_convention_is_written_once_and_cursors_own_hooks_stay(bare):
     theirs, ours = json.loads(bare.read(".cursor/hooks.json"))["hooks"]["preToolUse"]
     assert theirs == {"command": "./audit.sh"} and "kb hook" in ours["command"]
     bare.store(PNPM)
-    assert PNPM["title"] in bare.read("AGENTS.md") and bare.read("GEMINI.md") == "@./AGENTS.md <!-- kb:import -->\n"
+    assert PNPM["title"] in bare.read("AGENTS.md") and bare.read("GEMINI.md").endswith(
+        "agents\n\n@./AGENTS.md <!-- kb:import -->\n"
+    )
     bare.kb("init", "--remove")
     assert bare.status() == "M  AGENTS.md\n"
 

@@ -147,7 +147,7 @@ class Team:
             claimants = [records[title]["path"] for replaced, title in self.replaced if replaced == old]
             named = records[old]["superseded_by"]
             number = Path(records[old]["path"]).name[:4]
-            if len(named) != 1 or named[0] not in claimants or number not in texts[successor]:
+            if sorted(named) != sorted(claimants) or number not in texts[successor]:
                 lost.append(f"{old} -> {successor}")
         return lost + ["Our own words."] * ("# Shop\n\nOur own words.\n" not in memory)
 

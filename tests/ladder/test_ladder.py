@@ -146,7 +146,7 @@ def test_a_lesson_climbs_and_comes_back_down(taught):
     assert taught.json("promote", WEBHOOK_PATH, "--yes")["to"] == "rule"
     assert "src/billing/**" in taught.read(RULE_PATH) and WEBHOOK["fix"] in taught.read(RULE_PATH)
     taught.kb("promote", WEBHOOK_PATH, "--yes", **on(5))
-    line = f"## Regressions\n\n- 2027-03-05: {WEBHOOK['title']}. {WEBHOOK['fix']} → `{WEBHOOK_PATH}`\n"
+    line = f"## Regressions\n\n- 2027-03-05: {WEBHOOK['title']}.\n  {WEBHOOK['fix']} → `{WEBHOOK_PATH}`\n"
     assert line in taught.read("CLAUDE.md") and receipt(taught)["level"] == "boot"
     assert codes(taught, "--staged", code=0) == []
 

@@ -18,7 +18,7 @@ from compound_kb.records.readers import read
 from compound_kb.records.record import Record
 from compound_kb.repo.repository import Repo
 from compound_kb.text import one_line, printable
-from compound_kb.writing import pointers
+from compound_kb.writing import pointer_reading, pointers
 from compound_kb.writing.writers import folding
 
 SIGNS = [*"`*@#|>&!%\"'\\[]{}(),:-_~<=? ", ": ", " #", "---", "...", "```", "~~~", "<!--", "-->", "&lt;", "![", "**"]
@@ -39,7 +39,7 @@ def texts(count, pieces, longest=8):
 def parse_every_way(text):
     document = Document(text)
     found = [parsed for kind in ("solution", "decision", "memory") for parsed in read(kind, OLD, "a.md", document)]
-    pointers.targets(text)
+    pointer_reading.targets(text)
     contents.flip(text, "docs/adr/README.md", OLD, NEW, "Superseded")
     with suppress(KbError):
         memory.block_span(document, "CLAUDE.md")
@@ -122,8 +122,9 @@ def test_a_block_points_to_its_records_whatever_they_say(repo, count):
             record.symptoms = [next(said)]
         text = memory.with_block("", "CLAUDE.md", pointers.render(Catalog(records), layout, "CLAUDE.md", 6000), 6000)
 
+        paths = {record.path for record in records}
         block, _ = pointers.block_in(Document(text), "CLAUDE.md")
-        assert block == text.strip() and pointers.targets(block).keys() == {record.path for record in records}
+        assert block == text.strip() and pointer_reading.targets(block, paths).keys() == paths
 
 
 RUNS = [" ", "\n", "`", "[", "[a](", "|", "*", "a", "a ", "1", "a/", "-", "~~", "<!--", "a, ", "→ `", "# a\n", "a|b\n"]

@@ -12,9 +12,10 @@ from lessons import POSTGRES, codes, decision
 
 from compound_kb.records import memory
 from compound_kb.records.catalog import Catalog
+from compound_kb.records.document import Document
 from compound_kb.records.record import Record
 from compound_kb.repo.repository import Repo
-from compound_kb.writing import pointers
+from compound_kb.writing import pointer_reading, pointers
 
 SUBJECTS = ["auth", "billing", "cache", "deploy", "export", "fonts", "grafana", "hooks", "images", "jobs", "kafka"]
 FAULTS = ["leaks-memory", "drops-events", "hangs-on-start", "loses-its-lock", "retries-forever", "skips-the-last-page"]
@@ -63,7 +64,7 @@ def test_the_block_names_every_live_record_of_a_public_store_within_its_budget(b
     for source in [*sorted((data / "solutions/corpus").iterdir()), data / "adr/corpus/ADORSYS-GIS+ai-helm"]:
         repo, _ = opened(bare, source, source.name)
         block = repo.read("CLAUDE.md").strip()
-        globs = [*pointers.targets(block), *(f"*/{name}" for name in re.findall(r"(?m)^- (\S+\*)", block))]
+        globs = [name if "/" in name else f"*/{name}" for name in pointer_reading.targets(block)]
 
         assert len(block.encode()) <= 6000
         for each in repo.json("list")["records"]:
@@ -92,21 +93,44 @@ def block_of(repo, records, budget=6000):
 @pytest.mark.parametrize(
     ("count", "line"),
     [
-        (10, r"- [\w ]+ \(“TimeoutError: .*”\) → `docs/solutions/.*\.md`"),
-        (50, r"- [\w-]+\.md: “TimeoutError: .*”"),
+        (10, r"- docs/solutions/.*\.md\n  \w+: [\w ]+ \(“TimeoutError: [^”]*”\)"),
+        (50, r"- docs/solutions/.*\.md\n  “TimeoutError: .*”"),
         (150, r"- [\w-]+\*"),
-        (1000, r"\*\*billing\*\* \(.*\): `grep -rilE .*billing' docs/solutions`"),
+        (1000, r"\+ more in docs/solutions/\n  billing: .*"),
     ],
 )
 def test_detail_goes_before_any_record_does(repo, count, line):
     records = lessons(count)
+    paths = {record.path for record in records}
 
     assert re.search(f"(?m)^{line}$", block_of(repo, records))
     for budget in (200, 700, 2000, 6000):
         block = block_of(repo, records, budget)
-        assert len(f"{memory.BEGIN}\n{block}\n{memory.END}".encode()) <= budget
+        assert len(memory.marked(block).encode()) <= budget
         assert block == block_of(repo, records[::-1], budget)
-        assert pointers.targets(block).keys() <= {record.path for record in records}
+        assert pointer_reading.targets(block, paths).keys() <= paths
+
+
+@pytest.mark.parametrize(
+    ("budget", "packages", "said"),
+    [
+        (1000, 2, "+ more in app0/docs/adr/, app1/docs/adr/, docs/adr/\n"),
+        (1000, 12, "+ more in the decision logs that `kb status` lists\n"),
+        (250, 2, "docs/adr docs/strategies app0/docs/adr app1/docs/adr`"),
+        (250, 12, "`git grep -il WORD '*.md'`"),
+    ],
+)
+def test_a_block_over_its_budget_leads_to_every_log(repo, budget, packages, said):
+    for package in ["", *(f"app{number}/" for number in range(packages))]:
+        for number, subject in enumerate(SUBJECTS[: 24 // packages], 1):
+            repo.write(f"{package}docs/adr/{number:04}-split-{subject}.md", decision(f"Split {subject} in {package}"))
+    repo.write(".kb.toml", f"[pointers]\nbudget = {budget}\n")
+    repo.commit()
+
+    repo.kb("sync")
+
+    block, _ = pointers.block_in(Document(repo.read("CLAUDE.md")), "CLAUDE.md")
+    assert said in block and len(block.encode()) <= budget and codes(repo) == []
 
 
 def test_branches_that_each_add_a_decision_merge_and_a_clash_is_regenerated(repo):
@@ -123,11 +147,11 @@ def test_branches_that_each_add_a_decision_merge_and_a_clash_is_regenerated(repo
     repo.commit()
     add_on("one", 2, "Adopt uv")
     add_on("two", 3, "Use cron")
-    add_on("three", 4, "Vendor fonts")
+    add_on("three", 4, "Use cron")  # the same words, so the same place in the block
 
     repo.git("merge", "-q", "one")
     assert codes(repo) == []
     repo.git("merge", "two", code=1)
     repo.git("add", "CLAUDE.md")
     repo.kb("sync")
-    assert len(pointers.targets(repo.read("CLAUDE.md"))) == 4 and codes(repo, "--staged") == []
+    assert len(pointer_reading.targets(repo.read("CLAUDE.md"))) == 4 and "=====" not in repo.read("CLAUDE.md")

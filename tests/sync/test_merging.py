@@ -230,9 +230,10 @@ def test_both_authors_are_told_that_they_added_one_lesson(repo, how, init):
     clone = cloned(repo)
     repo.store(LOCKED)
     clone.store(LOCKED_AGAIN)
-    meet(repo, clone, how)
-    clone.kb("sync")
-    clone.git(how, "--continue", GIT_EDITOR="true")
+    meet(repo, clone, how, code=0 if init else 1)  # without init, each side creates the block
+    if not init:
+        clone.kb("sync")
+        clone.git(how, "--continue", GIT_EDITOR="true")
     repo.git("pull", "-q", "--ff-only", "../clone", "topic")
 
     assert list(findings(repo)) == ["likely-duplicate"] and findings(clone) == findings(repo)
@@ -244,7 +245,8 @@ def test_a_decision_superseded_twice_is_found_and_its_cure_works(repo):
     clone = cloned(repo)
     repo.store(POSTGRES | {"supersedes": ["1"]})
     clone.store(SQS | {"supersedes": ["1"]})
-    meet(repo, clone)
+    clone.git("config", "branch.topic.mergeOptions", "--no-commit")
+    meet(repo, clone, code=0)
     clone.kb("sync")
 
     assert findings(clone, "--staged", code=0)["superseded-twice"]["severity"] == "warning"
@@ -290,5 +292,5 @@ def test_twenty_branches_lose_nothing_and_need_no_hand_edit(bare):
     team = simulation.run(bare, seed=1)
 
     assert team.losses() == []
-    assert team.tally["block conflicts"] and team.tally["lesson conflicts"] and team.tally["renumbered"]
+    assert team.tally["block conflicts"] < 3 and team.tally["lesson conflicts"] and team.tally["renumbered"]
     assert findings(team.main) == {}

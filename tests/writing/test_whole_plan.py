@@ -33,7 +33,7 @@ def test_the_diffs_shown_are_the_lines_staged(repo, stored):
     for sign in "+-":
         assert signed("".join(diffs), sign) == signed(staged, sign)
     assert signed("\n".join(line.removeprefix("    ") for line in printed.splitlines()), "+") == signed(staged, "+")
-    pointer = f"→ `{WEBHOOK_PATH}`"
+    pointer = f"- {WEBHOOK_PATH}"
     assert [sum(pointer in line for line in signed(diff, "+")) for diff in diffs] == [0, 2, 0, 0, 0, 0, 0]
 
 

@@ -1,5 +1,7 @@
 """OpenCode has no file of hooks. Ours is a whole plugin, which is the user's once they edit it."""
 
+import re
+
 from compound_kb import templates
 from compound_kb.clients.hook_file import HookFile
 from compound_kb.errors import KbError
@@ -22,11 +24,12 @@ class Plugin(HookFile):
         return text
 
     def without_hooks(self, text: str, blanks: dict[str, str]) -> str:
-        return "" if _plain(text) == _plain(templates.load(_TEMPLATE)) else text
+        return "" if _code(text) == _code(templates.load(_TEMPLATE)) else text
 
     def is_empty(self, text: str) -> bool:
-        return not _plain(text)
+        return not text.removeprefix("\ufeff").strip()
 
 
-def _plain(text: str) -> str:
-    return text.removeprefix("\ufeff").replace("\r\n", "\n").strip()
+def _code(text: str) -> str:
+    """Without what a formatter chooses: spaces, quotes, semicolons, commas and brackets."""
+    return re.sub(r"""[\s\ufeff"';,()]""", "", text)

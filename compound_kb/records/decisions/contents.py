@@ -7,7 +7,7 @@ from collections import defaultdict
 from collections.abc import Callable
 from urllib.parse import unquote
 
-from compound_kb.records import markup
+from compound_kb.records import markup, tidy
 from compound_kb.records.decisions import editing, status, translation
 from compound_kb.records.decisions.editing import Mention
 from compound_kb.records.decisions.fields import LETTER, TABLE_RULE, cells
@@ -68,7 +68,7 @@ def flip(text: str, page: str, path: str, successor: Mention | None, word: str) 
             named = successor._replace(label=successor.short).link_from(page) if successor else ""
             new = editing.flipped(text[slice(*span)], word, named, document)
             text = text[: span[0]] + new + text[span[1] :]
-    return text
+    return tidy.edited(document.text, text)
 
 
 def add(
@@ -126,8 +126,8 @@ def add(
             added += f" ({accepted})" if line.text[said.start(1) - 1] == "(" else f"（{accepted}）"
     run = [other for other, _, _ in entries if abs(other.number - line.number) == 1]
     if run and all(other.number > line.number for other in run) and len(entries) > 2 and entries[0][0] is line:
-        return document.replaced(line.start, line.start, f"{added}\n")  # newest first
-    return document.replaced(line.end, line.end, f"\n{added}")
+        return tidy.edited(text, document.replaced(line.start, line.start, f"{added}\n"))  # newest first
+    return tidy.edited(text, document.replaced(line.end, line.end, f"\n{added}"))
 
 
 def _entry_number(record: Record) -> int:

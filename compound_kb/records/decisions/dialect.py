@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from typing import Any
 
-from compound_kb.records import header, markup, roles
+from compound_kb.records import header, markup, roles, tidy
 from compound_kb.records.decisions import editing, status, translation
 from compound_kb.records.decisions.editing import Mention
 from compound_kb.records.decisions.fields import LETTER, TABLE_RULE, Field, read_fields
@@ -95,7 +95,7 @@ class Dialect:
             blocks += self._facts(in_text, today, linked)
         else:
             blocks += [f"{label} {', '.join(each)}." for label, each in linked.items()]
-        text = "\n\n".join(filter(None, [*blocks, body.sections])) + "\n"
+        text = tidy.finished("\n\n".join(filter(None, [*blocks, body.sections])))
         front = header.render(meta | {key: value for key, value in body.meta.items() if key not in meta})
         return (f"{front}\n{text}" if front else text).replace("\n", self.newline)
 

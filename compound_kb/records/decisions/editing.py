@@ -5,7 +5,7 @@ import re
 from typing import NamedTuple
 
 from compound_kb.errors import KbError
-from compound_kb.records import header, markup
+from compound_kb.records import header, markup, tables
 from compound_kb.records.decisions import status
 from compound_kb.records.decisions.fields import LETTER, Field, read_fields
 from compound_kb.records.decisions.languages import ENGLISH, Wording
@@ -29,7 +29,7 @@ def retire(text: str, path: str, successor: Mention | None, word: str) -> str:
     changed = Document(_with_flipped_status(text, path, successor, word))
     if status.status_of(changed, read_fields(changed)) != ("superseded" if successor else "deprecated"):
         raise KbError(f"{path} keeps its status in a form that kb cannot change. Give it a `Status:` line first.")
-    return changed.text
+    return tables.kept_aligned(text, changed.text)
 
 
 def _with_flipped_status(text: str, path: str, successor: Mention | None, word: str) -> str:

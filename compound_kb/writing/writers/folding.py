@@ -1,11 +1,12 @@
 """Adding to a stored record only what a candidate says and it does not."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from functools import partial
+from itertools import count, repeat
 
 from compound_kb import clock
-from compound_kb.records import common, header, markup, roles
+from compound_kb.records import common, header, markup, memory, roles, tidy
 from compound_kb.records.candidate import Submission
 from compound_kb.records.document import Document
 from compound_kb.records.record import Record
@@ -72,7 +73,7 @@ def fold_solution(workspace: Workspace, submission: Submission, record: Record) 
 
 
 def fold_steps(workspace: Workspace, submission: Submission, record: Record) -> None:
-    lines = [markup.prose(re.sub(r"^\W*(\d+\.|\[.\])?", "", line.text)) for line in workspace.document(record).lines]
+    lines = [markup.prose(statement.text) for statement in memory.statements(workspace.document(record))]
     candidate = submission.candidate
     steps = [
         step
@@ -93,10 +94,14 @@ def add_items(
     worded: Callable[[str], str] = markup.inline,
 ) -> str:
     """Continue the list in the section with this role. A new section goes `before` these roles, or at the end."""
+
+    def listed(markers: Iterable[str]) -> str:
+        return "\n".join(map(tidy.item, markers, (markup.list_item(worded(item)) for item in items)))
+
     document = Document(text)
     section = roles.find_section(document, role)
     if section is None or document.unclosed:
-        new = f"## {roles.cased_like(heading, [document])}\n\n{markup.bullets(items, worded=worded)}"
+        new = f"## {roles.cased_like(heading, [document])}\n\n{listed(repeat('-'))}"
         following = None if section else roles.find_section(document, *before)
         if following and following.heading_line and following.level == 2:
             return document.replaced(following.heading_line.start, following.heading_line.start, f"{new}\n\n")
@@ -107,10 +112,10 @@ def add_items(
         if line.prose and (found := re.match(r"(?:(\d+)\.|[-*+]( \[.\])?)(?= )", line.text))
     ]
     if markers and markers[-1][1]:
-        numbered = enumerate(items, int(markers[-1][1]) + 1)
-        added = "\n".join(markup.bullets([item], f"{n}.", worded) for n, item in numbered)
+        step = 0 if len(markers) > 1 and markers[-1][1] == markers[-2][1] else 1  # some number every item alike
+        added = listed(f"{number}." for number in count(int(markers[-1][1]) + step, step))
     else:
-        added = markup.bullets(items, re.sub(r"\[.\]", "[ ]", markers[-1][0]) if markers else "-", worded)
+        added = listed(repeat(re.sub(r"\[.\]", "[ ]", markers[-1][0]) if markers else "-"))
     position = document.end_of(section)
     last_line = text[text.rfind("\n", 0, position) + 1 : position]
     in_list = markers and (last_line == markers[-1].string or last_line[:1].isspace())

@@ -62,7 +62,9 @@ def create_solution(workspace: Workspace, assignment: Assignment) -> str:
     headings = {role: roles.cased_like(heading, neighbours) for role, heading in _HEADINGS.items()}
     usual_headings = roles.usual_headings(neighbours).items()
     headings |= {role: said for role, said in usual_headings if role in values and not _OTHER_SENSE.match(said)}
-    body = template.render(workspace.repo, "solution", {"title": markup.inline(candidate.title), **values}, headings)
+    headed = sum(bool(document.title_section) for document in neighbours) * 2 > len(neighbours)
+    values["title"] = markup.inline(candidate.title)
+    body = template.render(workspace.repo, "solution", values, headings, headed)
     workspace.create(path, meta, body, neighbours)
     return path
 

@@ -1,17 +1,18 @@
 """Conventions, terms and personal preferences: one line in a file that an agent always loads."""
 
+import os
 from collections.abc import Sequence
 from functools import partial
 
 from compound_kb.errors import KbError
-from compound_kb.records import markup, memory
+from compound_kb.records import markup, memory, tidy
 from compound_kb.records.candidate import Submission
 from compound_kb.records.record import Record
 from compound_kb.repo.layout import GLOSSARY
 from compound_kb.repo.repository import Repo
 from compound_kb.search.usage import TAUGHT, Usage
 from compound_kb.tables import clients
-from compound_kb.text import slugify
+from compound_kb.text import plain_words, slugify
 from compound_kb.writing.plan import Proposal, shown
 from compound_kb.writing.workspace import Workspace
 from compound_kb.writing.writers.assignment import Assignment
@@ -56,7 +57,8 @@ def create_term(workspace: Workspace, assignment: Assignment) -> str:
     if not assignment.candidate.text:
         raise KbError("A term needs its meaning. Give it as `text`.")
     files = [GLOSSARY] if workspace.draft.read(GLOSSARY) is not None else workspace.memory_files
-    line = f"**{markup.memory_line(assignment.candidate.title)}**: {markup.memory_line(assignment.candidate.text)}"
+    term = tidy.phrase(markup.memory_line(assignment.candidate.title))
+    line = f"**{term}**: {markup.memory_line(assignment.candidate.text)}"
     return write(workspace, files, "Glossary", line, assignment.supersedes)
 
 
@@ -85,7 +87,9 @@ def write(workspace: Workspace, files: list[str], heading: str, line: str, repla
     if not files:
         raise KbError("CLAUDE.md leads outside the repository. Replace the link, or add an AGENTS.md.")
     for file in files:
-        workspace.draft.edit(file, partial(_put, heading=heading, line=line, replaced=replaced), stands_alone=True)
+        is_new = workspace.draft.read(file) is None and not os.path.isabs(file)
+        put = partial(_put, heading=heading, line=line, replaced=replaced, title=memory.TITLE if is_new else "")
+        workspace.draft.edit(file, put, stands_alone=True)
     for old in replaced:
         if not old.file.startswith(("~", "/")):
             remove(workspace, old, kept=line)
@@ -99,12 +103,12 @@ def remove(workspace: Workspace, old: Record, kept: str = "") -> None:
         return
     for file in dict.fromkeys([old.file, *workspace.memory_files]):
         text = workspace.draft.read(file)
-        if text is not None and not (kept and kept in text):
+        if text is not None and not (kept and plain_words(kept) in plain_words(text)):
             workspace.draft.edit(file, partial(memory.replace_line, title=old.title, line=None))
 
 
-def _put(text: str, heading: str, line: str, replaced: list[Record]) -> str:
+def _put(text: str, heading: str, line: str, replaced: list[Record], title: str) -> str:
     changed = text
     for old in replaced:
         changed = memory.replace_line(changed, old.title, line if changed == text else None)
-    return changed if changed != text else memory.add_line(text, heading, line)
+    return changed if changed != text else memory.add_line(text or title, heading, line)
