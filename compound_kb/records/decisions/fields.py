@@ -96,7 +96,7 @@ def _status_section(document: Document) -> Iterator[Field]:
     for section in document.sections[1:]:
         line = section.heading_line
         assert line
-        inline = re.match(r"#+\s*([^:：]{2,20}?)\s*[:：]\s*(\S.*?)\s*$", line.text)
+        inline = re.match(r"#+\s*+([^:：]{2,20}?)\s*+[:：]\s*+(.*\S)", line.text)
         if inline and _key(inline[1]) == "status":
             start, end = line.start + inline.start(2), line.start + inline.end(2)
             yield Field("heading", "status", inline[2], start, end, line, name=inline[1])
