@@ -2,7 +2,7 @@
 
 Usage: python tools/fit_gate.py DATA [--write]
 
-DATA holds `corpus/<owner+name>/` stores and `duplicates.jsonl`; docs/gate.md describes them.
+DATA holds `corpus/<owner+name>/` stores and `duplicates.jsonl`; docs/contributing.md describes them.
 """
 
 import tempfile

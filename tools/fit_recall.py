@@ -2,7 +2,7 @@
 
 Usage: python tools/fit_recall.py DATA [--write]
 
-docs/recall.md describes DATA.
+docs/contributing.md describes DATA.
 """
 
 import random

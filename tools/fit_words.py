@@ -2,7 +2,7 @@
 
 Usage: python tools/fit_words.py DATA
 
-It needs the `fit` extra. docs/recall.md describes DATA.
+It needs the `fit` extra. docs/contributing.md describes DATA.
 """
 
 from collections import Counter, defaultdict
@@ -16,7 +16,7 @@ import stopwordsiso
 from compound_kb.search import background
 from compound_kb.search.terms import terms
 
-HEADING = """# Written by tools/fit_words.py; docs/recall.md credits the sources.
+HEADING = """# Written by tools/fit_words.py; docs/contributing.md credits the sources.
 # Each line has a term, and in thousandths the share of records and of messages that hold it.
 # * marks a common word of another language; most of those are from stopwords-iso (MIT)."""
 LANGUAGES = ["de", "fr", "es", "pt", "it", "nl", "pl", "ru", "uk", "tr", "ja", "zh", "ko"]

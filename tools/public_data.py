@@ -1,4 +1,4 @@
-"""Reading the public stores and conversations on which kb's word lists and weights are fitted. See docs/recall.md."""
+"""Reading the public data on which kb's word lists and weights are fitted. See docs/contributing.md."""
 
 import json
 import lzma

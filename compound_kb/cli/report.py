@@ -8,7 +8,7 @@ from compound_kb.repo.repository import Repo
 
 @click.command("report")
 @click.option("--output", "file", metavar="FILE", help="Write it here, not under the git directory.")
-@click.option("--quote", is_flag=True, help="With --output: quote conversations and the inbox, as the default page does.")
+@click.option("--quote", is_flag=True, help="With --output: also quote conversations and the inbox.")
 @output.json_option
 def command(file: str | None, quote: bool, as_json: bool) -> None:
     """Write one HTML page that shows what repeats, what has stopped, and what to do next.

@@ -1,4 +1,4 @@
-"""Pairs of branches that each add one record to a store, merged by plain git. For the figures in docs/merging.md:
+"""Pairs of branches that each add one record to a store, merged by plain git. For the figures in docs/measurements.md:
 
 python tests/helpers/block_merges.py [FOLDER_THAT_HOLDS_A_STORE ...]
 """

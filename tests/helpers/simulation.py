@@ -1,6 +1,6 @@
 """Twenty branches, each in a real clone, add, fold and supersede, and are merged or rebased in random order.
 
-Nobody edits a file: whenever git stops, the only answer is `kb sync`. For the figures in docs/merging.md:
+Nobody edits a file: whenever git stops, the only answer is `kb sync`. For the figures in docs/measurements.md:
 
     python tests/helpers/simulation.py 1 2 3
 """
