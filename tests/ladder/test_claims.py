@@ -311,4 +311,4 @@ def test_a_lesson_just_promoted_is_untested_in_every_summary(taught, tmp_path):
     assert "1 before, 0 after, untested" in taught.kb("receipts").stdout
     taught.kb("report", "--output", tmp_path / "report.html")
     page = (tmp_path / "report.html").read_text()
-    assert "no mistake is coming back" not in page and "1 was promoted and is untested" in page
+    assert "So far." in page and "none repeats" not in page and "1 more is not tested yet" in page

@@ -42,19 +42,30 @@ def test_the_page_tells_the_story_and_leaves_the_tree_alone(repo):
     assert (told["holding"], told["recurring"], told["due"]) == (1, 2, 4)
     page = Path(told["path"]).read_text(encoding="utf-8")
     said = sections(page)
-    assert list(said) == ["answer", "receipts", "ladder", "lessons", "decisions", "calibration", "upkeep"]
-    assert "In part. 1 lesson is holding, and 2 mistakes still come back." in said["answer"]
-    assert "Stored 2027-01-04. Recurred on 2027-01-18. Promoted to rule on 2027-01-25." in page
-    assert re.search("Observed 1 .* Lesson 2 .* Rule 1 .* Boot 0 .* Guard 0", said["ladder"])
+    assert list(said) == [
+        "answer",
+        "repeats",
+        "stopped",
+        "next",
+        "ladder",
+        "lessons",
+        "decisions",
+        "calibration",
+        "upkeep",
+    ]
+    assert "In part. 2 problems still repeat, and 1 has stopped." in said["answer"]
+    assert "Written down 2027-01-04. Came back on 2027-01-18. Moved up to “rule” on 2027-01-25." in page
+    assert re.search("Inbox 1 .* Lesson 2 .* Rule 1 .* Always 0 .* Guard 0", said["ladder"])
     assert re.search("Postgres.*replaced Queue jobs in Redis.*replaced Run jobs from cron", said["decisions"])
-    assert "Too few for a verdict" in said["calibration"] and "Brier score is 0.2;" in said["calibration"]
-    due, still_open, stale = re.split(r"Open 1|Stale \d", said["upkeep"])
-    assert f"kb promote {LOCKED_PATH}" in due and "Refunds ship" in due and "No deploys" in due
+    assert "Too few for a verdict" in said["calibration"] and "(Brier score) is 0.2;" in said["calibration"]
+    due, still_open, stale = re.split(r"Open 1|May be out of date \d", said["upkeep"])
+    assert f"kb promote {LOCKED_PATH}" in said["repeats"] and WEBHOOK["title"] in said["stopped"]
+    assert "Refunds ship" in due and "No deploys" in due
     assert "No schema changes until 2027-03-15" in still_open and "gone.md" in stale and "no-deploys" not in stale
     assert records(page).keys() == {record["path"] for record in repo.json("list")["records"]}
     assert len(records(page)) == told["records"]
-    assert not re.search(f"private|{re.escape(str(repo.root))}", page + str(records(page)))
-    assert MARKUP_TITLE in said["receipts"] and page.count("<script") == 2
+    assert not re.search(re.escape(str(repo.root)), page + str(records(page))) and "A private draft" in said["next"]
+    assert MARKUP_TITLE in said["repeats"] and page.count("<script") == 3
     tags = set(re.findall(r"<(\w+)", records(page)[MARKUP_PATH]["html"]))
     assert tags == {"h3", "p", "a", "table", "thead", "tbody", "tr", "th", "td", "code", "pre"}
     assert page_of(repo) == page
@@ -62,12 +73,12 @@ def test_the_page_tells_the_story_and_leaves_the_tree_alone(repo):
 
 def test_an_empty_store_says_what_to_do_and_empty_sections_are_left_out(bare):
     page = page_of(bare)
-    assert list(sections(page)) == ["answer"] and "Nothing is recorded yet" in page and "kb harvest" in page
+    assert list(sections(page)) == ["answer", "next"] and "Nothing is recorded yet" in page and "kb harvest" in page
 
     bare.write("docs/adr/0001-cron.md", decision("Run jobs from cron"))
 
     said = sections(page_of(bare))
-    assert list(said) == ["answer", "lessons"] and "Too early to tell" in said["answer"]
+    assert list(said) == ["answer", "next", "lessons"] and "Too early to tell" in said["answer"]
 
 
 def test_a_decision_is_linked_both_ways_and_leads_to_what_is_in_force(repo):
@@ -150,4 +161,4 @@ def test_every_mark_lies_on_the_axis_and_no_labels_collide(since):
     places = [lane.stored, *labels, *(mark.x for mark in [*lane.crosses, *lane.flags]), *dict(timeline.ticks())]
     assert all(0 <= place <= 100 for place in places)
     assert labels[1] - labels[0] > 9 and labels[2] - labels[1] > 9
-    assert sum(bar.total for bar in timeline.bars()) == sum(len(cross.days) for cross in lane.crosses) == 3
+    assert sum(bar.total for bar in timeline.bars([receipt])) == sum(len(cross.days) for cross in lane.crosses) == 3

@@ -10,7 +10,7 @@ from reports import MARKUP_PATH, MARKUP_TITLE, OLDEST, SEARCHES, keep_a_log, tel
 from sandbox import Sandbox
 
 pytestmark = pytest.mark.browser
-expect.set_options(timeout=60_000)
+expect.set_options(timeout=20_000)
 
 
 @pytest.fixture(scope="module")
@@ -145,7 +145,7 @@ def test_it_fits_a_phone_in_light_and_dark(story, visit, scheme, ground):
     expect(page.locator("body")).to_have_css("background-color", ground)
     expect(page.locator("h1")).to_be_in_viewport()
     assert page.evaluate("document.documentElement.scrollWidth") == 360
-    page.locator("#receipts").get_by_role("link", name="window.ran").click()
+    page.locator("#repeats").get_by_role("link", name="window.ran").click()
     expect(page.get_by_role("dialog")).to_be_visible()
     assert page.locator("article").evaluate("article => article.scrollWidth") <= 360
 
