@@ -29,6 +29,17 @@ def test_a_page_can_be_followed_from_top_to_bottom(repo, page):
     assert repo.json("list")["records"] and repo.json("check")["findings"] == []
 
 
+def test_the_tutorial_ends_in_a_committed_lesson_and_a_refusal(bare):
+    script = "".join(blocks(PROJECT / "docs/tutorial.md", "sh"))
+    start = f"cd {shlex.quote(str(PROJECT))}\n"
+
+    told = bare.run("bash", "-ec", f"{start}{script}git status --short >&2", TMPDIR=str(bare.home))
+
+    for moment in ("Fix: Give each worker", "Folded into", '"deny"', "recurring  `pytest`", "holding  Use uv"):
+        assert moment in told.stdout
+    assert not re.search(r"(?m)^[ AM?]{2} ", told.stderr)
+
+
 def test_the_readme_shows_a_real_harvest(repo):
     _, shown = blocks(PAGES[0], "console")
     (diff,) = blocks(PAGES[0], "diff")
@@ -67,6 +78,18 @@ def test_links_lead_somewhere_and_the_readme_reaches_every_page():
 
     assert [target for page in PAGES for target in targets(page) if not target.exists()] == []
     assert set(PAGES[1:]) <= targets(PAGES[0])
+
+
+def test_links_to_a_heading_find_it():
+    def headings(page):
+        found = re.findall(r"(?m)^#+ (.*)", page.read_text(encoding="utf-8"))
+        return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in found}
+
+    links = [
+        (page, *link) for page in PAGES for link in re.findall(r"\]\(([\w/.-]*)#([^)]+)\)", page.read_text("utf-8"))
+    ]
+
+    assert [link for link in links if link[2] not in headings(link[0].parent / (link[1] or link[0].name))] == []
 
 
 def test_the_documented_settings_are_the_defaults():
