@@ -156,7 +156,8 @@ def add_line(text: str, heading: str, line: str) -> str:
     line = markup.list_item(line)
     if not (fitting := named or alike):
         new_section = f"## {heading}\n\n{tidy.item('-', line)}"
-        if (position := early_position(document, len(new_section))) is None:
+        position = early_position(document, len(new_section))
+        if position is None and (position := _closing_block(document)) is None:
             return document.appended(new_section)
         return document.replaced(position, position, f"{new_section}\n\n")
     present = [each for each in statements(document) if each.first in fitting[0].lines]
@@ -171,6 +172,13 @@ def add_line(text: str, heading: str, line: str) -> str:
     position = document.end_of(fitting[0])
     in_list = last and last.last.end == position and _ITEM.match(last.first.text)
     return document.replaced(position, position, ("\n" if in_list else "\n\n") + tidy.item(marker, line))
+
+
+def _closing_block(document: Document) -> int | None:
+    """The start of a pointer block that ends the file. What people read goes above that long list."""
+    marks = [line for line in document.lines if line.prose and _marker(line)]
+    is_last = len(marks) == 2 and not document.text[marks[1].end :].strip()
+    return marks[0].start if is_last and document.text[document.body_start : marks[0].start].strip() else None
 
 
 def _qualifies_its_list(statement: Statement) -> bool:

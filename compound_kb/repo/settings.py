@@ -13,7 +13,7 @@ FORMAT = 1
 _STORE = {"enabled": True, "path": ""}
 DEFAULTS: dict[str, dict[str, Any]] = {
     **{row.setting: _STORE for row in ROWS if row.setting},
-    "pointers": {"budget": 6000, "source": ""},
+    "pointers": {"budget": 6000, "spacers": True, "source": ""},
     "ladder": {"boot_lines": 12},
     "harvest": {"model": "claude-haiku-4-5", "recent_days": 7},
 }

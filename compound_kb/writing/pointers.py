@@ -27,8 +27,9 @@ from compound_kb.writing.workspace import Workspace
 _HEADING = "## What this repository has learned"
 _INTRODUCTION = (
     "Read the file whose entry fits your task or error before you act. For more, or for a name with no folder, look in"
-    " {places}. `kb sync` writes this list; do not edit it. Numbers and dots only keep branches from conflicting."
+    " {places}. `kb sync` writes this list; do not edit it."
 )
+_ABOUT_SPACERS = " The numbers let branches merge, and the setting `pointers.spacers` turns them off."
 _SPACERS = 99
 _BUDGET_TO_A_SPACER = 40
 _CLOSINGS = ("\n", ".\n")
@@ -46,12 +47,12 @@ def update(workspace: Workspace) -> None:
     for edit in draft.edits:
         if edit.stage:
             catalog.replace_file(edit.path, [record for record, _ in workspace.parse(edit.path, edit.text_to_stage)])
-    budget = repo.settings.get("pointers", "budget")
+    budget, spacers = (repo.settings.get("pointers", key) for key in ("budget", "spacers"))
     for name in repo.layout.memory_files:
         if name not in workspace.memory_files and memory.BEGIN in repo.read(name):
             draft.edit(name, partial(memory.without_block, name=name))  # it now imports the other file
     for name in workspace.memory_files:
-        block = render(catalog, repo.layout, name, budget)
+        block = render(catalog, repo.layout, name, budget, spacers)
         draft.edit(name, partial(memory.with_block, name=name, block=block, budget=budget), stands_alone=True)
 
 
@@ -64,16 +65,17 @@ def listed(catalog: Catalog, layout: Layout, memory_file: str) -> list[Record]:
     return [r for r in nameable if r.status not in RETIRED and not r.path.startswith(loaded)]
 
 
-def render(catalog: Catalog, layout: Layout, memory_file: str, budget: int) -> str:
+def render(catalog: Catalog, layout: Layout, memory_file: str, budget: int, spacers: bool = True) -> str:
     """The most telling list that fits the budget."""
     records = listed(catalog, layout, memory_file)
     folders = [store.folder for kind, store in layout.stores.items() if kind in POINTED_KINDS]
     stores = tuple(forms.as_a_place(folder, layout) for folder in folders)
-    introduction = tidy.wrapped(_INTRODUCTION.format(places=", ".join(map(forms.code, stores))))
-    count = min(_SPACERS, budget // _BUDGET_TO_A_SPACER)
+    places = ", ".join(map(forms.code, stores))
+    introduction = tidy.wrapped(_INTRODUCTION.format(places=places) + _ABOUT_SPACERS * spacers)
+    count = min(_SPACERS, budget // _BUDGET_TO_A_SPACER) * spacers
 
-    def block(summaries: str, slots: list[str]) -> str:
-        text = summaries + "".join(f"{held}{number}\n" for number, held in enumerate(slots, 1))
+    def block(head: str, slots: list[str]) -> str:
+        text = head + "".join(f"{held}{number}\n" for number, held in enumerate(slots, 1))
         fence = tidy.fence_for(text)
         return f"{_HEADING}\n\n{introduction}\n\n{fence}text\n{text}{fence}"
 
@@ -84,10 +86,13 @@ def render(catalog: Catalog, layout: Layout, memory_file: str, budget: int) -> s
         logs = sorted({layout.log_of(record.file) for record in records} - {"", *folders})
         return forms.as_a_search([*folders, *logs], budget - len(memory.marked("")))
     entries, summaries = _fitted(records, room, stores, layout)
+    head = "".join(f"{summary}\n\n" for _, summary in sorted(summaries.items()))
+    if not spacers:
+        return block(head + "".join(f"{entry}\n" for _, entry in sorted(entries.items())) or "Nothing yet.\n", [])
     slots: list[list[str]] = [[] for _ in range(count)]
     for record in sorted([*retired, *records], key=_age):
         slots[forms.hash_of(record) % count].append(entries.get(record.path, ""))
-    return block("".join(f"{summary}\n\n" for _, summary in sorted(summaries.items())), list(map(_closed, slots)))
+    return block(head, list(map(_closed, slots)))
 
 
 def _closed(entries: list[str]) -> str:

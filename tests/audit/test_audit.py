@@ -70,7 +70,7 @@ def test_all_that_hangs_on_a_lesson_follows_its_rename(repo):
 
     assert [each["code"] for each in found] == ["renamed-file"] * 5
     boot = next(each["line"] for each in found if each["path"] == "CLAUDE.md")
-    assert repo.read("CLAUDE.md").split("\n")[boot - 1].startswith("- 2027-03-01")
+    assert repo.read("CLAUDE.md").split("\n")[boot - 1] == "  → `docs/solutions/zones.md`"
     assert repo.git("grep", "--cached", guarding.LESSON, code=1) == ""
     assert audit(repo) == [] and "orphan" not in codes(repo)
 

@@ -46,7 +46,7 @@ def test_team_notes_are_offered_once_and_never_published_unseen(repo):
     database, ledger = repo.json("harvest", "--yes")["proposals"]
     assert repo.status() == "" and ledger["title"] == "The ledger table is append-only."
     repo.kb("inbox", "accept", database["id"])
-    assert "a real Postgres, never a mock. Mocks hide broken migrations.\n" in repo.read("CLAUDE.md")
+    assert "a real Postgres, never a mock.\n  Mocks hide broken migrations.\n" in repo.read("CLAUDE.md")
     assert path.read_bytes() == before
     repo.commit()
 

@@ -85,7 +85,7 @@ def test_the_daily_cap(repo):
         for _ in range(2):
             repo.kb("harvest", "--background", **api.env)
         said = repo.kb("status").stdout
-        assert "120 tokens today" in said and "tokens are spent" in said and "1 conversation to harvest" in said
+        assert "120 tokens today" in said and "tokens are spent" in said and "1 recent conversation" in said
 
         repo.env["KB_NOW"] = "2027-03-02T10:00:00+00:00"
         api.play(drafted(TABS))

@@ -146,7 +146,7 @@ def test_a_lesson_climbs_and_comes_back_down(taught):
     assert taught.json("promote", WEBHOOK_PATH, "--yes")["to"] == "rule"
     assert "src/billing/**" in taught.read(RULE_PATH) and WEBHOOK["fix"] in taught.read(RULE_PATH)
     taught.kb("promote", WEBHOOK_PATH, "--yes", **on(5))
-    line = f"## Regressions\n\n- 2027-03-05: {WEBHOOK['title']}.\n  {WEBHOOK['fix']} → `{WEBHOOK_PATH}`\n"
+    line = f"## Regressions\n\n- 2027-03-05: {WEBHOOK['title']}.\n  {WEBHOOK['fix']}\n  → `{WEBHOOK_PATH}`\n"
     assert line in taught.read("CLAUDE.md") and receipt(taught)["level"] == "boot"
     assert codes(taught, "--staged", code=0) == []
 
@@ -160,7 +160,7 @@ def test_superseding_a_lesson_retires_all_that_came_from_it(taught):
     taught.write("docs/billing.md", "# Billing\r\n\r\nOur own words.\r\n")
     taught.commit()
     taught.kb("promote", WEBHOOK_PATH, "--file", "docs/billing.md", "--text", "Sign @raw bytes.", "--yes")
-    assert f"- 2027-03-01: Sign `@raw` bytes. → `{WEBHOOK_PATH}`\r\n" in taught.read("docs/billing.md")
+    assert f"- 2027-03-01: Sign `@raw` bytes.\r\n  → `{WEBHOOK_PATH}`\r\n" in taught.read("docs/billing.md")
     taught.kb("promote", WEBHOOK_PATH, "--yes")
     (guard,) = taught.store(RAW_BODY)
     taught.commit()

@@ -145,7 +145,7 @@ def test_a_rule_that_wins_is_not_copied_beyond_its_paths(repo):
 
     repo.kb("resolve", "use-pnpm-never-npm-or-use-npm-never-pnpm", "--keep", "2")
 
-    assert "## Conventions" not in repo.read("CLAUDE.md") and NPM["title"] in repo.read(
+    assert "## Conventions" not in repo.read("CLAUDE.md") and "# Use npm, never pnpm\n" in repo.read(
         ".claude/rules/use-npm-never-pnpm.md"
     )
 

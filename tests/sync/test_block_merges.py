@@ -45,3 +45,21 @@ def test_a_block_of_release_1_is_accepted_in_each_form_and_upgraded(repo):
     repo.store({"kind": "convention", "title": "Use pnpm."})
 
     assert pointer_reading.targets(repo.read("CLAUDE.md")).keys() == {LOCKED_PATH, WEBHOOK_PATH}
+
+
+def test_without_spacers_the_block_is_a_plain_list(repo):
+    repo.write(".kb.toml", "[pointers]\nspacers = false\n")
+    repo.store(WEBHOOK, LOCKED)
+
+    listed = repo.read("CLAUDE.md").split("```")[1].splitlines()[1:]
+
+    assert [line for line in listed if not line.startswith("  ")] == [f"- {LOCKED_PATH}", f"- {WEBHOOK_PATH}"]
+    assert codes(repo) == [] and repo.json("sync")["staged"] == []
+
+
+def test_a_new_section_goes_above_the_block(repo):
+    repo.store(LOCKED)
+    repo.store({"kind": "convention", "title": "Use pnpm."})
+    repo.store({"kind": "convention", "title": "Store money as cents."})
+
+    assert "\n\n## Conventions\n\n- Use pnpm.\n- Store money as cents.\n\n<!-- kb:begin -->" in repo.read("CLAUDE.md")

@@ -140,8 +140,8 @@ def test_both_sides_lines_and_folds_are_kept(repo, style, newline):
 
     assert set(clone.json("sync")["staged"]) == {"CLAUDE.md", LOCKED_PATH}
 
-    own = "\ufeff# Notes\n\nOur own words.\n\n\n\n## Conventions\n\n- Use pnpm, never npm.\n"
-    own += "- Indent makefiles with tabs.\n\n## Glossary\n\n- **SKU**: One sellable variant of a product.\n"
+    own = "\ufeff# Notes\n\nOur own words.\n\n## Conventions\n\n- Use pnpm, never npm.\n"
+    own += "- Indent makefiles with tabs.\n\n## Glossary\n\n- **SKU**: One sellable variant of a product.\n\n\n"
     assert own_text(clone.read("CLAUDE.md")) == own.replace("\n", newline)
     assert WEBHOOK_PATH in clone.read("CLAUDE.md")
     joined = clone.read(LOCKED_PATH)

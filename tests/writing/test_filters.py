@@ -49,7 +49,7 @@ def test_another_encoding_is_refused_with_a_cure(repo, encoding):
     repo.write(".gitattributes", f"CLAUDE.md working-tree-encoding={encoding}\n")
     repo.write("CLAUDE.md", "# Notes\n".encode(encoding))
     repo.commit()
-    add = ("add", "solution", "Slow build", "--fix", "Cache it.")
+    add = ("add", "solution", "Slow build in the café", "--fix", "Cache it.", "--applies-when", "Building the café.")
 
     assert "working-tree-encoding" in repo.kb(*add, code=2).stderr and repo.status() == ""
     repo.write(".gitattributes", "")
