@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 import yaml
 from frontmatter.default_handlers import YAMLHandler
 
+from compound_kb.errors import KbError
 from compound_kb.text import plain_words
 
 MAX_BYTES = 1_000_000
@@ -80,6 +81,11 @@ _HANDLER = TextHandler()
 
 def ends_lines_in_cr(text: str) -> bool:
     return "\n" not in text.rstrip() and "\r" in text.rstrip()
+
+
+def require_lines(text: str, name: str) -> None:
+    if ends_lines_in_cr(text):
+        raise KbError(f"kb cannot edit {name}, because its lines end in CR alone. Save it with LF or CRLF.")
 
 
 class Document:

@@ -17,7 +17,7 @@ from functools import partial
 
 from compound_kb.records import memory, tidy
 from compound_kb.records.catalog import Catalog
-from compound_kb.records.document import Document
+from compound_kb.records.document import Document, require_lines
 from compound_kb.records.record import RETIRED, Record
 from compound_kb.repo.layout import Layout
 from compound_kb.tables.kinds import POINTED_KINDS
@@ -52,6 +52,7 @@ def update(workspace: Workspace) -> None:
         if name not in workspace.memory_files and memory.BEGIN in repo.read(name):
             draft.edit(name, partial(memory.without_block, name=name))  # it now imports the other file
     for name in workspace.memory_files:
+        require_lines(repo.read(name), name)
         block = render(catalog, repo.layout, name, budget, spacers)
         draft.edit(name, partial(memory.with_block, name=name, block=block, budget=budget), stands_alone=True)
 

@@ -286,3 +286,13 @@ def test_the_audit_mends_a_pair_across_logs_by_path(bare):
     bare.kb("audit", "--fix", "--yes")
     assert "superseded by DECISIONS.md#adr-002-trace-with-zipkin" in bare.read(old)
     assert bare.json("check")["findings"] == []
+
+
+def test_a_decomposed_heading_and_a_no_break_space_read_as_clean_ones(bare):
+    entries = "".join(f"## ADR-{n}: Cafe\u0301 {n}\n\nStatus: Accepted\n\nWhy.\n\n" for n in (1, 2))
+    adoc = "=\u00a01. Queue jobs\n\n== Status\n\nAccepted\n\n== Context\n\nSlow.\n\n== Decision\n\nRedis.\n"
+    _adopt(bare, {"DECISIONS.md": f"# Decisions\n\n{entries}", "api/docs/adr/0001-q.adoc": adoc})
+
+    titles = {record["path"]: record["title"] for record in bare.json("list")["records"]}
+
+    assert "DECISIONS.md#adr-1-caf\u00e9-1" in titles and titles["api/docs/adr/0001-q.adoc"] == "Queue jobs"

@@ -63,3 +63,10 @@ def test_a_new_section_goes_above_the_block(repo):
     repo.store({"kind": "convention", "title": "Store money as cents."})
 
     assert "\n\n## Conventions\n\n- Use pnpm.\n- Store money as cents.\n\n<!-- kb:begin -->" in repo.read("CLAUDE.md")
+
+
+def test_a_memory_file_whose_lines_end_in_cr_is_not_written_to(repo):
+    repo.write("CLAUDE.md", "# Notes\r\r- Use pnpm.\r")
+    repo.commit()
+
+    assert "CR alone" in repo.kb("add", "convention", "Use pnpm.", code=2).stderr and repo.status() == ""

@@ -12,7 +12,7 @@ from compound_kb.records.decisions import names
 from compound_kb.records.decisions.forms import appending, rst, views
 from compound_kb.records.decisions.forms.entries import Heading, Linked, anchor_of, entries_in
 from compound_kb.records.decisions.forms.view import Unfaithful
-from compound_kb.records.document import Document, ends_lines_in_cr
+from compound_kb.records.document import Document, require_lines
 from compound_kb.records.record import Record
 from compound_kb.repo.log_files import file_of, is_named_as_a_log
 from compound_kb.writing.workspace import Workspace
@@ -30,7 +30,7 @@ def new_file(workspace: Workspace, folder: str, stem: str, beside: list[Record])
 
 def new_entry(workspace: Workspace, file: str, title: str) -> tuple[str, str]:
     """The path and heading of the next entry, under a number that no known branch or working tree has used."""
-    _require_lines(workspace, file)
+    require_lines(workspace.repo.read(file), file)
     entries = entries_in(views.as_markdown(file, workspace.draft.read(file) or ""), file)
     numbers = [int(entry.heading.digits) for entry in entries if entry.heading.digits]
     last = max([*numbers, *_numbers_elsewhere(workspace, file, {entry.level for entry in entries})], default=0)
@@ -84,7 +84,7 @@ def _without_frontmatter(markdown: str, beside: list[Record]) -> str:
 
 def edit(workspace: Workspace, path: str, change: Callable[[str], str]) -> None:
     """Apply a change that is meant for markdown to a decision or an index page."""
-    _require_lines(workspace, file_of(path))
+    require_lines(workspace.repo.read(file_of(path)), file_of(path))
     is_sphinx = _is_sphinx(workspace, path)
     workspace.draft.edit(file_of(path), partial(views.edited, path=path, change=change, is_sphinx=is_sphinx))
 
@@ -113,11 +113,6 @@ def add_to_toctree(workspace: Workspace, path: str, beside: list[Record]) -> Non
         for page in workspace.repo.git.entries([*pages, f"{names.home_of(path)}/README.rst"]):
             if workspace.repo.path(page).is_file():
                 workspace.draft.edit(page, partial(rst.with_toctree_entry, page=page, path=path, neighbours=neighbours))
-
-
-def _require_lines(workspace: Workspace, file: str) -> None:
-    if ends_lines_in_cr(workspace.draft.read(file) or ""):
-        raise KbError(f"kb cannot edit {file}, because its lines end in CR alone. Save it with LF or CRLF.")
 
 
 def _is_sphinx(workspace: Workspace, path: str) -> bool:

@@ -7,7 +7,7 @@ from collections.abc import Callable
 from compound_kb.records import markup
 from compound_kb.records.decisions.forms.view import FIELD, Markup, Piece, Row, pieces, spans
 
-_HEADING = re.compile(r"(={1,6}|#{1,6})[ \t]+(?=\S)")
+_HEADING = re.compile(r"(={1,6}|#{1,6})\s+(?=\S)")
 _UNDERLINES = "=-~^"
 _VERBATIM = re.compile(r"-{4,}|\.{4,}|\+{4,}|/{4,}|```")
 _ONLY_MARKUP = re.compile(r"//.*|\[.*\]|[=*_]{4,}|--|\+|'''|<<<|\|={3,}|\w+::\S*\[.*\]|:!?[\w-]+!?:")

@@ -12,7 +12,7 @@ from compound_kb.records.decisions.fields import TABLE_RULE, cells
 from compound_kb.records.decisions.forms.view import Row, View, pieces
 from compound_kb.records.decisions.reader import TEMPLATE_WORDS
 from compound_kb.records.document import Document, Line, Section
-from compound_kb.text import shorten
+from compound_kb.text import composed, shorten
 
 DATE = re.compile(
     r"(?:19|20)\d\d[-/.]\d\d?[-/.]\d\d?|\d\d?[/.]\d\d?[/.]\d{4}|(?:19|20)\d\d-\d\d\b"
@@ -67,7 +67,7 @@ class Entry(NamedTuple):
 
 def anchor_of(heading: str) -> str:
     """As GitHub makes it, so that a record's path is a link to it."""
-    return re.sub(r"[^\w -]", "", markup.prose(heading).lower()).replace(" ", "-")
+    return re.sub(r"[^\w -]", "", composed(markup.prose(heading)).lower()).replace(" ", "-")
 
 
 @lru_cache(maxsize=8)
