@@ -51,11 +51,12 @@ function countsOf(among, key) {
 // Searching
 
 // A phrase in quotes, a decision's number, or a word.
-const TERM = /["“„«]([^"“”«»]+)["“”»]?(?=\s|$)|['‘](.+?)['’](?=\s|$)|adr[-_ #]*(\d+)(?=\s|$)|\S+/gi;
+const TERM = /["“„«]([^"“”«»]+)["“”»]?(?=\s|$)|['‘](.+?)['’](?=\s|$)|adr[-_ #]*(\d+)[.,:;)]*(?=\s|$)|\S+/gi;
 
 function termsOf(typed) {
   return [...typed.normalize().replaceAll("`", "").matchAll(TERM)].flatMap(([word, double, single, number]) => {
     if (number) return new RegExp(`\\bADR(?:[-_ ][a-z]+(?=[-_]))?[-_ #]*0*${Number(number)}(?!\\d)`, "i");
+    if (/^\d+$/.test(word)) return new RegExp(`(?<!\\d)0*${word.replace(/^0+\B/, "")}(?!\\d)`); // 32 is not in 132
     const words = (double ?? single ?? word).trim();
     return /^["“„«]*$/.test(words) ? [] : new RegExp(loosely(words), "i");
   });
@@ -82,6 +83,7 @@ function placesOf(record) {
   return (record.places ??= [
     ["", record.number, 20],
     ["Status", record.status, 6, true],
+    ["Receipt", VERDICTS[record.verdict] ?? "", 6, true],
     ["", record.title, 5],
     ["Summary", record.gist, 3],
     ...Object.entries(record.facts).map(([label, values]) => [label, values.join("; "), 3]),
@@ -193,7 +195,7 @@ function row(record) {
   const found = excerpts(record).map(([label, words]) =>
     element("p", { className: "excerpt" }, element("b", {}, `${label}: `), marked(element("span", {}, words))),
   );
-  const lines = found.length ? found : [element("p", {}, ...phrase(record.gist))];
+  const lines = found.length || record.gist === record.title ? found : [element("p", {}, ...phrase(record.gist))];
   return element("li", { className: record.live ? "" : "retired" }, marked(link(record)), ...lines, byline(record));
 }
 
@@ -249,12 +251,13 @@ function whole(record) {
 }
 
 function missing(path) {
-  const nameOf = (file) => file.split("/").pop().replace(/\.\w+$/, "");
+  // Without its number or date, which a rename often changes.
+  const nameOf = (file) => file.split("/").pop().replace(/^[\d_-]+(?=[a-z])|\.\w+$/gi, "");
   const namesakes = records.filter((record) => nameOf(record.path) === nameOf(path));
   return [
     element("h2", { id: "reader-title" }, "This record is gone"),
     element("p", {}, element("code", {}, path), " was not in the repository when this page was written. It may have been renamed, merged or deleted."),
-    factList(namesakes.length ? [["Same name", namesakes.map((record) => related(record.path))]] : []),
+    factList(namesakes.length ? [["Similar name", namesakes.map((record) => related(record.path))]] : []),
   ];
 }
 

@@ -14,8 +14,8 @@ _OTHERS = {
     "kb add solution": "Write down its fix, in your editor",
     "kb add guard": "Write a guard, a check that refuses the mistake, in your editor",
     "kb prove": "See what its guard catches, then widen the guard",
-    "kb harvest": "Have agents stopped, and told what works",
-    "kb init": "Set kb up, then have agents stopped and told what works",
+    "kb harvest": "Add a guard that stops agents, and tells them what works",
+    "kb init": "Set kb up, then add a guard that stops agents and tells them what works",
 }
 # For each kind of thing that is due: its choices, and the flags that make them.
 _CHOICES = {

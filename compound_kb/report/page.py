@@ -27,7 +27,7 @@ def render(contents: Contents) -> str:
         lstrip_blocks=True,
     )
     environment.filters |= {"address": prose.address, "words": _words, "counted": _counted, "at": "{:.2f}%".format}
-    environment.filters |= {"rung": plain.rung, "times": plain.times}
+    environment.filters |= {"times": plain.times}
     environment.globals |= {
         "choices": offers.choices,
         "explained": offers.explained,

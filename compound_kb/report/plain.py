@@ -4,7 +4,7 @@ from compound_kb.records.record import Record
 from compound_kb.tables.kinds import status_today
 from compound_kb.text import printable
 
-_KINDS = {"regression": "reminder"}
+_KINDS = {"regression": "boot line"}
 _STATUSES = {
     ("guard", "proven"): "passes its examples",
     ("guard", "unproven"): "not tested on examples",
@@ -33,10 +33,6 @@ _VALUES = {
     ("type", "script"): "a failure of the script",
 }
 _IN_THE_TEXT = ("reason", "cure", "proved")  # facts of a guard that its text repeats, and its stamp
-
-
-def rung(level: str) -> str:
-    return "always" if level == "boot" else level
 
 
 def times(count: int) -> str:

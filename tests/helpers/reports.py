@@ -1,5 +1,10 @@
-"""A repository with something for every part of the report."""
+"""A repository with something for every part of the report, and ways to read the page."""
 
+import base64
+import gzip
+import html
+import json
+import re
 from pathlib import Path
 
 from lessons import LOCKED, LOCKED_PATH, PNPM, WEBHOOK, WEBHOOK_PATH, decision
@@ -34,6 +39,26 @@ recurred: ["2027-02-09 <i>x"]
 </script>
 ```
 """
+
+
+def page_of(repo):
+    return Path(repo.kb("report").stdout.strip()).read_text(encoding="utf-8")
+
+
+def sections(page):
+    """The words of each section, by its id."""
+    found = re.findall(r'<section id="(\w+)">(.*?)</section>', page, re.S)
+    return {name: " ".join(html.unescape(re.sub(r"<[^>]*>", "", inner)).split()) for name, inner in found}
+
+
+def records(page):
+    packed = re.search(r'id="library"[^>]*>([^<]*)', page)[1]
+    return {record["path"]: record for record in json.loads(gzip.decompress(base64.b64decode(packed)))}
+
+
+def offered(page):
+    """The commands that have a copy button."""
+    return [html.unescape(each) for each in re.findall(r"<kbd>([^<]*)</kbd>\s*<button", page)]
 
 
 def on(day):
@@ -74,6 +99,8 @@ _LONG = "Jobs run at night.\n\n" * 80
 # What is typed, the first result, and the first words that are marked in it. The last finds OLDEST.
 SEARCHES = [
     ("adr 0032", "ADR-32 Queue jobs in Postgres", "ADR-32"),
+    ("ADR-0002,", "ADR-2 Queue jobs in Redis", "ADR-2"),
+    ("32", "ADR-32 Queue jobs in Postgres", "32"),
     ("proposed", "Queue jobs in Kafka", "proposed"),
     ("doesn't", "Queue jobs in Redis", "doesn’t"),
     ("“cron isn’t watched”", OLDEST, "cron isn't\nwatched"),

@@ -1,35 +1,16 @@
 """`kb report`: where the page goes, and what it says."""
 
-import base64
-import gzip
-import html
-import json
 import re
 from pathlib import Path
 
 import pytest
 from lessons import LOCKED, LOCKED_PATH, WEBHOOK, WEBHOOK_PATH, decision
-from reports import MARKUP_PATH, MARKUP_TITLE, keep_a_log, tell_story
+from reports import MARKUP_PATH, MARKUP_TITLE, keep_a_log, page_of, records, sections, tell_story
 
 from compound_kb import report
 from compound_kb.repo.repository import Repo
 from compound_kb.report import library
 from compound_kb.report.timeline import Timeline
-
-
-def page_of(repo):
-    return Path(repo.kb("report").stdout.strip()).read_text(encoding="utf-8")
-
-
-def sections(page):
-    """The words of each section, by its id."""
-    found = re.findall(r'<section id="(\w+)">(.*?)</section>', page, re.S)
-    return {name: " ".join(html.unescape(re.sub(r"<[^>]*>", "", inner)).split()) for name, inner in found}
-
-
-def records(page):
-    packed = re.search(r'id="library"[^>]*>([^<]*)', page)[1]
-    return {record["path"]: record for record in json.loads(gzip.decompress(base64.b64decode(packed)))}
 
 
 def test_the_page_tells_the_story_and_leaves_the_tree_alone(repo):
@@ -54,8 +35,8 @@ def test_the_page_tells_the_story_and_leaves_the_tree_alone(repo):
         "upkeep",
     ]
     assert "In part. 2 problems still repeat, and 1 has stopped." in said["answer"]
-    assert "Written down 2027-01-04. Came back on 2027-01-18. Moved up to “rule” on 2027-01-25." in page
-    assert re.search("Inbox 1 .* Lesson 2 .* Rule 1 .* Always 0 .* Guard 0", said["ladder"])
+    assert "Written down 2027-01-04. Came back on 2027-01-18. Promoted to rule on 2027-01-25." in page
+    assert re.search("Inbox 1 .* Lesson 2 .* Rule 1 .* Boot line 0 .* Guard 0", said["ladder"])
     assert re.search("Postgres.*replaced Queue jobs in Redis.*replaced Run jobs from cron", said["decisions"])
     assert "Too few for a verdict" in said["calibration"] and "(Brier score) is 0.2;" in said["calibration"]
     due, still_open, stale = re.split(r"Open 1|May be out of date \d", said["upkeep"])

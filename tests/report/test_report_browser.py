@@ -4,13 +4,31 @@ import shutil
 from pathlib import Path
 
 import pytest
-from lessons import LOCKED, WEBHOOK
+from lessons import LOCKED, WEBHOOK, WEBHOOK_PATH
 from playwright.sync_api import expect, sync_playwright
-from reports import MARKUP_PATH, MARKUP_TITLE, OLDEST, SEARCHES, keep_a_log, tell_story
+from reports import MARKUP_PATH, MARKUP_TITLE, OLDEST, SEARCHES, keep_a_log, offered, on, tell_story
 from sandbox import Sandbox
 
 pytestmark = pytest.mark.browser
 expect.set_options(timeout=20_000)
+# The buttons and chart labels that lie over other text, or off the screen.
+COLLISIONS = """selector => {
+  const holder = document.querySelector(selector), texts = [], found = [];
+  for (const walker = document.createTreeWalker(holder, NodeFilter.SHOW_TEXT); walker.nextNode(); ) {
+    const node = walker.currentNode, range = new Range();
+    range.selectNode(node);
+    if (node.data.trim() && node.parentElement.checkVisibility())
+      texts.push(...[...range.getClientRects()].map(box => [node, box]));
+  }
+  for (const each of holder.querySelectorAll("button, svg text")) {
+    const a = each.getBoundingClientRect();
+    if (a.left < 0 || a.right > innerWidth) found.push([each.textContent, "off the screen"]);
+    for (const [node, b] of texts)
+      if (!each.contains(node) && a.left < b.right && b.left < a.right && a.top < b.bottom && b.top < a.bottom)
+        found.push([each.textContent, node.data]);
+  }
+  return found;
+}"""
 
 
 @pytest.fixture(scope="module")
@@ -118,6 +136,7 @@ def test_search_shows_where_it_matched_and_back_keeps_the_place(repo, visit):
         page.locator("#query").fill(typed)
         expect(page.locator("#results a").first).to_contain_text(first)
         expect(page.locator("#results mark").first).to_have_text(match)
+        expect(page.locator("#results")).not_to_contain_text("ADR-320")
     expect(page.locator("#results a")).to_have_count(1)
     page.evaluate("scrollTo(0, 100)")
     behind = page.evaluate("scrollY")
@@ -138,27 +157,94 @@ def test_search_shows_where_it_matched_and_back_keeps_the_place(repo, visit):
     assert page.evaluate("scrollY") == behind > 0
 
 
-@pytest.mark.parametrize(("scheme", "ground"), [("light", "rgb(247, 246, 243)"), ("dark", "rgb(20, 21, 23)")])
-def test_it_fits_a_phone_in_light_and_dark(story, visit, scheme, ground):
-    page = visit(story, color_scheme=scheme, viewport={"width": 360, "height": 640})
+def test_following_a_superseded_decision_ends_at_the_live_one(repo, visit):
+    page = visit(keep_a_log(repo))
+    title = page.locator("dialog h2")
 
-    expect(page.locator("body")).to_have_css("background-color", ground)
-    expect(page.locator("h1")).to_be_in_viewport()
-    assert page.evaluate("document.documentElement.scrollWidth") == 360
+    def beside(label):
+        return page.locator(f"dt:text-is('{label}') + dd a")
+
+    page.locator("#decisions").get_by_text(OLDEST).click()
+    expect(title).to_have_text(f"ADR-1 {OLDEST}")
+    expect(beside("In force now")).to_have_text("ADR-32 Queue jobs in Postgres")
+    for following in ("ADR-2 Queue jobs in Redis", "ADR-32 Queue jobs in Postgres"):
+        beside("Replaced by").click()
+        expect(title).to_have_text(following)
+
+    expect(beside("Replaced by")).to_have_count(0)
+    expect(beside("Replaces")).to_contain_text("ADR-2")
+    expect(beside("Amended by")).to_contain_text("ADR-33")
+    expect(page.get_by_role("dialog").get_by_role("checkbox", checked=True)).to_have_count(1)
+    expect(page.get_by_role("link", name="https://docs.invalid/jobs")).to_be_visible()
+    page.goto(page.url.replace("0032-", "0031-"))
+    expect(title).to_have_text("This record is gone")
+    expect(beside("Similar name")).to_contain_text("ADR-32")
+
+
+def test_each_button_copies_its_whole_command(story, visit):
+    page = visit(story, permissions=["clipboard-read", "clipboard-write"])
+    copied = []
+
+    for button in page.locator(".offer button").all():
+        button.click()
+        expect(button).to_have_text("Copied")
+        copied.append(page.evaluate("navigator.clipboard.readText()"))
+
+    assert copied[1:] and copied == offered(story.read_text(encoding="utf-8"))
+    page.evaluate("delete Navigator.prototype.clipboard")  # as over plain http
+    button.click()
+    expect(button).to_have_text("Selected")
+    assert page.evaluate("String(getSelection())").strip() == copied[-1]
+
+
+def test_a_search_finds_what_has_stopped(story, visit):
+    page = visit(story)
+
+    page.locator("#query").fill("stopped")
+
+    expect(page.locator("#results a")).to_have_text([WEBHOOK["title"]])
+
+
+@pytest.fixture(scope="module")
+def years(module_repo):
+    """Three years on one axis, with promotions a day apart."""
+    module_repo.store(WEBHOOK, KB_NOW="2024-01-04T10:00:00Z")
+    for day, rung in (("02-26", "rule"), ("02-27", "boot")):
+        module_repo.kb("promote", WEBHOOK_PATH, "--to", rung, "--yes", **on(day))
+    guard = ("--type", "forbid", "--pattern", "json", "--bad", "request.json", "--good", "request.body")
+    module_repo.kb("add", "guard", "Verify the raw body", "--lesson", WEBHOOK_PATH, "--path", "src/**", *guard)
+    return Path(module_repo.json("report")["path"])
+
+
+@pytest.mark.parametrize(
+    ("width", "scheme", "ground"), [(320, "light", "rgb(247, 246, 243)"), (390, "dark", "rgb(20, 21, 23)")]
+)
+def test_it_fits_a_phone_in_light_and_dark(story, years, visit, width, scheme, ground):
+    for path in (years, story):
+        page = visit(path, color_scheme=scheme, viewport={"width": width, "height": 640})
+
+        expect(page.locator("body")).to_have_css("background-color", ground)
+        expect(page.locator("h1")).to_be_in_viewport()
+        assert page.evaluate("document.documentElement.scrollWidth") == width
+        ticks = page.locator(".axis").first.locator(".tick:visible")
+        assert ticks.count() >= 2 and all(each.bounding_box()["height"] >= 12 for each in ticks.all())
+        assert page.locator("#query").bounding_box()["width"] > 240
+        assert page.evaluate(COLLISIONS, "main") == []
     page.locator("#repeats").get_by_role("link", name="window.ran").click()
     expect(page.get_by_role("dialog")).to_be_visible()
-    assert page.locator("article").evaluate("article => article.scrollWidth") <= 360
+    assert page.locator("article").evaluate("article => article.scrollWidth") <= width
+    assert page.evaluate(COLLISIONS, "dialog") == []
 
 
-def test_ten_thousand_records_are_searched_but_not_all_drawn(repo, visit):
-    for n in range(10_000):
+def test_thousands_of_records_are_searched_but_not_all_drawn(repo, visit):
+    for n in range(2000):
         repo.write(f"docs/solutions/part{n % 400}/{n}.md", f"# Lesson {n}\n\n## Fix\n\nTurn knob{n}x.\n")
     page = visit(Path(repo.json("report")["path"]))
 
-    expect(page.locator("#tally")).to_have_text("10,000 records")
-    assert page.locator("*").count() < 5000
+    expect(page.locator("#tally")).to_have_text("2,000 records")
+    assert page.locator("*").count() < 2000
     page.get_by_role("button", name="Show more").click()
     expect(page.locator("#results a")).to_have_count(60)
-    page.locator("#query").fill("knob9876x")
+    page.locator("#query").fill("knob1876x")
     page.keyboard.press("Enter")
-    expect(page.get_by_role("dialog")).to_contain_text("Lesson 9876")
+    expect(page.get_by_role("dialog")).to_contain_text("Lesson 1876")

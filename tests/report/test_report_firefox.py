@@ -20,7 +20,8 @@ def firefox(repo):
     options = webdriver.FirefoxOptions()
     options.binary_location = FIREFOX
     options.add_argument("-headless")
-    with webdriver.Firefox(options, webdriver.FirefoxService(DRIVER)) as driver:
+    # Given both programs, Selenium looks for nothing and downloads nothing.
+    with webdriver.Firefox(options, webdriver.FirefoxService(DRIVER, env=repo.env)) as driver:
         yield driver
 
 
@@ -50,3 +51,15 @@ def test_searching_reading_and_going_back(repo, firefox):
     firefox.back()
     shows("dialog h2", OLDEST)
     assert one("article").get_property("scrollTop") == position > 1000
+
+    firefox.find_element("link text", "a lost one").click()
+    shows("dialog h2", "This record is gone")
+    firefox.back()
+    shows("dialog h2", OLDEST)
+    firefox.find_element("partial link text", "ADR-32").click()
+    shows("dialog h2", "ADR-32 Queue jobs in Postgres")
+    firefox.refresh()
+    shows("dialog dl", "ADR-33")
+    one("#close").click()
+    one(".offer button").click()
+    shows(".offer button", "Copied")
