@@ -27,7 +27,7 @@ def main() -> None:
         told_where = os.environ | {"KB_EXAMPLE_REPORT": str(report)}
         subprocess.run(["bash", PROJECT / "examples" / "ladder.sh"], env=told_where, check=True)
         browser = playwright.chromium.launch(executable_path=program, args=["--disable-quic"])
-        page = browser.new_page(viewport={"width": WIDTH, "height": 1200}, device_scale_factor=1.5, offline=True)
+        page = browser.new_page(viewport={"width": WIDTH, "height": 1200}, device_scale_factor=1.25, offline=True)
         page.goto(report.as_uri())
         bottom = page.locator("#ladder").evaluate("ladder => ladder.getBoundingClientRect().bottom")
         picture = page.screenshot(clip={"x": 0, "y": 0, "width": WIDTH, "height": bottom + MARGIN})

@@ -168,3 +168,14 @@ def test_a_copy_to_pass_on_quotes_conversations_and_the_inbox_only_if_asked(repo
     assert [each for each in private if each in plain] == [] and all(each in quoted for each in private)
     assert sections(plain)["answer"] == sections(quoted)["answer"] and "1 proposed lesson waits" in plain
     assert "font cache" in paste(repo, offered(plain)[0])
+
+
+def test_what_is_quoted_from_a_conversation_stays_text_and_loses_its_secrets(repo):
+    token = "ghp_" + "a1B2c3D4e5F6" * 3
+    cure = bash(f"deployctl list --format='<b>' --token {token}", "web  running")
+    for day in "12":
+        converse(repo, day, bash(f"{WRONG_FLAG.text} --token {token}", WRONG_FLAG.output, failed=True), cure)
+
+    page = page_of(repo)
+
+    assert "--format='<b>'" in sections(page)["repeats"] and token not in page
