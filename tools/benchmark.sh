@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Times kb beside bare Python and its peers, and prints the tables of docs/benchmark.md. See --help.
+# Times kb beside bare Python and its peers, and prints the table of docs/benchmark.md. See --help.
 set -euo pipefail
 source "$(dirname "$0")/venv.sh"
 ensure_venv

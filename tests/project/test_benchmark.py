@@ -27,9 +27,9 @@ def test_a_command_is_timed_only_if_it_does_its_job(tmp_path):
 
 def test_the_table_names_each_loss():
     from benchmark.jobs import Job
-    from benchmark.table import KB, MULCH, PYTHON, QMD, Figure, section
+    from benchmark.table import KB, MULCH, PYTHON, QMD, Figure, markdown
 
     seconds = {(Job.BARE, PYTHON): 0.01, (Job.SEARCH, KB): 0.1, (Job.SEARCH, MULCH): 0.2, (Job.SEARCH, QMD): 0.05}
     figures = {key: Figure(each, 20) for key, each in seconds.items()}
-    assert "| 10.0× Python (7×) |  | **slower than qmd**, **misses its ratio** |" in section(1000, figures)
-    assert "| 10.0× Python (12×) |  | **slower than qmd** |" in section(10_000, figures)
+    assert "| 10.0× Python (7×) |  | **slower than qmd**, **misses its ratio** |" in markdown({1000: figures})
+    assert "| 10.0× Python (12×) |  | **slower than qmd** |" in markdown({10_000: figures})

@@ -24,11 +24,11 @@ def _sizes(context: click.Context, option: click.Parameter, text: str) -> list[i
 
 
 @click.command()
-@click.option("--sizes", default="100,1000,10000", callback=_sizes, show_default=True, help="Numbers of records.")
+@click.option("--sizes", default="1000,10000", callback=_sizes, show_default=True, help="Numbers of records.")
 @click.option("--rounds", default=15, type=click.IntRange(1), show_default=True, help="Slow jobs run in every fifth.")
 @click.option("--no-peers", is_flag=True, help="Leave out mulch and qmd, which need npm and Linux on x86-64.")
 def main(sizes: list[int], rounds: int, no_peers: bool) -> None:
-    """Time kb beside bare Python and its peers, and print a markdown table for each size of store."""
+    """Time kb beside bare Python and its peers, and print a markdown table."""
     if not no_peers and not (shutil.which("npm") and (sys.platform, platform.machine()) == ("linux", "x86_64")):
         raise click.UsageError("The peers need npm, and Linux on x86-64. Pass --no-peers.")
     installs = install.PROJECT / ".benchmark"
@@ -37,11 +37,13 @@ def main(sizes: list[int], rounds: int, no_peers: bool) -> None:
     click.echo(
         f"{platform.system()} {platform.machine()}, {os.cpu_count()} cores, Python {platform.python_version()}\n"
     )
+    by_size = {}
     for size in sizes:
         with tempfile.TemporaryDirectory(prefix="kb-benchmark-") as scratch:
             _progress(f"Building stores of {size:,} records")
             tools = _tools(Path(scratch).resolve(), Store(size), programs, packages)
-            click.echo(table.section(size, _measured(tools, rounds)))
+            by_size[size] = _measured(tools, rounds)
+    click.echo(table.markdown(by_size))
 
 
 def _tools(scratch: Path, store: Store, programs: Path, packages: Path | None) -> dict[str, Trials]:

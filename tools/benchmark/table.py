@@ -44,15 +44,21 @@ _GUARDS_MAY_COST = 1.5
 _UNITS = {Job.BARE: "Python", Job.IMPORT: "import", Job.PARSE: "parse, less imports"}
 
 
-def section(size: int, figures: Figures) -> str:
-    tools = [tool for tool in (KB, GUARDED, MULCH, QMD) if (Job.SEARCH, tool) in figures]
-    rows = [["Job", *tools, "Ratio (target)", "Guards (target)", "Losses"]]
+def markdown(by_size: dict[int, Figures]) -> str:
+    """One table, and under it the baselines of each size."""
+    rows = [["Job", "Records", KB, MULCH, QMD, "Ratio (target)", "With 100 guards", "Losses"]]
     rows.append(["-"] * len(rows[0]))
-    for job in (job for job in Job if (job, KB) in figures):
-        cells = [str(figures.get((job, tool), "")) for tool in tools]
-        rows.append([job, *cells, *_verdicts(job, size, figures)])
-    baselines = "; ".join(f"{job}: {figures[job, PYTHON]}" for job in Job if (job, PYTHON) in figures)
-    return "\n".join([f"### {size:,} records", "", f"{baselines}.", "", *map(_row, rows), ""])
+    for job in Job:
+        for size, figures in by_size.items():
+            if (job, KB) in figures:
+                cells = [str(figures.get((job, tool), "")) for tool in (KB, MULCH, QMD)]
+                rows.append([job, f"{size:,}", *cells, *_verdicts(job, size, figures)])
+    return "\n".join([*map(_row, rows), "", *(_baselines(size, figures) for size, figures in by_size.items())])
+
+
+def _baselines(size: int, figures: Figures) -> str:
+    timed = (f"{job} {figures[job, PYTHON].seconds * 1000:,.0f} ms" for job in Job if (job, PYTHON) in figures)
+    return f"- Baselines at {size:,} records: {'; '.join(timed)}."
 
 
 def _verdicts(job: Job, size: int, figures: Figures) -> Iterator[str]:
@@ -72,7 +78,7 @@ def _verdicts(job: Job, size: int, figures: Figures) -> Iterator[str]:
         growth = figures[job, GUARDED].seconds / ours.seconds
         if growth > _GUARDS_MAY_COST:
             losses.append("guards cost too much")
-        yield f"{growth:.2f}× ({_GUARDS_MAY_COST}×)"
+        yield f"{growth:.2f}×"
     else:
         yield ""
     yield ", ".join(f"**{loss}**" for loss in losses)
