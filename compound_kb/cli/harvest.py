@@ -147,6 +147,8 @@ def _show_prompts(
         output.note("The offline extractor uses no model. To see what one would get, add `--extractor auto`.")
     texts = [text for _, texts in selection.first_prompts(repo, chosen, models) for text in texts]
     texts += [text for source in borrowed_from for text in borrowed.prompts(repo, source, models)]
+    if not texts and models.name != extractors.OFFLINE:
+        output.note("Either nothing is new, or `auto` has no program here that may read it. See `kb status`.")
     if as_json:
         output.emit({"prompts": texts})
     else:

@@ -4,6 +4,7 @@ import shutil
 import sys
 import textwrap
 from collections.abc import Mapping, Sequence
+from itertools import pairwise
 from typing import Any
 
 import click
@@ -124,7 +125,7 @@ def show(proposal: Proposal, label: str, diff: bool = True) -> None:
 
 def show_diff(diff: str) -> None:
     lines = diff.splitlines()
-    for line, following in zip(lines, [*lines[1:], ""], strict=True):
+    for line, following in pairwise([*lines, ""]):
         if line.startswith("--- ") and following.startswith("+++ "):
             name = line[6:] if following == "+++ /dev/null" else following[6:]
             click.echo(f"\n{_INDENT}{styled(name, bold=True)}")

@@ -11,6 +11,8 @@ from compound_kb.shared_stores import updating
 from compound_kb.sync.syncing import Synced, sync
 from compound_kb.text import counted
 
+_MANY_SPACERS = 99
+
 
 @click.command("sync")
 @click.option(
@@ -37,6 +39,10 @@ def command(trust: tuple[str, ...], as_json: bool) -> int:
         )
     else:
         _report(done)
+    if done.block_conflicted and repo.settings.get("pointers", "spacers") < _MANY_SPACERS:
+        output.note(
+            f"If the pointer block conflicts often, set `spacers = {_MANY_SPACERS}` under [pointers] in .kb.toml."
+        )
     for path in done.postponed:
         output.note(f"{path} needs a new number, but later commits use this one. Run `kb sync` after the rebase.")
     for path in done.unmerged:

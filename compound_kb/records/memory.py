@@ -269,6 +269,10 @@ def _as_formatted(new: str, old: str) -> str:
     return old[: present.start("list")] + fresh["list"] + old[present.end("list") :]
 
 
+def has_conflict_in_block(text: str) -> bool:
+    return bool(_CONFLICT.search(text.partition(BEGIN)[2].partition(END)[0]))
+
+
 def without_block(text: str, name: str) -> str:
     document = Document(text)
     if not (span := block_span(document, name)):

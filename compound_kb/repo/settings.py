@@ -13,12 +13,12 @@ FORMAT = 1
 _STORE = {"enabled": True, "path": ""}
 DEFAULTS: dict[str, dict[str, Any]] = {
     **{row.setting: _STORE for row in ROWS if row.setting},
-    "pointers": {"budget": 6000, "spacers": True, "source": ""},
+    "pointers": {"budget": 6000, "spacers": 20, "source": ""},
     "ladder": {"boot_lines": 12},
     "harvest": {"model": "claude-haiku-4-5", "recent_days": 7},
 }
 _MEANINGS = ("proposed", "accepted", "rejected", "deprecated", "superseded")
-_EXPECTED = {bool: "true or false", int: "a whole number above 0", str: "text in quotes"}
+_EXPECTED = {bool: "true or false", int: "a whole number, {} or more", str: "text in quotes"}
 
 _NAME = r"[A-Za-z][A-Za-z0-9_-]{1,31}"  # one letter would read as a Windows drive
 _HOST = r"(?:\w[\w.%+-]*@)?(?:\w[\w.-]*|\[[0-9a-f:]+\])"
@@ -85,8 +85,9 @@ def _validate(table: str, values: object) -> None:
         if key not in DEFAULTS[table]:
             raise _unknown(f"{table}.{key}", ", ".join(DEFAULTS[table]))
         expected = type(DEFAULTS[table][key])
-        if type(value) is not expected or (expected is int and value < 1):
-            raise KbError(f"{FILE}: `{table}.{key}` is {value!r}. Make it {_EXPECTED[expected]}.")
+        least = 0 if key == "spacers" else 1
+        if type(value) is not expected or (expected is int and value < least):
+            raise KbError(f"{FILE}: `{table}.{key}` is {value!r}. Make it {_EXPECTED[expected].format(least)}.")
 
 
 def _statuses(table: object) -> dict[str, str]:

@@ -4,6 +4,7 @@ It depends on the git index and the plan alone, so every clone writes the same b
 which conflicts where two branches change the same or neighbouring lines:
 
 - Entries are spread by a hash among numbered lines that never change, so even an empty list has many places to add one.
+  More of them mean fewer conflicts and a longer file, so their number is a setting.
 - It has one form at every size. Past the budget, entries lose detail one at a time, in an order that branches share.
 - A new entry comes last before its number, after a closing line. That line stays when the entry above it is shortened
   or retired, so the two changes do not touch.
@@ -29,8 +30,7 @@ _INTRODUCTION = (
     "Read the file whose entry fits your task or error before you act. For more, or for a name with no folder, look in"
     " {places}. `kb sync` writes this list; do not edit it."
 )
-_ABOUT_SPACERS = " The numbers let branches merge, and the setting `pointers.spacers` turns them off."
-_SPACERS = 99
+_ABOUT_SPACERS = " The numbers let branches merge (`pointers.spacers` in `.kb.toml`)."
 _BUDGET_TO_A_SPACER = 40
 _CLOSINGS = ("\n", ".\n")
 _LEAST_ROOM = 200
@@ -66,14 +66,14 @@ def listed(catalog: Catalog, layout: Layout, memory_file: str) -> list[Record]:
     return [r for r in nameable if r.status not in RETIRED and not r.path.startswith(loaded)]
 
 
-def render(catalog: Catalog, layout: Layout, memory_file: str, budget: int, spacers: bool = True) -> str:
+def render(catalog: Catalog, layout: Layout, memory_file: str, budget: int, spacers: int) -> str:
     """The most telling list that fits the budget."""
     records = listed(catalog, layout, memory_file)
     folders = [store.folder for kind, store in layout.stores.items() if kind in POINTED_KINDS]
     stores = tuple(forms.as_a_place(folder, layout) for folder in folders)
     places = ", ".join(map(forms.code, stores))
-    introduction = tidy.wrapped(_INTRODUCTION.format(places=places) + _ABOUT_SPACERS * spacers)
-    count = min(_SPACERS, budget // _BUDGET_TO_A_SPACER) * spacers
+    introduction = tidy.wrapped(_INTRODUCTION.format(places=places) + _ABOUT_SPACERS * bool(spacers))
+    count = min(spacers, budget // _BUDGET_TO_A_SPACER)
 
     def block(head: str, slots: list[str]) -> str:
         text = head + "".join(f"{held}{number}\n" for number, held in enumerate(slots, 1))
@@ -88,7 +88,7 @@ def render(catalog: Catalog, layout: Layout, memory_file: str, budget: int, spac
         return forms.as_a_search([*folders, *logs], budget - len(memory.marked("")))
     entries, summaries = _fitted(records, room, stores, layout)
     head = "".join(f"{summary}\n\n" for _, summary in sorted(summaries.items()))
-    if not spacers:
+    if not count:
         return block(head + "".join(f"{entry}\n" for _, entry in sorted(entries.items())) or "Nothing yet.\n", [])
     slots: list[list[str]] = [[] for _ in range(count)]
     for record in sorted([*retired, *records], key=_age):

@@ -260,3 +260,7 @@ def test_an_empty_repository_needs_nothing(bare):
     assert bare.kb("audit").stdout == ""
     assert "Nothing to repair" in bare.kb("audit", "--fix", "--yes").stdout and bare.status() == ""
     assert "--fix" in bare.kb("audit", "--yes", code=2).stderr
+
+
+def test_fix_with_nothing_to_repair_changes_nothing(repo):
+    assert "othing" in repo.kb("audit", "--fix").stdout and repo.status() == ""

@@ -1,8 +1,9 @@
 """Pairs of branches that each add one record to a store, merged by plain git. For the figures in docs/measurements.md:
 
-python tests/helpers/block_merges.py [FOLDER_THAT_HOLDS_A_STORE ...]
+[SPACERS=99] python tests/helpers/block_merges.py [FOLDER_THAT_HOLDS_A_STORE ...]
 """
 
+import os
 import random
 import shutil
 import subprocess
@@ -18,9 +19,11 @@ from compound_kb.records import memory
 from compound_kb.records.catalog import Catalog
 from compound_kb.records.record import Record
 from compound_kb.repo.repository import Repo
+from compound_kb.repo.settings import DEFAULTS
 from compound_kb.writing import pointers
 from compound_kb.writing.workspace import Workspace
 
+SPACERS = int(os.environ.get("SPACERS", DEFAULTS["pointers"]["spacers"]))
 SIZES = (0, 1, 3, 10, 20, 30, 40, 50, 60, 70, 80, 90, 100, 120, 140, 160, 180, 200, 300, 1000)
 _FIELDS, _TODAY = [field.name for field in fields(Record)], {"date": "2027-03-01"}
 _AREAS = ("billing", "build", "deploy", "search", "testing")
@@ -47,13 +50,13 @@ def made_up(count, seed=1):
     ]
 
 
-def merges(sandbox, stored, newcomers):
+def merges(sandbox, stored, newcomers, spacers=SPACERS):
     """For each pair of newcomers, the two and the merged memory file, which is None if they conflict."""
     layout = Repo(str(sandbox.root)).layout
 
     def written(name, *added):
         records = [*stored, *(Record(**{key: getattr(record, key) for key in _FIELDS} | _TODAY) for record in added)]
-        block = pointers.render(Catalog(records), layout, "CLAUDE.md", 6000)
+        block = pointers.render(Catalog(records), layout, "CLAUDE.md", 6000, spacers)
         return sandbox.write(sandbox.home / name, memory.with_block("# Notes\n", "CLAUDE.md", block, 6000))
 
     base = written("base")

@@ -2,7 +2,7 @@
 
 Nobody edits a file: whenever git stops, the only answer is `kb sync`. For the figures in docs/measurements.md:
 
-    python tests/helpers/simulation.py 1 2 3
+    [SPACERS=99] python tests/helpers/simulation.py 1 2 3
 """
 
 import contextlib
@@ -17,6 +17,7 @@ from collections import Counter
 from pathlib import Path
 from unittest import mock
 
+from block_merges import SPACERS
 from sandbox import Sandbox
 
 from compound_kb.cli.group import kb as commands
@@ -42,13 +43,14 @@ def kb(clone, *args):
 
 
 class Team:
-    def __init__(self, main, seed):
+    def __init__(self, main, seed, spacers):
         self.main, self.random, self.tally = main, random.Random(seed), Counter()
         self.written = []  # a title and words that its record must hold
         self.replaced = []  # the titles of a decision and its successor
         self.published = set()
         main.write("CLAUDE.md", "# Shop\n\nOur own words.\n")
         kb(main, "init", "--yes", "--no-hooks")
+        main.write(".kb.toml", main.read(".kb.toml") + f"\n[pointers]\nspacers = {spacers}\n")
         self.store(main, [make(main) for make, count in ((self.lesson, 12), (self.decision, 6)) for _ in range(count)])
 
     def words(self, count):
@@ -158,8 +160,8 @@ def _what_conflicts(clone, path):
     return "block conflicts" if "\n=======" in _BLOCK.search(clone.read(path))[0] else "convention conflicts"
 
 
-def run(main, seed):
-    team, waiting = Team(main, seed), []
+def run(main, seed, spacers=SPACERS):
+    team, waiting = Team(main, seed, spacers), []
     for number in range(BRANCHES):
         waiting.append(team.branch(number))
         while len(waiting) >= AT_ONCE or (waiting and number == BRANCHES - 1):

@@ -120,7 +120,9 @@ def test_a_block_points_to_its_records_whatever_they_say(repo, count):
         for record in records:
             record.topic, record.when = (one_line(printable(next(said)))[:length] for length in (2, 99))
             record.symptoms = [next(said)]
-        text = memory.with_block("", "CLAUDE.md", pointers.render(Catalog(records), layout, "CLAUDE.md", 6000), 6000)
+        text = memory.with_block(
+            "", "CLAUDE.md", pointers.render(Catalog(records), layout, "CLAUDE.md", 6000, 20), 6000
+        )
 
         paths = {record.path for record in records}
         block, _ = pointers.block_in(Document(text), "CLAUDE.md")

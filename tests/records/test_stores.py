@@ -87,7 +87,7 @@ def lessons(count):
 
 
 def block_of(repo, records, budget=6000):
-    return pointers.render(Catalog(records), Repo(str(repo.root)).layout, "CLAUDE.md", budget)
+    return pointers.render(Catalog(records), Repo(str(repo.root)).layout, "CLAUDE.md", budget, 20)
 
 
 @pytest.mark.parametrize(

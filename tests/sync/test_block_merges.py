@@ -48,7 +48,7 @@ def test_a_block_of_release_1_is_accepted_in_each_form_and_upgraded(repo):
 
 
 def test_without_spacers_the_block_is_a_plain_list(repo):
-    repo.write(".kb.toml", "[pointers]\nspacers = false\n")
+    repo.write(".kb.toml", "[pointers]\nspacers = 0\n")
     repo.store(WEBHOOK, LOCKED)
 
     listed = repo.read("CLAUDE.md").split("```")[1].splitlines()[1:]
@@ -70,3 +70,16 @@ def test_a_memory_file_whose_lines_end_in_cr_is_not_written_to(repo):
     repo.commit()
 
     assert "CR alone" in repo.kb("add", "convention", "Use pnpm.", code=2).stderr and repo.status() == ""
+
+
+def test_a_conflict_in_the_block_names_the_setting_that_makes_it_rare(repo):
+    repo.write(".kb.toml", "[pointers]\nspacers = 0\n")
+    repo.kb("init", "--yes", "--no-hooks")
+    repo.commit()
+    for branch, lesson in (("one", LOCKED), ("two", WEBHOOK)):
+        repo.git("switch", "-qc", branch, "main")
+        repo.store(lesson)
+        repo.commit()
+    repo.git("merge", "-q", "one", code=1)
+
+    assert "spacers = 99" in repo.kb("sync").stderr and repo.kb("sync").stderr == ""

@@ -289,7 +289,7 @@ def test_a_merge_is_not_refused_for_someone_elses_faulty_record(repo):
 
 
 def test_twenty_branches_lose_nothing_and_need_no_hand_edit(bare):
-    team = simulation.run(bare, seed=1)
+    team = simulation.run(bare, seed=1, spacers=99)
 
     assert team.losses() == []
     assert team.tally["block conflicts"] < 3 and team.tally["lesson conflicts"] and team.tally["renumbered"]
