@@ -25,7 +25,7 @@ _OUTLINE: tuple[str, ...] = (
     "supersedes",
     "tags",
 )
-_OUTLINE += ("amends", "own_status", "written_status")
+_OUTLINE += ("amends", "own_status", "written_status", "recurred")
 
 
 def outline(record: Record) -> str:
@@ -56,6 +56,7 @@ class _Outlined(Record):
             self.amends,
             self.own_status,
             self.written_status,
+            self.recurred,
         ) = values
 
     def as_fields(self) -> dict[str, Any]:

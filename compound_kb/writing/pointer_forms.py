@@ -93,7 +93,10 @@ def need_of_cue(record: Record) -> tuple[bool, bool, int, str]:
 
 def name_of(path: str) -> str:
     """A decision's own folder is part of its name, and so is the file that an entry is in."""
-    return "/".join(path.split("/")[-2 if place_of(path).folder else -1 :])
+    folder, _, name = path.rpartition("/")
+    own = folder.rpartition("/")[2]
+    is_plain = own.isalpha() and "." in name  # most are, and this is asked of every record
+    return name if is_plain or not place_of(path).folder else f"{own}/{name}".lstrip("/")
 
 
 def _parts_of_name(record: Record) -> tuple[str, str]:

@@ -123,10 +123,11 @@ def _fitted(
     oldest_first = sorted(records, key=_age)
     by_worth = sorted(oldest_first, key=lambda record: (not record.path.startswith(stores), len(record.recurred)))
     kept = by_worth[-(room // _SHORTEST_ENTRY) :]  # wording the others would be slow, and in vain
-    entries = {record.path: forms.in_full(record) for record in kept}
+    has_hints = _size(*map(forms.by_path, kept)) <= room
+    entries = {record.path: (forms.in_full if has_hints else forms.by_path)(record) for record in kept}
     excess = _size(*entries.values()) - room
 
-    least_in_need = sorted(kept, key=forms.need_of_cue, reverse=True)
+    least_in_need = sorted(kept, key=forms.need_of_cue, reverse=True) if has_hints else []
     in_a_store = [record for record in kept if record.path.startswith(stores)]
     longest_first = sorted(in_a_store, key=lambda record: -len(forms.by_name(record)))
     steps: list[tuple[Callable[[Record], str], list[Record]]] = [
