@@ -1,15 +1,19 @@
 """`kb prove`"""
 
 import os
+import textwrap
 
 import click
 
 from compound_kb.cli import completion, output
 from compound_kb.errors import KbError
+from compound_kb.guards import refusal
+from compound_kb.guards.types.guard import Guard
 from compound_kb.records.catalog import Catalog
 from compound_kb.records.record import Record
 from compound_kb.repo.repository import Repo
 from compound_kb.search.views import WorkingView
+from compound_kb.text import shorten
 
 
 @click.command("prove")
@@ -19,6 +23,8 @@ from compound_kb.search.views import WorkingView
 @output.json_option
 def command(ref: str | None, fix: str | None, trust: bool, as_json: bool) -> int:
     """Test a guard, or all of them, and show what it would have refused.
+
+    For a guard that you name, it also prints the refusal that an agent gets.
 
     It exits 1 unless each one is proven. A script's proof is written into its guard, and staged.
 
@@ -43,10 +49,23 @@ def command(ref: str | None, fix: str | None, trust: bool, as_json: bool) -> int
         output.note("There are no guards. `kb promote REF --to guard` drafts one from a lesson.")
     else:
         for each in trials:
-            output.say("\n  ".join([f"{each.guard.path}: {each.status}", *each.sentences]))
+            status = f"{each.status}, but dormant here" if each.dormant else each.status
+            output.say("\n  ".join([f"{each.guard.path}: {status}", *each.sentences]))
+            if ref:
+                _show_refusal(each.guard)
         if staged:
             output.say(f"Staged {', '.join(staged)}.")
     return int(any(each.status != "proven" for each in trials))
+
+
+def _show_refusal(guard: Guard) -> None:
+    """None for a script, whose refusal is whatever it prints."""
+    example = guard.fact("bad")
+    for hit in guard.on_example(example)[:1] if example else ():
+        at_commit = guard.fact("type") == "together"
+        told = "\n".join(refusal.worded(guard, hit)) if at_commit else refusal.to_agent(guard, hit)
+        output.say(f"\n  For `{shorten(example, 80)}`, {'whoever commits' if at_commit else 'an agent'} would be told:")
+        output.say(textwrap.indent(told, "    "))
 
 
 def _named(repo: Repo, catalog: Catalog, ref: str) -> list[Record]:

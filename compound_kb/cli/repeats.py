@@ -70,22 +70,24 @@ def _show(found: list[Repeat], conversations: int, everything: bool) -> None:
     output.say(f"What repeats in {counted(conversations, 'conversation')}, and in how many of them:")
     hidden = 0
     for kind, (heading, room) in _SECTIONS.items():
-        repeats = sorted((each for each in found if each.kind == kind), key=lambda each: not each.action)
-        shown = repeats if everything else repeats[:room]
+        repeats = [each for each in found if each.kind == kind]
+        # Where room is short, it goes to those that can be acted on.
+        chosen = sorted(repeats, key=lambda each: not each.action)[: None if everything else room]
+        shown = [each for each in repeats if each in chosen]
         hidden += len(repeats) - len(shown)
-        actions = {each.action for each in shown if each.action}
+        actions = {each.action for each in shown}
         shared_action = actions.pop() if kind == "command" and len(actions) == 1 else ""
         if shown:
             click.echo(f"\n{styled(heading, bold=True)}")
         for repeat in shown:
-            _show_one(repeat, with_action=not shared_action)
-        if shared_action:
-            click.echo(f"{_INDENT}{styled(f'To have agents stopped, and told what works: {shared_action}', 'green')}")
+            _show_one(repeat)
+            if repeat.action and (not shared_action or repeat is shown[-1]):
+                _show_action(repeat)
     if hidden:
         output.say(f"\n{hidden} more: kb repeats --all")
 
 
-def _show_one(repeat: Repeat, with_action: bool) -> None:
+def _show_one(repeat: Repeat) -> None:
     width = min(shutil.get_terminal_size((_WIDEST, 0)).columns, _WIDEST) - len(_INDENT)
     click.echo(f"{styled(f'{repeat.conversations:>4}×', 'yellow')}  {styled(shorten(repeat.summary, width))}")
     quote = next((each for each in repeat.evidence if plain_words(each) != plain_words(repeat.summary)), "")
@@ -98,5 +100,10 @@ def _show_one(repeat: Repeat, with_action: bool) -> None:
         click.echo(_INDENT + styled(f"{repeat.taught_by} tells agents to run it; correct that line", "yellow"))
     if repeat.covered_by:
         click.echo(_INDENT + styled(f"covered by {repeat.covered_by}", "cyan"))
-    if repeat.action and with_action:
-        click.echo(_INDENT + styled(repeat.action, "green"))  # whole, so that it can be pasted
+
+
+def _show_action(repeat: Repeat) -> None:
+    if repeat.advice:
+        click.echo(_INDENT + styled(repeat.advice, "green"))
+    purpose = "To have agents stopped, and told what works: " if repeat.kind == "command" else ""
+    click.echo(_INDENT + styled(purpose + repeat.action, "green"))  # whole, so that it can be pasted

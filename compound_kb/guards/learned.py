@@ -16,9 +16,21 @@ def applies(guard: Guard, command: str, conversation: str, usage: Usage) -> bool
     if guard.exempts(command):
         usage.note(OVERRIDDEN, [guard.path], conversation)
         return False
+    return not why_dormant(guard, usage)
+
+
+def why_dormant(guard: Guard, usage: Usage) -> str:
+    """Empty for a guard that refuses in this clone."""
+    if not guard.fact("error"):
+        return ""
     if usage.events(guard.path, OUTLIVED):
-        return False
-    return not guard.fact("scope") or bool(usage.events(_key(guard.fact("pattern")), MET_HERE))
+        return f"its command has worked since. `kb resolve {guard.slug}` retires it"
+    if guard.fact("scope") and not usage.events(_key(guard.fact("pattern")), MET_HERE):
+        return (
+            "it has `scope: machine`, and no harvest here has seen its command fail. "
+            "Delete that line to have it refuse in every clone"
+        )
+    return ""
 
 
 def note_met_here(usage: Usage, pattern: str) -> None:

@@ -7,6 +7,12 @@ _LONGEST_LINE = 200
 _LONGEST_FINDING = 3000
 
 
+def to_agent(guard: Guard, hit: Hit) -> str:
+    place = f" ({hit.path}:{hit.line})" if hit.path and hit.line and not hit.once else ""
+    verdict = "refused this call" if guard.blocks and not hit.advisory else "warns"
+    return f"kb {verdict}{place}: " + "\n".join(worded(guard, hit))
+
+
 def worded(guard: Guard, hit: Hit) -> list[str]:
     what = shorten(hit.what, _LONGEST_LINE) if hit.line else hit.what[:_LONGEST_FINDING]
     good = guard.fact("good") if guard.fact("type") in ("forbid", "require", "command") else ""
@@ -23,6 +29,7 @@ def worded(guard: Guard, hit: Hit) -> list[str]:
         f"Why: {guard.reason}" if guard.reason else "",
         f"Fix: {cure}" if guard.cure or not hit.once else "",
         f"Lesson: {guard.lesson} (guard: {guard.path})" if guard.lesson else f"Guard: {guard.path}",
+        hit.unexcused if not hit.once else "",
         way_past if is_learned or (guard.EXEMPTS and not hit.once) else "",
     ]
     return [printable(line) for line in lines if line]

@@ -5,13 +5,14 @@ from dataclasses import asdict, dataclass
 from functools import partial
 from typing import Any
 
-from compound_kb.guards import proof, protection, reader, scripts
+from compound_kb.guards import learned, proof, protection, reader, scripts
 from compound_kb.guards.definition import BROKEN, PROVEN, UNPROVEN
 from compound_kb.guards.types.guard import Guard
 from compound_kb.guards.types.script import Script
 from compound_kb.records import header
 from compound_kb.records.record import Record
 from compound_kb.repo.repository import Repo
+from compound_kb.search.usage import Usage
 from compound_kb.writing import approval
 from compound_kb.writing.workspace import Workspace
 
@@ -28,12 +29,14 @@ class Trial:
     history: proof.Reach | None = None
     commands: proof.CommandProof | None = None
     stamp: str | None = None  # for a script that was run: what `proved` should now say
+    dormant: str = ""  # why it refuses nothing in this clone
 
     @property
     def sentences(self) -> list[str]:
         has_passed = self.status in (PROVEN, DEAD) or self.fix or self.history
         account = proof.account(self.guard, self.fix, self.tree, self.history) if has_passed else []
-        return [*filter(None, [self.problem]), *account, *([str(self.commands)] if self.commands else [])]
+        dormant = self.dormant and f"It refuses nothing in this clone: {self.dormant}."
+        return [*filter(None, [self.problem, dormant]), *account, *([str(self.commands)] if self.commands else [])]
 
     def as_json(self) -> dict[str, Any]:
         parts = {"fix": self.fix, "tree": self.tree, "history": self.history, "commands": self.commands}
@@ -51,6 +54,7 @@ def run(repo: Repo, records: Sequence[Record], fix: str, trusting: bool) -> list
     trees, histories = proof.on_tree(repo, sound), proof.on_history(repo, sound)
     for trial in trials:
         trial.tree, trial.history = trees.get(trial.guard.path), histories.get(trial.guard.path)
+        trial.dormant = learned.why_dormant(trial.guard, Usage(repo))
     return trials
 
 

@@ -78,7 +78,7 @@ def verdict(event: Event, guards: list[Guard]) -> Answer:
     ]
     refusals: list[str] = []
     for guard, hits in fired:
-        from compound_kb.guards.refusal import worded
+        from compound_kb.guards.refusal import to_agent
 
         caught = [hit for hit in hits if not hit.once][:1]
         if caught and guard.blocks and not caught[0].advisory:
@@ -86,9 +86,6 @@ def verdict(event: Event, guards: list[Guard]) -> Answer:
             if guard.EXEMPTS:
                 usage.note(REFUSED, [guard.path], f"{caught[0].mark} {event.conversation}")
         for hit in caught + [hit for hit in hits if hit.once and usage.note(MENTIONED, [guard.path], event.listener)]:
-            blocks = guard.blocks and not hit.advisory
-            place = f" ({hit.path}:{hit.line})" if hit.line and not hit.once else ""
-            said = f"kb {'refused this call' if blocks else 'warns'}{place}: " + "\n".join(worded(guard, hit))
-            (refusals if blocks else warnings).append(said)
+            (refusals if guard.blocks and not hit.advisory else warnings).append(to_agent(guard, hit))
     told = "\n\n".join([*refusals, *warnings])[:_BUDGET]
     return Answer(refusal=told) if refusals else Answer(told)

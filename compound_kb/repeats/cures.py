@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Callable, Sequence
+from typing import NamedTuple
 
 from compound_kb import shell
 from compound_kb.repeats import forms
@@ -19,20 +20,42 @@ _EVASION = re.compile(
 )
 
 
+class Cure(NamedTuple):
+    call: str = ""
+    replaced: str = ""  # the call whose place it took
+
+
 def evades_a_safeguard(command: str) -> bool:
     return bool(_EVASION.search(command))
 
 
-def cure_for(history: Sequence[Outcome], failures: list[int], offending: Callable[[str], str]) -> str:
+def cure_for(history: Sequence[Outcome], failures: list[int], offending: Callable[[str], str]) -> Cure:
     """The call that most often took the place of the one that `offending` finds; of those, the most like it."""
     fits = dict(filter(None, (_replacement(history, position, offending) for position in failures[-_LATEST:])))
-    votes = Counter(map(_gist, fits))
-    return max(fits, key=lambda call: (votes[_gist(call)], fits[call]), default="")
+    latest = {cure.call: cure for cure in fits}
+    votes = Counter(map(_gist, latest))
+    return max(latest.values(), key=lambda cure: (votes[_gist(cure.call)], fits[cure]), default=Cure())
+
+
+def retry_that_worked(history: Sequence[Outcome], failures: list[int]) -> str:
+    """The latest call that failed, and at once worked with a flag, a variable or a wrapper added.
+
+    An error comes from any command, so one that is merely similar would show nothing.
+    """
+    for position in reversed(failures[-_LATEST:]):
+        failure, retry = history[position], history[min(position + 1, len(history) - 1)]
+        if retry.conversation != failure.conversation or retry.result != Result.WORKED:
+            continue
+        for call, word in () if evades_a_safeguard(retry.command) else forms.additions(failure.command, retry.command):
+            for program, typed in _calls(retry.command):
+                if program == call[0] and word in typed and len(typed) <= _LONGEST and "\n" not in typed:
+                    return typed
+    return ""
 
 
 def _replacement(
     history: Sequence[Outcome], position: int, offending: Callable[[str], str]
-) -> tuple[str, float] | None:
+) -> tuple[Cure, float] | None:
     failure = history[position]
     wrong = offending(failure.command)
     wanted, alongside = _words(wrong), set(_calls(failure.command))
@@ -52,7 +75,8 @@ def _replacement(
                 likeness = shared / len(wanted | words)
                 fits.setdefault(call, likeness + _SAME_PROGRAM * is_same_program - _LATER * distance)
     best = max(fits, key=fits.__getitem__, default="")
-    return (best, fits[best]) if best and fits[best] >= _FITS else None
+    typed = next((call for _, call in _calls(failure.command) if offending(call)), "")
+    return (Cure(best, typed), fits[best]) if best and fits[best] >= _FITS else None
 
 
 def _calls(command: str) -> list[tuple[str, str]]:

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from itertools import groupby
 from typing import NamedTuple
 
-from compound_kb.repeats import forms
+from compound_kb.repeats import cures, forms
 from compound_kb.repeats.mistakes import Mistake, by_complaint
 from compound_kb.repeats.outcomes import Outcome, Result, is_from_the_shell
 from compound_kb.transcripts.output import is_error_line
@@ -18,6 +18,7 @@ _VARIES = "…"
 class RecurringError(NamedTuple):
     complaint: str  # with a mark where it differs from one time to the next
     failures: list[Outcome]
+    cure: str = ""
 
     @property
     def conversations(self) -> int:
@@ -40,7 +41,7 @@ def find(history: Sequence[Outcome], mistakes: Sequence[Mistake]) -> Iterator[Re
         error = RecurringError(_common_to(list(latest.values())), [history[at] for at in positions])
         if len(error.symptom.split()) >= _FEWEST_WORDS:
             taken.update(map(id, error.failures))
-            yield error
+            yield error._replace(cure=cures.retry_that_worked(history, positions))
 
 
 def _is_an_obstacle(complaint: str) -> bool:

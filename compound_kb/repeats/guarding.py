@@ -8,16 +8,16 @@ from compound_kb.guards.proof import CommandProof
 from compound_kb.guards.trial import Trial
 from compound_kb.guards.types.guard import Guard
 from compound_kb.records import intake
-from compound_kb.records.candidate import Sighting, Submission
+from compound_kb.records.candidate import Candidate, Sighting, Submission
 from compound_kb.redact import redact
-from compound_kb.repeats import mistakes
+from compound_kb.repeats import differences, mistakes
 from compound_kb.repeats.history import History
 from compound_kb.repeats.mistakes import Mistake
 from compound_kb.repeats.outcomes import Outcome, Result
 from compound_kb.repo.repository import Repo
 from compound_kb.search.usage import OUTLIVED, Usage
 from compound_kb.text import counted, short_hash, shorten
-from compound_kb.writing.pointer_forms import code
+from compound_kb.writing.inbox import DROPPED, Inbox
 
 SOURCE = "kb repeats"
 _ERROR_CHARACTERS = 200
@@ -62,6 +62,21 @@ def guard_over(mistake: Mistake, guards: Sequence[Guard]) -> Guard | None:
     return None
 
 
+def id_of(mistake: Mistake) -> str:
+    """Its guard's words change as the counts grow, and it must stay one proposal."""
+    return short_hash(mistake.form.pattern)
+
+
+def was_dropped(mistake: Mistake, inbox: Inbox) -> bool:
+    """If so, no harvest will propose its guard again."""
+    proposal = Submission(Candidate("guard", _title(mistake)), [], SOURCE, id=id_of(mistake))
+    return inbox.merged(proposal).objection == DROPPED
+
+
+def _title(mistake: Mistake) -> str:
+    return f"Do not run {mistake.name}"
+
+
 def _submission_for(repo: Repo, mistake: Mistake, history: Sequence[Outcome]) -> Submission | None:
     """None where no guard can be written for it, as when its command has a secret in it."""
     form, error = mistake.form, shorten(mistake.complaint, _ERROR_CHARACTERS)
@@ -70,7 +85,7 @@ def _submission_for(repo: Repo, mistake: Mistake, history: Sequence[Outcome]) ->
         return None
     said = {
         "kind": "guard",
-        "title": f"Do not run {mistake.name}",
+        "title": _title(mistake),
         "type": "command",
         "pattern": form.pattern,
         "unless": form.unless,
@@ -79,7 +94,7 @@ def _submission_for(repo: Repo, mistake: Mistake, history: Sequence[Outcome]) ->
         "bad": form.example,
         "good": mistake.cure or f"echo {form.words[0]}",
         "text": f"It failed in {counted(mistake.conversations, 'conversation')}, with “{error}”.",
-        "fix": f"What worked instead was {code(mistake.cure)}." if mistake.cure else "",
+        "fix": differences.fix_for(mistake),
         "evidence": list(dict.fromkeys(shorten(each.command, 300) for each in reversed(mistake.failures)))[:3],
     }
     try:
@@ -92,8 +107,7 @@ def _submission_for(repo: Repo, mistake: Mistake, history: Sequence[Outcome]) ->
     candidate.verify = str(proof_of(definition.built(facts), history))
     learned.note_met_here(Usage(repo), form.pattern)
     sightings = {each.conversation: Sighting(each.day, each.conversation) for each in mistake.failures}
-    # Its words change as the counts grow, and it must stay one proposal.
-    return Submission(candidate, list(sightings.values()), SOURCE, id=short_hash(form.pattern))
+    return Submission(candidate, list(sightings.values()), SOURCE, id=id_of(mistake))
 
 
 def _follow_up(repo: Repo, guards: Sequence[Guard], history: Sequence[Outcome]) -> None:

@@ -18,7 +18,7 @@ _FEWEST_CONVERSATIONS = 3
 _FEWEST_FOR_A_WORD = 5  # any word turns up in a few orders by chance
 _LEAST_WORTH = 2.0
 _PRACTICE_BONUS = 1.5
-_USUAL = 0.3  # the share of the conversations from which a term helps to make a saying clear
+_USUAL = 0.3  # the share of the other conversations from which a term helps to make a saying clear
 _NEEDS_CONTEXT = re.compile(r"(?i)\b(?:it|this|that|these|those|them|above|below|here)\b|\d\b")
 
 
@@ -101,11 +101,11 @@ def _worth(phrase: Phrase, sayings: Sequence[Saying], in_orders: dict[str, float
 def _clearest_first(sayings: Sequence[Saying]) -> list[Saying]:
     """The clearest has the most of what the others say, and the least besides."""
     shared = _conversations_by_term(sayings)
-    conversations = len({each.turn.conversation for each in sayings})
+    others = max(len({each.turn.conversation for each in sayings}) - 1, 1)
 
     def clarity(saying: Saying) -> tuple[float, int]:
         order = saying.order
-        score = sum(shared[term] / conversations - _USUAL for term in dict.fromkeys(order.terms))
+        score = sum((shared[term] - 1) / others - _USUAL for term in dict.fromkeys(order.terms))
         if order.is_lasting:
             score += _USUAL
         if _NEEDS_CONTEXT.search(order.words):

@@ -28,6 +28,7 @@ class Mistake:
     complaint: str
     failures: list[Outcome]
     cure: str = ""
+    replaced: str = ""  # the call whose place the cure took
 
     @property
     def conversations(self) -> int:
@@ -126,10 +127,10 @@ class _Miner:
             return
         failed = sorted({*alike, *(position for position in matching if history[position].result == Result.FAILED)})
         cure = cures.cure_for(history, alike, lambda command: offending_call(form, command))
-        if not cure and len(worked) > len(failed):
+        if not cure.call and len(worked) > len(failed):
             return  # it has mostly worked, and a refusal could name nothing better
         self._explained.update(failed)
-        self.found.append(Mistake(form, complaint, [history[position] for position in failed], cure))
+        self.found.append(Mistake(form, complaint, [history[position] for position in failed], *cure))
 
     def _matching(self, form: Form) -> Iterator[int]:
         """The latest first, since one late success ends the search."""

@@ -26,11 +26,13 @@ class Repeat:
     action: str = ""  # the one command that acts on it
     id: str = field(default="")
     taught_by: str = ""  # FILE:LINE of an instruction that recommends the failing command
+    advice: str = ""  # what to do to the action before running it
 
     def __post_init__(self) -> None:
         self.id = self.id or short_hash(f"{self.kind} {self.summary}")
 
     def as_json(self) -> dict[str, Any]:
         known = {name: getattr(self, name) for name in ("id", "kind", "summary", "conversations")}
-        optional = {name: getattr(self, name) or None for name in ("cure", "covered_by", "action", "taught_by")}
+        may_lack = ("cure", "covered_by", "action", "advice", "taught_by")
+        optional = {name: getattr(self, name) or None for name in may_lack}
         return known | {"evidence": self.evidence[:MAX_EVIDENCE]} | optional

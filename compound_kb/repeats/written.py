@@ -5,7 +5,8 @@ from functools import cached_property
 
 from compound_kb.ladder.observation import Observation
 from compound_kb.ladder.track import added_in
-from compound_kb.records import lineage
+from compound_kb.records import imports, lineage, loaded, memory
+from compound_kb.records.document import Document
 from compound_kb.records.record import Facets, Record
 from compound_kb.repeats import orders, phrases
 from compound_kb.repeats.orders import Order
@@ -16,9 +17,11 @@ from compound_kb.search.stance import Stance
 from compound_kb.search.terms import terms
 from compound_kb.search.usage import SAID_AGAIN
 from compound_kb.search.views import WorkingView
+from compound_kb.tables.clients import CLIENTS
 from compound_kb.tables.kinds import INSTRUCTIONS
 from compound_kb.transcripts import prose
 from compound_kb.transcripts.events import Transcript
+from compound_kb.writing.plan import shown
 from compound_kb.writing.writers import failures
 
 _CLOSER_LOOK = 3
@@ -45,9 +48,19 @@ class WrittenInstructions:
             shared = said.intersection(other.words.title)
             is_close = other.score >= _LEAST_COSINE and self._corpus.coverage(words.title, shared) >= _LEAST_COVERAGE
             is_enough = len(shared) > 1 or order.terms[0] in ("use", orders.NOT)
-            if is_close and is_enough and _instructs(line) and _agree(stance, Stance.of(line)):
+            is_its_point = order.is_lasting or _has_the_point_of(line, said)
+            if is_close and is_enough and is_its_point and _instructs(line) and _agree(stance, Stance.of(line)):
                 return other.record
         return None
+
+    def personal_file_with(self, order: Order) -> str:
+        """The user's own memory file that holds most of the order. Its line is not named, since a report is shared."""
+        said, stance = set(terms(order.words)), Stance.of(order.words)
+        for line in self._preferences:
+            shared = said.intersection(terms(line.title))
+            if shared and len(shared) >= _LEAST_COVERAGE * len(said) and _agree(stance, Stance.of(line.title)):
+                return line.file
+        return ""
 
     def said_again_in(self, transcript: Transcript) -> set[Observation]:
         """Dates cannot order one day, so only what was said on a later day than the line's counts."""
@@ -75,6 +88,12 @@ class WrittenInstructions:
         return self._days[record.path]
 
     @cached_property
+    def _preferences(self) -> list[Record]:
+        files = dict.fromkeys(file for client in CLIENTS for file in loaded.personal(client))
+        lines = (line for file in files for line, _ in memory.read(shown(file), "", Document(imports.text_of(file))))
+        return [line for line in lines if line.live and _instructs(line.title)]
+
+    @cached_property
     def _view(self) -> WorkingView:
         return WorkingView(self._repo)
 
@@ -83,6 +102,13 @@ def _agree(order: Stance, line: Stance) -> bool:
     """Stricter than the gate, which can ask when it is in doubt."""
     only_opposed = set(line.opposed) - set(line.favoured)
     return not order.contradictions(line) and only_opposed.isdisjoint(order.favoured)
+
+
+def _has_the_point_of(line: str, said: set[str]) -> bool:
+    """Half of one of its clauses. To ask for a thing is not to repeat a line on when or how it is done."""
+    sentences = list(prose.sentences(line))
+    clauses = [*sentences, *(order.words for sentence in sentences for order in orders.orders_in(sentence))]
+    return any(each and 2 * len(each & said) >= len(each) for each in (set(terms(text)) for text in clauses))
 
 
 def _instructs(line: str) -> bool:

@@ -177,3 +177,32 @@ def test_what_is_no_recurrence(repo, line, text, when):
     say(repo, text)
     repo.kb("harvest")
     assert "recurred" not in repo.kb("status").stdout
+
+
+def test_requests_do_not_pass_for_a_rule_that_one_of_them_gave(repo):
+    remember(repo, "Update the changelog at release time, not in feature PRs.", **LAST_MONTH)
+    asked = ["can you update the changelog?", "update the changelog for the new parser"]
+    say(repo, "please update the changelog at release time", *asked)
+
+    (entry,) = listed(repo)
+
+    assert (entry["summary"], entry["evidence"][0], entry["covered_by"]) == ("update the changelog", asked[0], None)
+
+
+def test_the_list_goes_by_count_and_a_task_is_not_offered_as_a_finished_rule(bare):
+    say(bare, *["never edit old migrations"] * 3, *["make a new branch"] * 4)
+
+    task, rule = listed(bare)
+
+    assert (task["conversations"], rule["conversations"]) == (4, 3) and rule["advice"] is None
+    assert f"{task['advice']}\n       {task['action']}" in bare.kb("repeats").stdout and "reword" in task["advice"]
+
+
+def test_a_personal_preference_is_not_suggested_as_a_convention(repo):
+    say(repo, *["can you give me a short PR description"] * 4, *PNPM)
+    repo.kb("add", "personal", "Keep PR descriptions short, with no hard line breaks.")
+
+    saved, other = listed(repo)
+
+    assert (saved["covered_by"], saved["action"]) == ("~/.claude/CLAUDE.md", None)
+    assert other["covered_by"] is None and repo.kb("report", "--json")

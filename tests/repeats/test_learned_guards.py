@@ -5,6 +5,7 @@ import os
 import re
 import shlex
 import shutil
+import textwrap
 from unittest import mock
 
 import pytest
@@ -188,3 +189,77 @@ def test_a_guard_takes_the_examples_that_it_gets_right(guarded):
 def test_the_line_that_teaches_a_failing_command_is_named(met_twice):
     met_twice.write("CLAUDE.md", "- Never run `deployctl list --wide`.\n\n```sh\ndeployctl list --wide\n```\n")
     assert [each["taught_by"] for each in listed(met_twice)] == ["CLAUDE.md:4"]
+
+
+def test_a_mistake_whose_guard_was_dropped_is_no_longer_listed(met_twice):
+    converse(met_twice, "three", WRONG_FLAG)
+    met_twice.kb("inbox", "drop", proposed(met_twice)[0]["id"])
+
+    assert met_twice.json("repeats")["repeats"] == []
+
+
+def test_the_list_goes_by_count_and_advice_stands_under_what_needs_it(guarded):
+    missing = bash("fd main", "zsh: command not found: fd", True)
+    converse(guarded, "three", WRONG_FLAG, missing)
+    converse(guarded, "four", missing)
+    told = guarded.kb("repeats").stdout
+    assert told.index("3×  `deployctl") < told.index("2×  `fd`") < told.index("kb harvest")
+
+    for session in ("five", "six"):
+        converse(guarded, session, missing)
+
+    told = guarded.kb("repeats").stdout
+    assert told.index("4×  `fd`") < told.index("kb harvest") < told.index("3×  `deployctl")
+    assert told.count("kb harvest") == 1
+
+
+@pytest.mark.parametrize(
+    ("failed", "error", "worked", "fix"),
+    [
+        (
+            "grep -rn parseCart --include=*.rs .",
+            "zsh: no matches found: --include=*.rs",
+            "grep -rn parseCart --include='*.rs' .",
+            "Quote the word, or the shell takes it for a glob: `grep --include='*.rs'`.",
+        ),
+        ("grep -rnP a+ src", "grep: invalid option -- P", "grep -rnE a+ src", "Use `-E` in place of `-P`: `grep -E`."),
+        ("ship list web --wide", "error: unknown flag: --wide", "ship list web", "Leave out `--wide`."),
+        ("tox -e py", "KeyError: 'STAGE' is not set", "STAGE=dev tox -e py", "Put `STAGE=dev` before it: `STAGE=dev"),
+        ("ship up web", "error: no region given", "ship up web --region eu", "Add `--region`: `ship up --region eu`."),
+        ("grep -oP a.b f", "grep: invalid option -- P", "grep -o a.c f", "What worked instead was `grep -o a.c f`."),
+    ],
+    ids=["quoted", "swapped", "left out", "variable", "added", "more than one change"],
+)
+def test_the_fix_names_a_plain_difference(repo, failed, error, worked, fix):
+    repo.kb("init", "--yes", "--no-hooks")
+    for session in ("one", "two"):
+        converse(repo, session, bash(failed, error, True), bash(worked, "done"))
+    repo.kb("harvest", "--yes")
+
+    assert f"Fix: {fix}" in refusal(repo, failed)
+
+
+def test_a_refusal_quotes_the_call_as_it_was_typed(guarded):
+    call = "deployctl list 'a b' --wide 2>/dev/null"
+    assert f"Found: {call}\n" in refusal(guarded, f"cd ops && {call} | head")
+
+
+@pytest.mark.parametrize(
+    ("comment", "why"),
+    [("kb-allow: x", "not in words"), ("kb-allow it is new", "needs a colon"), ("kb-allow other: new", "for `other`")],
+)
+def test_an_exception_that_does_not_count_is_told_why(guarded, comment, why):
+    assert why in refusal(guarded, f"{WRONG_FLAG.text}  # {comment}")
+    assert "Your `kb-allow`" not in refusal(guarded, WRONG_FLAG.text)
+
+
+def test_prove_shows_the_refusal_and_says_where_the_guard_is_dormant(guarded):
+    shown = guarded.kb("prove", GUARD).stdout
+    assert textwrap.indent(refusal(guarded, WRONG_FLAG.text), "    ") in shown and "dormant" not in shown
+    assert "kb refused" not in guarded.kb("prove").stdout
+
+    shutil.rmtree(guarded.root / ".git/kb")
+
+    assert "proven, but dormant here" in guarded.kb("prove").stdout
+    (proof,) = guarded.json("prove")["proofs"]
+    assert proof["status"] == "proven" and "`scope: machine`" in proof["message"]

@@ -1,5 +1,7 @@
 """`kb repeats`: which commands count as mistakes, their cures, the errors, and the record that outlives transcripts."""
 
+import shlex
+
 import pytest
 from conversations import bash, claude_path, codex, codex_path, user
 from repeating import NO_FLAG, SHOW, WRONG_FLAG, converse, listed
@@ -152,3 +154,26 @@ def test_a_form_that_mostly_worked_is_a_mistake_only_with_a_cure(repo):
 
     converse(repo, "mended", WRONG_FLAG, SHOW)
     assert [each["cure"] for each in listed(repo)] == ["deployctl list --format=long"]
+
+
+def test_an_error_that_a_retry_ended_has_a_step_that_runs_as_printed(repo):
+    error = "OSError: the font cache is not writable"
+    converse(repo, "one", bash("make book", error, True))
+    converse(repo, "two", bash("sphinx-build docs", error, True))
+    converse(repo, "three", bash("make all", error, True), bash("FONTS=/tmp make all 2>&1 | tail", "done"))
+
+    repo.run("sh", "-c", listed(repo, "error")[0]["action"])
+
+    assert "`FONTS=/tmp make all`" in repo.read(listed(repo, "error")[0]["covered_by"])
+
+
+def test_an_error_with_no_known_fix_says_what_to_add(repo):
+    for day in ("1", "2", "3"):
+        converse(repo, day, bash("make book", "OSError: the font cache is not writable", True))
+    (error,) = listed(repo, "error")
+
+    told = repo.kb(*shlex.split(error["action"])[1:], code=2).stderr
+    assert "--fix" in error["advice"] and repo.status() == ""
+    repo.run("sh", "-c", told.splitlines()[-1].replace("CAUSE", "'Root made it.'").replace("FIX", "'Own the folder.'"))
+
+    assert "Own the folder." in repo.read(listed(repo, "error")[0]["covered_by"])

@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
+import re
 from functools import cached_property
 
 from compound_kb.guards.subjects import Call
-from compound_kb.guards.types.guard import Guard, Hit
+from compound_kb.guards.types.guard import EXEMPTION, Guard, Hit
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -14,6 +15,7 @@ if TYPE_CHECKING:
     from compound_kb.shell.views import View
 
 _OPERATORS = ("\\|", "[|]", "&&", ";")
+_LONGEST_CALL = 500
 
 
 class Command(Guard):
@@ -25,24 +27,37 @@ class Command(Guard):
             yield "scope", "The only `scope` is `machine`, and it needs the `error` that such a machine gives."
 
     def fires_on(self, example: str) -> bool:
-        return bool(self.on_call(Call("Bash", example)))
+        return bool(self._refused(Call("Bash", example)))
+
+    def on_example(self, example: str) -> list[Hit]:
+        return self.on_call(Call("Bash", example))
 
     def on_call(self, call: Call) -> list[Hit]:
+        if not (words := self._refused(call)):
+            return []
+        hit = Hit("", 0, _as_written(words, call.command))
+        if self.fact("error"):
+            hit.unexcused = self.objection_to(call.command)
+        elif re.search(rf"#\s*{EXEMPTION}", call.command):
+            hit.unexcused = f"`{EXEMPTION}` makes no exception to this guard."
+        return [hit]
+
+    def _refused(self, call: Call) -> list[str]:
         if not call.command:
             return []
         found = self._found(call, with_data=False)
         if not found and (in_data := self._found(call, with_data=True)) and self._is_about_data:
             found = in_data
-        return [Hit("", 0, found)] if found else []
+        return found
 
-    def _found(self, call: Call, with_data: bool) -> str:
-        """The call that it refuses, as that was written."""
+    def _found(self, call: Call, with_data: bool) -> list[str]:
+        """The words of the call that it refuses, or the whole line as one."""
         programs = call.views
         if self.fact("branches"):
             programs = [each for each, branch in zip(programs, call.branches, strict=True) if self.applies_on(branch)]
         for views in programs:
             if any(self._refuses(view, with_data) and self._sees(view) for view in views):
-                return views[0].with_data[0]
+                return [*views[0].program.lead, *views[0].program.words]
         # Otherwise `git push.*--force` would find its end in the next command.
         if programs and any(operator in self.fact("pattern") for operator in _OPERATORS):
             from compound_kb.shell.spelling import outline
@@ -51,8 +66,8 @@ class Command(Guard):
             spellings = [view.with_data if with_data else view.spellings for view in written]
             whole = outline([view.program for view in written], spellings)
             if self.matches(whole) and not self.excuses(whole):
-                return whole
-        return ""
+                return [call.command]
+        return []
 
     def _refuses(self, view: View, with_data: bool) -> bool:
         if not any(map(self.matches, view.with_data if with_data else view.spellings)):
@@ -79,3 +94,13 @@ class Command(Guard):
     def _is_about_data(self) -> bool:
         """Whether a bad example has its mistake in what is otherwise data, such as the script of `sed`."""
         return not all(self._found(Call("Bash", each), with_data=False) for each in self.facts.get("bad", ()))
+
+
+def _as_written(words: list[str], command: str) -> str:
+    """From the command itself, since its words alone do not tell `2>x` from `2 > x`."""
+    from compound_kb.text import shorten
+
+    typed = [getattr(word, "typed", word) for word in words]
+    whole = " ".join(typed)
+    written = len(whole) <= _LONGEST_CALL and re.search(r"\s*".join(map(re.escape, typed)), command)
+    return shorten(written[0] if written else whole, _LONGEST_CALL)

@@ -34,6 +34,7 @@ class Hit:
         self.path, self.line, self.what = path, line, what
         self.once = once  # said one time in a conversation, and no catch: nothing has gone wrong yet
         self.advisory = advisory  # it never blocks
+        self.unexcused = ""  # why the exemption that came with it does not count
 
     @property
     def mark(self) -> str:
@@ -107,6 +108,17 @@ class Guard:
         said = EXEMPTION in line and re.search(rf"{EXEMPTION}(?: +([\w.-]+))? *:[\W_]*(?:\w )?[^\W_]{{2}}", line)
         return bool(said and said[1] in (None, self.slug))
 
+    def objection_to(self, line: str) -> str:
+        """Why the `kb-allow` in this line exempts nothing. Empty if it does, or if there is none."""
+        if EXEMPTION not in line or self.exempts(line):
+            return ""
+        said = re.search(rf"{EXEMPTION}(?: +([\w.-]+))? *:", line)
+        if not said:
+            return f"Your `{EXEMPTION}` needs a colon, and then a reason."
+        if said[1] not in (None, self.slug):
+            return f"Your `{EXEMPTION}` is for `{said[1]}`, and this guard is `{self.slug}`."
+        return f"Your `{EXEMPTION}` does not count, because its reason is not in words."
+
     def faults(self) -> Iterator[tuple[str, str]]:
         """What only this type can get wrong: the key, and the complaint."""
         return iter(())
@@ -119,6 +131,10 @@ class Guard:
     def fires_on(self, example: str) -> bool | None:
         """None if reading alone cannot tell."""
         return None
+
+    def on_example(self, example: str) -> list[Hit]:
+        """None are found where reading alone cannot tell."""
+        return []
 
     def on_change(self, change: Change) -> list[Hit]:
         return []

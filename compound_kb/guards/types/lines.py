@@ -27,21 +27,29 @@ class LineGuard(Guard):
         return [Hit(file.path, index + 1, file.lines[index].strip()) for index in indexes]
 
     def fires_on(self, example: str) -> bool:
+        return bool(self.on_example(example))
+
+    def on_example(self, example: str) -> list[Hit]:
         """Read as a file would be, or a pattern for CRLF would be proven and never fire."""
         text = as_text(f"{example}\n".encode(errors="replace")).removesuffix("\n")
-        return bool(self.offending(File("", text)))
+        file = File("", text)
+        return self.hits(file, self.offending(file))
 
     def on_change(self, change: Change) -> list[Hit]:
         suspects = (file for file in change.files if file.text and patterns.may_match(self.clues, file.folded))
-        return [hit for file in suspects if self.reads(file.path) for hit in self.hits(file, self._added(file))]
+        return [hit for file in suspects if self.reads(file.path) for hit in self._new_hits(file)]
 
     def on_call(self, call: Call) -> list[Hit]:
         return self.on_change(call.change)
 
+    def _new_hits(self, file: File) -> list[Hit]:
+        hits = self.hits(file, self._added(file))
+        for hit in hits:
+            hit.unexcused = next(filter(None, map(self.objection_to, _remarks_on(file.lines, hit.line - 1))), "")
+        return hits
+
     def _is_exempt(self, lines: list[str], index: int) -> bool:
-        above = lines[index - 1] if index else ""
-        is_comment = not any(letter.isalnum() for letter in above.partition(EXEMPTION)[0])
-        return self.exempts(lines[index]) or (is_comment and self.exempts(above))
+        return any(map(self.exempts, _remarks_on(lines, index)))
 
     def _added(self, file: File) -> list[int]:
         """A line that a parent has is old, even if it was moved or indented. Of equal lines, the context tells."""
@@ -62,6 +70,13 @@ class LineGuard(Guard):
                         unpaired.append(index)
                 new, old = unpaired, [index for twins in waiting.values() for index in twins]
         return new
+
+
+def _remarks_on(lines: list[str], index: int) -> list[str]:
+    """Where its exemption may stand: in the line itself, or alone on the line above."""
+    above = lines[index - 1] if index else ""
+    is_comment = not any(letter.isalnum() for letter in above.partition(EXEMPTION)[0])
+    return [lines[index], above] if is_comment else [lines[index]]
 
 
 def _passage(file: File, first: int, last: int) -> str:

@@ -28,9 +28,12 @@ class Scene(Guard):
             yield "type", "A scene needs `tools` or `steps`, or it asks nothing. Add one."
 
     def fires_on(self, example: str) -> bool:
+        return bool(self.on_example(example))
+
+    def on_example(self, example: str) -> list[Hit]:
         tool, _, path = example.strip().partition(" ")
         call = Call(tool, paths=[path.strip()]) if path else Call(tool, scene=self.fact("scene"))
-        return any(not (hit.once and self.fact("tools")) for hit in self.on_call(call))
+        return [hit for hit in self.on_call(call) if not (hit.once and self.fact("tools"))]
 
     def on_call(self, call: Call) -> list[Hit]:
         named = bool(call.scene) and call.scene.casefold() in (self.fact("scene").casefold(), self.slug)

@@ -10,8 +10,11 @@ class Together(Guard):
     EXEMPTS = True
 
     def fires_on(self, example: str) -> bool:
+        return bool(self.on_example(example))
+
+    def on_example(self, example: str) -> list[Hit]:
         named = example.split("\n") if "\n" in example.strip() else example.replace(",", " ").split()
-        return bool(self.on_change(Change([], [path.strip() for path in named if path.strip()])))
+        return self.on_change(Change([], [path.strip() for path in named if path.strip()]))
 
     def on_change(self, change: Change) -> list[Hit]:
         # Each side of a merge was judged when it was committed.
@@ -19,7 +22,12 @@ class Together(Guard):
             return []
         exempt = {file.path for file in change.files if self.covers(file.path) and self._gains_exemption(file)}
         alone = [path for path in change.paths if self.covers(path) and path not in exempt]
-        return [Hit(path, 1, f"{path} changes, and nothing in {self._others} does") for path in alone[:1]]
+        if not alone:
+            return []
+        hit = Hit(alone[0], 1, f"{alone[0]} changes, and nothing in {self._others} does")
+        tried = (line for file in change.files if file.path == hit.path for line in _new_exemptions(file))
+        hit.unexcused = next(map(self.objection_to, tried), "")
+        return [hit]
 
     def on_call(self, call: Call) -> list[Hit]:
         """One call cannot make both changes, so the agent is only reminded."""
@@ -33,5 +41,9 @@ class Together(Guard):
         return " or ".join(self.facts["requires"])
 
     def _gains_exemption(self, file: File) -> bool:
-        stated = set(filter(self.exempts, file.lines)) if EXEMPTION in file.text else set()
-        return bool(stated and stated.difference(*(earlier.lines for earlier in file.earlier)))
+        return any(map(self.exempts, _new_exemptions(file)))
+
+
+def _new_exemptions(file: File) -> list[str]:
+    stated = [line for line in file.lines if EXEMPTION in line] if EXEMPTION in file.text else []
+    return [line for line in stated if not any(line in earlier.lines for earlier in file.earlier)]
