@@ -6,6 +6,7 @@ from collections import Counter
 from pathlib import Path
 from typing import Any
 
+from compound_kb import clock
 from compound_kb.harvest import ledger, selection, sources
 from compound_kb.harvest.ledger import Ledger
 from compound_kb.install import agent_setup, git_hook
@@ -15,7 +16,7 @@ from compound_kb.records import memory
 from compound_kb.repeats.next_step import next_step
 from compound_kb.repo import log, nested
 from compound_kb.repo.repository import Repo
-from compound_kb.search import dismissing
+from compound_kb.search import deliveries, dismissing
 from compound_kb.search.usage import Usage
 from compound_kb.search.views import WorkingView
 from compound_kb.shared_stores import updating
@@ -26,6 +27,7 @@ from compound_kb.writing.apply import was_interrupted
 from compound_kb.writing.inbox import Inbox
 
 _FAULTS_SHOWN_FOR = 3 * 24 * 3600  # seconds
+GIVEN_WITHIN_DAYS = 14
 
 
 def survey(repo: Repo) -> dict[str, Any]:
@@ -81,9 +83,15 @@ def survey(repo: Repo) -> dict[str, Any]:
         },
         "tiers": dict(Counter(usage.tier(r.path, r.date) for r in records if r.live and r.kind in RECALLED_KINDS)),
         "given": dismissing.given_lately(view),
+        "times_given": _times_given(usage),
         "inbox": len(Inbox(repo).waiting()),
         "unharvested": len(selection.select(repo, sources.Models(repo)).paths),
         "holds": [{"path": hold["path"], "message": holds.worded(hold)} for hold in holds.active(view.index)],
         "due": [each._asdict() for each in due(repo, view.catalog, next_step)],
         "warnings": warnings,
     }
+
+
+def _times_given(usage: Usage) -> dict[str, int]:
+    lately = (each for each in deliveries.latest(usage) if clock.days_since(each["time"]) <= GIVEN_WITHIN_DAYS)
+    return dict(Counter(each["path"] for each in lately))

@@ -97,12 +97,23 @@ def command(
             proposals.show(proposal, proposal.submission.id)
     elif chosen:
         proposals.report(outcome)
+        if verb == "accept" and not ids:
+            _explain_personal(outcome)
     else:
         output.say("The inbox is empty.")
     proposals.propose_promotions(repo, outcome)
     if verb == "list" and not ids and not everything and (elsewhere := inbox.count() - len(chosen)) > 0:
         output.note(f"{elsewhere} more on other branches: kb inbox --all")
     return int(verb == "accept" and not dry_run and any(each.waits for each in outcome.proposals))
+
+
+def _explain_personal(outcome: Outcome) -> None:
+    for each in outcome.proposals:
+        if each.personal and each.writes and not each.written:
+            output.say(
+                "--all leaves a personal preference waiting, since it is written outside the repository, "
+                f"to {each.path}. To accept it: kb inbox accept {each.submission.id}"
+            )
 
 
 def _propose(repo: Repo, content: bytes, name: str, as_json: bool) -> int:

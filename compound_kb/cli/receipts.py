@@ -7,12 +7,13 @@ import click
 from compound_kb.cli import output
 from compound_kb.cli.output import styled
 from compound_kb.guards import catches
+from compound_kb.ladder import wording
 from compound_kb.ladder.receipts import receipts
 from compound_kb.repo.repository import Repo
 from compound_kb.search.views import WorkingView
 from compound_kb.text import counted, shorten
 
-_COLORS = {"recurring": "red", "holding": "green"}
+_COLORS = {"recurring": "red", "stopped": "green"}
 _UNTRIED_SHOWN = 5
 
 
@@ -40,32 +41,29 @@ def command(everything: bool, as_json: bool) -> None:
             _show(receipt)
     if hidden:
         output.say(f"{counted(len(hidden), 'lesson')} with no evidence yet: kb receipts --all")
-    if any(each["exposures"] for each in found):
-        output.say("An exposure is a commit or a conversation in which the mistake could have happened.")
-    if any(any(each["local"].values()) for each in found):
-        output.say("Local counts were seen by this clone alone. The rest come from git.")
+    for sentence in wording.glossary(found):
+        output.say(sentence)
     if not found:
         output.say("No lessons yet. `kb harvest` or `kb add` writes the first.")
 
 
 def _steps(receipt: dict[str, Any]) -> list[dict[str, Any]]:
-    """A guard with no lesson was not promoted from anything."""
-    return [step for step in receipt["promotions"] if step["level"] != "guard" or step["path"] != receipt["path"]]
+    return [step for step in receipt["promotions"] if not wording.is_lone_guard(receipt, step)]
 
 
 def _show(receipt: dict[str, Any]) -> None:
-    def tally(key: str, words: str) -> str:
-        local = receipt["local"][key]
-        return words + (" (local)" if local == receipt[key] else f" ({local} local)") if local else words
-
-    counts = [tally(f"{noun}s", counted(receipt[f"{noun}s"], noun)) for noun in ("exposure", "recurrence")]
+    recurrences = wording.tally(receipt, "recurrences", counted(receipt["recurrences"], "recurrence"))
+    if not _steps(receipt):
+        recurrences = ", ".join(filter(None, [recurrences, wording.since_promotion(receipt)]))
+    counts = [wording.exposures(receipt), recurrences]
     if receipt["level"] == "guard":
-        counts.append(tally("caught", f"{receipt['caught']} caught"))
-    verdict = styled(receipt["verdict"], _COLORS.get(receipt["verdict"]), bold=True)
+        counts.append(wording.catches(receipt))
+    outcome = wording.outcome(receipt)
+    verdict = styled(outcome, _COLORS.get(outcome), bold=True)
     click.echo(f"{verdict}  {styled(shorten(receipt['title'], 90), bold=True)}\n    {styled(receipt['path'], 'cyan')}")
-    output.say(f"    {receipt['level']}; stored {receipt['since'] or 'not yet committed'}; {', '.join(counts)}")
+    stored = receipt["since"] or "not yet committed"
+    output.say(f"    {wording.rung(receipt['level'])}; stored {stored}; {'; '.join(counts)}")
     for step in _steps(receipt):
         before, after = step["recurrences_before"], step["recurrences_after"]
-        untested = ", untested" if receipt["verdict"] == "no evidence yet" and step is receipt["promotions"][-1] else ""
-        output.say(f"    {step['level']} since {step['date'] or 'today'}: {before} before, {after} after{untested}")
+        output.say(f"    {wording.rung(step['level'])} since {step['date'] or 'today'}: {before} before, {after} after")
     click.echo()

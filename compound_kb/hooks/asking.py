@@ -51,7 +51,7 @@ def request(event: Event) -> str:
 
 
 def _on_prompt(event: Event) -> str:
-    if _corrects(event.prompt):
+    if _corrects(event):
         Usage(event.location).note(CORRECTED, [""], event.conversation)
     said = event.prompt[-_PROMPT_CHARACTERS:].lower()
     # Compiling the pattern takes longer than this look.
@@ -59,16 +59,15 @@ def _on_prompt(event: Event) -> str:
     return _once(event) if hinted and re.search(_ASKS_FOR_COMMIT, said) else ""
 
 
-def _corrects(prompt: str) -> bool:
+def _corrects(event: Event) -> bool:
     from compound_kb.harvest.offline.signs import sounds_like_correction
 
-    if not sounds_like_correction(prompt):
+    if not sounds_like_correction(event.prompt):
         return False
 
-    from compound_kb.transcripts.speech import typed_words  # slow to load, and most prompts stop above
+    from compound_kb.hooks import corrections  # slow to load, and most prompts stop above
 
-    # An agent's own plan comes back as a prompt, full of "do not" and "always".
-    return sounds_like_correction(typed_words(prompt))
+    return corrections.reaches_past_the_task(event)
 
 
 def _once(event: Event) -> str:

@@ -11,6 +11,7 @@ from compound_kb.search.usage import DISMISSED, MENTIONED, READ, TOLD, Usage
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Sequence
+    from typing import Any
 
 BUDGET = 2000  # characters in one answer
 MAX_PER_CONVERSATION = 15
@@ -84,6 +85,7 @@ def tell(event: Event, index: Index, occasion: str, text: str = "", paths: Seque
     # Whoever has just dismissed a lesson does not want it again with the next file.
     misfits = usage.noted(DISMISSED, event.listener) if fresh else []
     fresh = [record for record in fresh if record["path"] not in misfits or record["why"] == "error"]
+    fresh = [record for record in fresh if not _rests(usage, record, event)]
     room = MAX_PER_CONVERSATION - len(known)
     fresh = [record for place, record in enumerate(fresh) if place < room or record["why"] == "error"]
     opening = f"{advice.OPENING} that {occasion}. {_HOW_TO_USE}\n"
@@ -96,3 +98,12 @@ def tell(event: Event, index: Index, occasion: str, text: str = "", paths: Seque
         return ""
     deliveries.note(usage, fresh, event.listener, text)
     return opening + advice.worded(fresh)
+
+
+def _rests(usage: Usage, record: dict[str, Any], event: Event) -> bool:
+    if list(record["clues"]) != ["path"]:
+        return False
+
+    from compound_kb.hooks import resting
+
+    return resting.rests(usage, record, event.conversation)

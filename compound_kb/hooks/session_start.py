@@ -2,7 +2,7 @@
 
 from compound_kb.clients.event import Event
 from compound_kb.hooks.delivery import tell, tell_of_holds
-from compound_kb.ladder.due import due
+from compound_kb.ladder.due import Due, due
 from compound_kb.repeats.next_step import next_step
 from compound_kb.repo import changes
 from compound_kb.repo.repository import Repo
@@ -34,15 +34,23 @@ def briefing(event: Event) -> str:
 
 def _due(view: WorkingView) -> str:
     # A lapsed hold binds nobody, and an agent that read its words might still obey them.
-    items = [each for each in due(view.repo, view.catalog, next_step) if each.kind != "hold"]
-    # One that has changed, as by another recurrence, is news again.
-    keyed = {f"due {each.path} {short_hash(each.message)}": each for each in items}
+    # Nor can an agent take a step in the user's editor.
+    items = [each for each in due(view.repo, view.catalog, next_step) if each.kind != "hold" and not each.needs_editor]
+    # A lesson is news once on each rung, however often it recurs there.
+    keyed = {f"due {each.path} {each.rung or short_hash(each.message)}": each for each in items}
     news = [keyed[key] for key in Usage(view.repo).news(MENTIONED, list(keyed))[:_MAX_DUE]]
     if not news:
         return ""
-    lines = [f"- {each.message} `{each.command}`" for each in news]
+    lines = [f"- {each.message} {_for_an_agent(each)}" for each in news]
     if len(items) > len(news):
         lines.append(f"- {len(items) - len(news)} more: `kb status`")
     return printable(
         "\n".join(["kb: these wait for the user. Mention them when it fits; do not decide alone.", *lines])
     )
+
+
+def _for_an_agent(item: Due) -> str:
+    """It has no terminal in which to confirm a promotion."""
+    if not item.decline:
+        return f"`{item.command}`"
+    return f"If they agree: `{item.command} --yes`. If they decline: `{item.decline}`"

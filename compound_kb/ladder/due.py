@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple
 
 from compound_kb import clock
+from compound_kb.ladder import wording
 from compound_kb.ladder.track import Track, Tracks
 from compound_kb.open_items import holds
 from compound_kb.records.catalog import Catalog
@@ -21,11 +22,15 @@ class Due(NamedTuple):
     path: str
     message: str
     command: str  # complete; in a terminal it asks for whatever else it needs
+    rung: str = ""  # that a promotion's lesson is on now
+    decline: str = ""  # the command that keeps it there
+    needs_editor: bool = False
 
 
 class Step(NamedTuple):
     command: str
     remark: str = ""
+    needs_editor: bool = False
 
 
 # Whether a guard can be drafted is known only above this package.
@@ -44,10 +49,14 @@ def _promotions(repo: Repo, catalog: Catalog, among: Iterable[Track], next_step:
         if all(each.conversation in declined.get(track.error_class, ()) for each in track.unanswered):
             continue
         lesson, step = track.lesson, next_step(track, catalog)
+        if not step.command:
+            continue
         times = f"{len(track.unanswered)} times" if track.unanswered[1:] else "once"
-        despite = f" despite its {track.level.replace('boot', 'boot line')}" if track.latest else ""
+        despite = f" despite its {wording.rung(track.level)}" if track.latest else ""
         message = f"“{shorten(lesson.title, 80)}” recurred {times}{despite}. {step.remark}".rstrip()
-        yield Due("promotion", lesson.path, message, step.command)
+        # Naming the top rung would add another guard.
+        decline = f"kb promote {ref(lesson.path)} --to {track.level}" if track.level != "guard" else ""
+        yield Due("promotion", lesson.path, message, step.command, track.level, decline, step.needs_editor)
 
 
 def retirements(repo: Repo, catalog: Catalog) -> Iterator[Due]:

@@ -6,6 +6,7 @@ from functools import partial
 
 from compound_kb import clock
 from compound_kb.errors import KbError
+from compound_kb.ladder import wording
 from compound_kb.ladder.track import LESSON_KINDS, Track, Tracks
 from compound_kb.records import globs, header, lineage, markup, memory, roles
 from compound_kb.records.catalog import Catalog
@@ -20,6 +21,7 @@ from compound_kb.text import one_line, plain_words, printable, shorten
 from compound_kb.writing.workspace import Workspace
 from compound_kb.writing.writers import derived, lines, rules
 
+_BOOT_LINES = "Boot lines stand under “Regressions” in the memory file."
 _BOOT_LENGTH = 240
 _MAX_CITED = 5
 
@@ -63,10 +65,11 @@ class Move:
 
     @property
     def summary(self) -> str:
-        title, level = shorten(self.track.lesson.title, 80), self.track.level
-        if self.to == level and not self.is_up:
+        title, level = shorten(self.track.lesson.title, 80), wording.rung(self.track.level)
+        if self.to == self.track.level and not self.is_up:
             return f"“{title}” stays at {level}. Nothing more is proposed until it recurs."
-        return f"{'Promoting' if self.is_up else 'Demoting'} “{title}”: {level} → {self.to}."
+        said = f"{'Promoting' if self.is_up else 'Demoting'} “{title}”: {level} → {wording.rung(self.to)}."
+        return f"{said} {_BOOT_LINES}" if self.to == "boot" else said
 
     def decline_the_next_rung(self) -> None:
         """Whoever keeps a lesson low has weighed its recurrences so far."""
@@ -206,6 +209,5 @@ def _require_room(workspace: Workspace) -> None:
             rung = "rule" if spare.lesson.is_line or scope(spare) else "lesson"
             cure = f"Demote the one that has been quiet longest: `kb promote {spare.lesson.path} --to {rung}`"
     raise KbError(
-        f"The memory file has its {budget} always-loaded regression lines. {cure}; "
-        f"or raise `boot_lines` under [ladder] in {settings.FILE}."
+        f"The memory file has its {budget} boot lines. {cure}; or raise `boot_lines` under [ladder] in {settings.FILE}."
     )

@@ -1,4 +1,4 @@
-"""Did the mistake stop? Only exposure without recurrence says so."""
+"""Did the mistake stop? Only exposure without recurrence says so, and only of a mistake that had come back."""
 
 from collections import defaultdict
 from collections.abc import Iterable
@@ -6,7 +6,7 @@ from functools import cache
 from typing import Any, NamedTuple
 
 from compound_kb.ladder import promotion
-from compound_kb.ladder.track import Track, Tracks, added_in
+from compound_kb.ladder.track import Track, Tracks, added_in, is_hash
 from compound_kb.records import globs, lineage
 from compound_kb.records.catalog import Catalog
 from compound_kb.records.record import Record
@@ -86,7 +86,12 @@ def receipts(repo: Repo, catalog: Catalog, overrides: dict[str, Overrides]) -> l
     for path, conversations in usage.all_of(HANDED_IN).items():  # its mistake was made there
         exposed[path] = {key: day for key, day in exposed.get(path, {}).items() if key not in conversations}
     found = [_receipt(track, history, exposed, caught, overrides) for track in everything]
-    return sorted(found, key=lambda r: (_ORDER.index(r["verdict"]), -r["recurrences"], -r["exposures"], r["path"]))
+    return sorted(found, key=_place)
+
+
+def _place(receipt: dict[str, Any]) -> tuple[int, bool, int, int, str]:
+    rank = _ORDER.index(receipt["verdict"])
+    return rank, not receipt["stopped"], -receipt["recurrences"], -receipt["exposures"], receipt["path"]
 
 
 def _receipt(
@@ -116,7 +121,10 @@ def _receipt(
             else:
                 catches.append((key, day))
     # A guard catches only work on its paths, so each catch was a chance for the mistake.
-    exposed_here = len({*conversations, *(key for key, _ in catches)})
+    exposed_here = {*conversations, *(key for key, _ in catches)}
+    # A recurrence is one too, though `exposures` was released without it.
+    uncounted = [each for each in recurrences if each.conversation not in exposed_here]
+    changes_refused = sum(is_hash(key) for key, _ in catches)  # an agent's own id for a conversation is longer
     if latest:
         newer, promoted_on = history.stored(latest)
         known = {each.conversation for each in recurrences}
@@ -129,20 +137,26 @@ def _receipt(
         )
     else:
         tried = bool(commits or conversations)
+    verdict = _verdict(track, tried)
     return {
         "path": lesson.path,
         "title": lesson.title,
         "error_class": track.error_class,
         "level": track.level,
         "since": since or None,
-        "exposures": len(commits) + exposed_here,
+        "exposures": len(commits) + len(exposed_here),
+        "all_exposures": len(commits) + len(exposed_here) + len(uncounted),
         "recurrences": len(recurrences),
         "caught": len(catches),
-        "verdict": _verdict(track, tried),
+        "caught_in": {"conversations": len(catches) - changes_refused, "changes": changes_refused},
+        "verdict": verdict,
+        # A mistake that never came back may have been cured before its lesson was written.
+        "stopped": verdict == "holding" and bool(recurrences or catches),
         "recurred_on": [each.day for each in recurrences],
         "promotions": [_promotion(track, record, history) for record in track.promotions],
         "local": {
-            "exposures": exposed_here,
+            "exposures": len(exposed_here),
+            "all_exposures": len(exposed_here) + sum(each.local for each in uncounted),
             "recurrences": sum(each.local for each in recurrences),
             "caught": len(catches),
         },

@@ -112,7 +112,7 @@ class Tracks:
         promotions += [first] if self._is_its_own_promotion(first) else []
         promotions.sort(key=lambda each: (RUNGS.index(rung_of(each)), each.date))
 
-        sightings = [Recurrence(each.date, each.source if _is_id(each.source) else each.path) for each in failures]
+        sightings = [Recurrence(each.date, each.source if is_hash(each.source) else each.path) for each in failures]
         sightings += [_noted(entry, lesson) for lesson in lessons for entry in lesson.recurred]
         sightings += self._local([*lessons, *failures], [first.date, *(each.day for each in sightings)])
         once: dict[str, Recurrence] = {}
@@ -153,7 +153,7 @@ def _class_of(record: Record) -> str:
     return slugify(record.error_class) if record.error_class else lineage.key_of(record)
 
 
-def _is_id(source: str) -> bool:
+def is_hash(source: str) -> bool:
     return bool(re.fullmatch("[0-9a-f]{8}", source))
 
 
@@ -161,4 +161,4 @@ def _noted(entry: str, lesson: Record) -> Recurrence:
     """A date and a conversation. One that was typed by hand may be a date alone, or have a remark."""
     when, _, conversation = entry.rpartition(" ")
     day = common.date_in(when, entry) or lesson.date
-    return Recurrence(day, conversation if _is_id(conversation) else entry)
+    return Recurrence(day, conversation if is_hash(conversation) else entry)

@@ -7,6 +7,7 @@ from compound_kb.records.catalog import Catalog
 
 
 def next_step(track: Track, catalog: Catalog) -> Step:
+    """Its command is empty where nothing would help."""
     lesson, rung = ref(track.lesson.path), promotion.next_rung(track)
     if not rung:
         guard = track.latest or track.lesson
@@ -16,9 +17,12 @@ def next_step(track: Track, catalog: Catalog) -> Step:
         return Step(f"kb promote {lesson} --to {rung}")
     if _guard_can_be_drafted(track):
         return Step(f"kb promote {lesson} --to guard")
+    if track.lesson.is_line:
+        return Step("")  # every conversation loads it already, so a boot line would only move it
     if track.level != "boot" and has_room:
         return Step(f"kb promote {lesson} --to boot")
-    return Step(f"kb add guard --lesson {lesson}", "No guard can be drafted from it, so write one in your editor.")
+    remark = "No guard can be drafted from it, so write one in your editor."
+    return Step(f"kb add guard --lesson {lesson}", remark, needs_editor=True)
 
 
 def _guard_can_be_drafted(track: Track) -> bool:

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 from compound_kb import audit, clock
 from compound_kb.guards import catches
+from compound_kb.ladder import wording
 from compound_kb.ladder.due import due
 from compound_kb.ladder.receipts import receipts
 from compound_kb.ladder.track import Tracks
@@ -47,14 +48,15 @@ class Contents:
         self.records = catalog.of_kind(*LISTED_KINDS)
         self.receipts = receipts(repo, catalog, catches.overrides(repo))
         self.tested = [each for each in self.receipts if each["verdict"] != "no evidence yet" or each["promotions"]]
-        self.recurring, self.stopped, self.untested = (
-            [each for each in self.tested if each["verdict"] == verdict]
-            for verdict in ("recurring", "holding", "no evidence yet")
+        self.recurring, self.stopped, self.never_back, self.untested = (
+            [each for each in self.tested if wording.outcome(each) == outcome]
+            for outcome in ("recurring", "stopped", "never came back", "not tested yet")
         )
         tracks = Tracks(repo, catalog)
         self.steps = {
-            each["path"]: offers.explained(next_step(tracks.of(catalog.find(each["path"])), catalog).command)
+            each["path"]: offers.explained(command)
             for each in self.recurring[:MAX_LISTED]
+            if (command := next_step(tracks.of(catalog.find(each["path"])), catalog).command)
         }
         self.repeats = _repeats(repo, self.tested)
         self.timeline = Timeline(self.tested, self.today)
@@ -73,14 +75,11 @@ class Contents:
         )
         self.stale = [each for each in audit.findings(repo) if each.code != "lapsed-hold" or each.path not in overdue]
 
-    @property
-    def has_local_counts(self) -> bool:
-        return any(any(each["local"].values()) for each in self.tested)
-
     def counts(self) -> dict[str, int]:
         return {
             "records": len(self.records),
-            "holding": len(self.stopped),
+            "holding": len(self.stopped) + len(self.never_back),
+            "stopped": len(self.stopped),
             "recurring": len(self.recurring),
             "due": len(self.due),
             "stale": len(self.stale),

@@ -7,6 +7,7 @@ import posixpath
 from html import escape
 from typing import Any
 
+from compound_kb.ladder import wording
 from compound_kb.ladder.track import LESSON_KINDS
 from compound_kb.records.decisions.forms import views
 from compound_kb.records.document import MAX_BYTES, Section
@@ -66,7 +67,7 @@ def _entry(contents: Contents, record: Record, receipt: dict[str, Any]) -> dict[
         "date": record.date,
         "topic": _topic(contents.view, record),
         "gist": record.gist,
-        "verdict": receipt.get("verdict", ""),
+        "verdict": receipt["verdict"] if receipt and wording.outcome(receipt) != "never came back" else "",
         "facts": {label: list(map(printable, said)) for label, said in facts.items() if any(said)},
         "links": {label: [other.path for other in others] for label, others in contents.relations.of(record).items()},
     }

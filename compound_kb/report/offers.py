@@ -5,8 +5,8 @@ from typing import NamedTuple
 from compound_kb.ladder.due import Due
 
 _RUNGS = {
-    "rule": "Tell agents whenever they work on its files",
-    "boot": "Tell agents at the start of every conversation",
+    "rule": "Add a rule, which tells agents whenever they work on its files",
+    "boot": "Add a boot line, which tells agents at the start of every conversation",
     "guard": "Add a guard, a check that refuses the mistake",
 }
 _OTHERS = {

@@ -8,6 +8,7 @@ import jinja2
 from markupsafe import Markup
 
 from compound_kb import __version__, templates
+from compound_kb.ladder import wording
 from compound_kb.open_items.calibration import MIN_FOR_A_VERDICT
 from compound_kb.report import library, offers, plain, prose
 from compound_kb.report.contents import MAX_LISTED, Contents
@@ -31,6 +32,7 @@ def render(contents: Contents) -> str:
     environment.globals |= {
         "choices": offers.choices,
         "explained": offers.explained,
+        "wording": wording,
         "MAX_WAITING": _MAX_WAITING,
         "number_of": number_of,
         "MAX_LISTED": MAX_LISTED,

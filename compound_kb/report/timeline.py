@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 Receipt = dict[str, Any]
 
 _MIN_WEEKS, _MAX_BARS, _MAX_TICKS = 4, 30, 5
-_LABEL_WIDTH = 15.0  # of a promotion's label on a phone
+_LABEL_WIDTH = 16.0  # of a promotion's label on a phone
 _CROSS_WIDTH = 3.0
 
 

@@ -11,6 +11,7 @@ from compound_kb.review import details, edits, lines, loaded, neighbours, touche
 from compound_kb.review.model import Entry, Review, file_name, quoted
 from compound_kb.review.versions import Version, Versions
 from compound_kb.search.views import GitView, WorkingView
+from compound_kb.text import counted
 
 
 def review(repo: Repo, revision: str | None = None) -> Review:
@@ -70,7 +71,9 @@ def _files(view: WorkingView, records: Versions) -> Iterator[Entry]:
 def _edited(view: WorkingView, old: Version, new: Version) -> Entry | None:
     record, said = new.record, edits.summary(old, new)
     if set(record.recurred) - set(old.record.recurred):
-        return Entry("fold", record, "; ".join(filter(None, [f"seen {len(record.recurred) + 1} times", said])))
+        # A clone may know of more, which `kb receipts` and `kb repeats` count too.
+        recurrences = f"its file lists {counted(len(record.recurred), 'recurrence')}"
+        return Entry("fold", record, "; ".join(filter(None, [recurrences, said])))
     if record.kind == "guard" and said:
         return Entry("edited", record, f"{said}; {details.guard_proof(view.repo, record)}")
     return Entry("edited", record, said) if said else None

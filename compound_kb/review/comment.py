@@ -30,7 +30,7 @@ _SECTIONS = {
 }
 _NOUNS = {row.name: row.noun for row in sorted(ROWS, key=lambda row: row.review_rank)}
 _BASES = ("assumed", "inferred", "", "observed")  # the least certain first
-_GAPS = {"no-cause": "cause", "no-check": "check"}
+_GAPS = {"no-cause": "cause", "no-fix": "fix"}
 
 
 def render(review: Review) -> str:

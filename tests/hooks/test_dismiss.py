@@ -161,3 +161,31 @@ def test_a_due_item_is_mentioned_once(repo):
     assert "cache halves" in start(repo, "a", "2027-03-03") and not start(repo, "b", "2027-03-04")
     told = start(repo, "c", "2027-03-06")
     assert "Signups double" in told and "cache halves" not in told and "1 more" in told
+
+
+def test_a_lesson_that_goes_unused_rests_for_that_file_alone(stocked):
+    assert all(touch(stocked, PAYING, session) for session in "abc")
+
+    assert not touch(stocked, PAYING, "d")
+    shown = stocked.kb("status").stdout
+    assert shown.count(f"for the file {PAYING}") == 1 and "3 times in 14 days" in shown
+    assert f"kb dismiss {WEBHOOK_PATH}" in shown and "agents often use 1 of 2 lessons" in shown
+    assert touch(stocked, "src/billing/other.py", "d") and prompt(stocked, f"{WEBHOOK['title']} in {PAYING}", "e")
+    assert touch(stocked, PAYING, "f", env={"KB_NOW": "2027-03-16"})
+
+
+@pytest.mark.parametrize("use", ["opened", "met again"])
+def test_a_lesson_in_use_does_not_rest(stocked, use):
+    for session in "abc":
+        touch(stocked, PAYING, session)
+
+    if use == "opened":
+        touch(stocked, WEBHOOK_PATH, "c", "Read")
+    else:
+        assert failure(stocked, WEBHOOK["symptoms"][0], "d")
+
+    assert touch(stocked, PAYING, "e")
+
+
+def test_its_own_subagents_do_not_keep_a_lesson_from_a_conversation(stocked):
+    assert all(touch(stocked, PAYING, agent_id=name) for name in "abc") and touch(stocked, PAYING)

@@ -210,3 +210,13 @@ def test_the_first_releases_skill_is_upgraded_and_removed(repo, ending):
     repo.git("checkout", "HEAD", "--", SKILL)
     repo.kb("init", "--remove", "--yes")
     assert not (repo.root / SKILL).exists()
+
+
+def test_accepting_all_says_why_a_personal_preference_waits(repo):
+    propose(repo, PNPM, {"kind": "personal", "title": "Keep pull request descriptions short."})
+
+    said = repo.kb("inbox", "accept", "--all", code=1).stdout
+
+    assert "outside the repository" in said
+    repo.kb(*said.rpartition("To accept it: kb ")[2].split())
+    assert waiting(repo) == []

@@ -308,7 +308,8 @@ def test_a_lesson_just_promoted_is_untested_in_every_summary(taught, tmp_path):
 
     verdicts = {each["path"]: each["verdict"] for each in taught.json("receipts")["receipts"]}
     assert verdicts == {LOCKED_PATH: "holding", WEBHOOK_PATH: "no evidence yet"}
-    assert "1 before, 0 after, untested" in taught.kb("receipts").stdout
+    shown = taught.kb("receipts").stdout
+    assert f"not tested yet  {WEBHOOK['title']}" in shown and f"never came back  {LOCKED['title']}" in shown
     taught.kb("report", "--output", tmp_path / "report.html")
     page = (tmp_path / "report.html").read_text()
-    assert "So far." in page and "none repeats" not in page and "1 more is not tested yet" in page
+    assert "Too early to tell." in page and "Not tested yet" in page and "What has stopped" not in page

@@ -1,8 +1,13 @@
 """Failures, recurrence, promotion and receipts."""
 
+import json
+import re
+
 import pytest
 from conversations import agent, bash, claude, edit, rejected, user
+from hook_events import send
 from lessons import LOCKED, LOCKED_PATH, PNPM, WEBHOOK, WEBHOOK_PATH, codes
+from reports import offered, page_of, records, sections
 
 RULE_PATH = ".claude/rules/webhook-signatures-fail-after-json-parsing.md"
 SIGNATURE_ERROR = f"Error: {WEBHOOK['symptoms'][0]}"
@@ -278,3 +283,79 @@ def test_a_failure_follows_its_lessons_successor(taught):
     taught.store(RAW_BODY | {"lesson": LOCKED_PATH})
 
     assert taught.json("list", "--kind", "failure")["counts"]["embedded"] == 1
+
+
+def test_only_a_mistake_that_had_come_back_has_stopped(taught):
+    taught.write("src/billing/refunds.py", "")
+    taught.commit()
+    assert (receipt(taught)["verdict"], receipt(taught)["stopped"]) == ("holding", False)
+    counts, said = taught.json("report"), sections(page_of(taught))
+    assert (counts["holding"], counts["stopped"]) == (1, 0) and "stopped" not in said
+    assert "Too early to tell" in said["answer"] and WEBHOOK["title"] in said["never"]
+    assert records(page_of(taught))[WEBHOOK_PATH]["verdict"] == ""
+
+    fail_again(taught, "Parsed first")
+    taught.kb("promote", WEBHOOK_PATH, "--to", "boot", "--yes")
+    taught.commit()
+    taught.write("src/billing/disputes.py", "")
+    taught.commit()
+
+    shown, said = taught.kb("receipts").stdout, sections(page_of(taught))
+    assert shown.startswith("stopped  ") and "boot line; stored 2027-03-01; 3 exposures; 1 recurrence" in shown
+    assert "1 problem has stopped" in said["answer"] and "before the boot line · 3 exposures" in said["stopped"]
+
+
+def test_a_recurrence_is_one_exposure_whether_or_not_it_touched_the_files(taught, tmp_path):
+    failing = bash("pytest", SIGNATURE_ERROR, failed=True)
+    taught.kb("harvest", claude(tmp_path / "a.jsonl", user("Run the tests"), failing))
+    taught.kb("harvest", claude(tmp_path / "b.jsonl", user("Add refunds"), edit("src/billing/hooks.py"), failing))
+
+    assert "2 exposures (local); 2 recurrences (local)" in taught.kb("receipts").stdout
+
+
+def test_a_guard_with_no_lesson_says_what_came_before_it_and_what_its_catches_count(repo):
+    examples = ("--bad", "npm install", "--good", "pnpm install")
+    repo.kb("add", "guard", "No npm", "--type", "command", "--pattern", "^npm ", *examples)
+    repo.kb("add", "failure", "Ran npm", "--lesson", "no-npm")
+    repo.commit()
+    shown = repo.kb("receipts").stdout
+    assert shown.startswith("not tested yet  ") and "1 recurrence, before or on the day of the guard" in shown
+
+    for session, command in (("one", "npm ci"), ("one", "npm i"), ("two", "npm ci")):
+        call = {"hook_event_name": "PreToolUse", "tool_name": "Bash", "tool_input": {"command": command}}
+        assert "deny" in repo.kb("hook", stdin=json.dumps(call | {"session_id": session})).stdout
+
+    assert "caught in 2 conversations" in repo.kb("receipts").stdout
+    assert "caught in 2 conversations" in sections(page_of(repo))["stopped"]
+
+
+def test_a_convention_that_no_guard_can_check_is_offered_no_step(repo):
+    repo.kb("add", "convention", "Update the changelog at release time.")
+
+    failed = repo.kb("add", "failure", "Changed it in a feature", "--lesson", "update-the-changelog-at-release-time")
+
+    assert "Next step" not in failed.stderr and repo.json("status")["due"] == []
+    assert receipt(repo)["verdict"] == "recurring" and offered(page_of(repo)) == ["kb init"]
+
+
+def test_a_start_mentions_a_step_once_for_each_rung_and_never_one_for_an_editor(taught):
+    def start(day):
+        return send(taught, "SessionStart", f"on day {day}", on(day), source="startup")
+
+    fail_again(taught, "Parsed first", **on(1))
+    assert f"`kb promote {WEBHOOK_PATH} --to rule --yes`" in start(1)
+    fail_again(taught, "Refunds bounced", **on(2))
+    assert not start(2)
+    agree, decline = re.findall("`kb (.*?)`", start(15))
+    assert f"To decline: kb {decline}" in taught.kb("status").stdout
+    taught.kb(*decline.split())
+    assert taught.json("status")["due"] == []
+
+    taught.kb(*agree.split(), **on(15))
+    fail_again(taught, "Payouts stuck", **on(16))
+    assert "--to boot --yes" in start(16)
+
+    taught.kb("promote", WEBHOOK_PATH, "--yes", **on(16))
+    fail_again(taught, "Invoices lost", **on(17))
+    shown = taught.kb("status").stdout
+    assert not start(17) and "kb add guard" in shown and "1 boot line" in shown

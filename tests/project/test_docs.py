@@ -35,7 +35,7 @@ def test_the_tutorial_ends_in_a_committed_lesson_and_a_refusal(bare):
 
     told = bare.run("bash", "-ec", f"{start}{script}git status --short >&2", TMPDIR=str(bare.home))
 
-    for moment in ("Fix: Give each worker", "Folded into", '"deny"', "recurring  `pytest`", "holding  Use uv"):
+    for moment in ("Fix: Give each worker", "Folded into", '"deny"', "recurring  `pytest`", "stopped  Use uv"):
         assert moment in told.stdout
     assert not re.search(r"(?m)^[ AM?]{2} ", told.stderr)
 

@@ -40,8 +40,8 @@ def test_the_team_example_reviews_and_merges_two_branches(bare):
 def test_the_ladder_example_makes_a_mistake_stop(bare):
     told = run_example(bare, "ladder.sh")
 
-    for moment in ("recurred once", "lesson → rule", "rule → boot", "boot → guard", "2 embedded", '"deny"'):
+    for moment in ("recurred once", "lesson → rule", "rule → boot", "boot line → guard", "2 embedded", '"deny"'):
         assert moment in told
     receipt = told.rpartition("$ kb receipts")[2]
-    assert "holding  Prices lose a cent" in receipt and "guard since 2026-11-18: 3 before, 0 after" in receipt
-    assert "2 caught (local)" in receipt
+    assert "stopped  Prices lose a cent" in receipt and "guard since 2026-11-18: 3 before, 0 after" in receipt
+    assert "caught in 1 conversation and 1 change (local)" in receipt

@@ -152,12 +152,11 @@ def test_saying_what_the_memory_file_says_is_one_recurrence_for_each_conversatio
     say(repo, CATALOGUE[3])
 
     repo.kb("harvest", "--dry-run")
-    assert "recurred" not in repo.kb("status").stdout
+    assert "recurrence" not in repo.kb("receipts").stdout
     harvested = repo.kb("harvest")
     repo.kb("harvest", twice)
 
-    assert "recurred 2 times" in harvested.stderr and "kb promote CLAUDE.md#regenerate" in harvested.stderr
-    assert "recurred 2 times" in repo.kb("status").stdout
+    assert "kb promote" not in harvested.stderr and "2 recurrences" in repo.kb("receipts").stdout
 
 
 @pytest.mark.parametrize(

@@ -69,7 +69,7 @@ def test_every_kind_of_change_has_its_line(repo):
     assert len(in_view(said)) == 9 and "<details>" not in said and not review["findings"]
     assert "**Decision 1 reversed:** Queue jobs in Redis → Queue jobs in Postgres" in said
     assert re.search("Lesson, assumed.*nearest: “Webhook signatures", line_with(said, "clock drifts"))
-    assert re.search("seen 2 times.*worker gw2 crashed.*did not work.*busy timeout", line_with(said, LOCKED["title"]))
+    assert re.search("lists 1 recurrence.*gw2 crashed.*did not work.*busy timeout", line_with(said, LOCKED["title"]))
     assert "proven: catches 1 bad example, passes 1 good" in line_with(said, "**Guard:**")
     assert "until 2027-04-01" in line_with(said, "**Hold:**")
     assert "confidence 0.8, due 2027-05-01" in line_with(said, "**Prediction:**")
@@ -91,9 +91,20 @@ def test_warnings_about_what_was_written_by_hand(repo):
 
     assert "“Redis.” → “Kafka.”" in found.pop("edited-decision")
     assert "may contradict “Use pnpm, never npm.”" in found.pop("contradiction")
-    assert found.pop("no-cause").startswith("“Fonts flicker” gives no cause and no check. Add a “Root cause” section")
+    assert found.pop("no-cause").startswith("“Fonts flicker” gives no cause. Add a “Root cause” section")
     (duplicate,) = found.values()
     assert "Workers jam" in duplicate and LOCKED["title"] in duplicate
+
+
+def test_a_lesson_needs_a_cause_and_a_fix_but_no_way_to_verify_it(repo):
+    branch(repo)
+    told = "## Problem\n\nIt is slow.\n\n## Root cause\n\nThe cache is cold."
+    repo.write("docs/solutions/whole.md", lesson("Fonts flicker", f"{told}\n\n## Fix\n\nPreload."))
+    repo.write("docs/solutions/open.md", lesson("Mail arrives late", told.replace("cache is cold", "relay queues")))
+
+    found = [(each["code"], each["path"]) for each in repo.json("review")["findings"] if each["code"][:3] == "no-"]
+
+    assert found == [("no-fix", "docs/solutions/open.md")]
 
 
 def test_silent_unless_knowledge_changes(repo):
