@@ -30,7 +30,7 @@ _SECTIONS = {
 }
 _NOUNS = {row.name: row.noun for row in sorted(ROWS, key=lambda row: row.review_rank)}
 _BASES = ("assumed", "inferred", "", "observed")  # the least certain first
-_GAPS = {"no-cause": "cause", "no-fix": "fix"}
+_UNSAID = "no-check"  # most good lessons have no section on verifying, so only `--json` reports it
 
 
 def render(review: Review) -> str:
@@ -87,16 +87,15 @@ def _tally(entries: Sequence[Entry]) -> str:
 
 
 def _warnings(findings: Sequence[Finding]) -> list[str]:
-    """The errors, and then each sort of warning in turn. Several lessons that lack the same part share a line."""
+    """The errors, and then each sort of warning in turn. Several lessons that lack a cause share a line."""
     errors, sorts = [], defaultdict(list)
     for finding in findings:
         if finding.severity == "error":
             errors.append(_item("Error", f"{file_name(finding.path)} — {finding.message}"))
-        else:
+        elif finding.code != _UNSAID:
             sorts[finding.code].append(finding.message)
-    for code, part in _GAPS.items():
-        if len(paths := [finding.path for finding in findings if finding.code == code]) > 2:
-            sorts[code] = [f"{len(paths)} new lessons give no {part}, such as {file_name(_ref(paths[0]))}."]
+    if len(paths := [finding.path for finding in findings if finding.code == "no-cause"]) > 2:
+        sorts["no-cause"] = [f"{len(paths)} new lessons give no cause, such as {file_name(_ref(paths[0]))}."]
     in_turn = chain.from_iterable(zip_longest(*sorts.values()))
     return errors + [_item("Warning", said) for said in in_turn if said]
 

@@ -16,10 +16,9 @@ from compound_kb.review.versions import Version
 from compound_kb.search.views import WorkingView
 from compound_kb.text import counted
 
-_SECTIONS = {"cause": "Root cause", "fix": "Fix"}
+_SECTIONS = {"cause": "Root cause", "check": "How to verify"}
 _CAUSE = re.compile(r"(?i)\b(because|caused by|due to|root cause)\b|^#+ why\b", re.M)
-_FIX = re.compile(r"(?i)\b(fixed|solved|resolved|the fix|workaround|instead)\b")
-_ADVISING = ("fix", "prevention", "steps", "decision", "")  # text under no known heading may well say what to do
+_CHECK = re.compile(r"(?i)\b(verif(y|ied) (it |this )?(by|with)|regression tests?|confirmed (by|with))\b")
 
 
 def of(view: WorkingView, record: Record) -> str:
@@ -55,7 +54,7 @@ def gaps(version: Version) -> Iterator[Finding]:
         return
     has = {
         "cause": parts.get("root_cause") or _CAUSE.search(document.text),
-        "fix": any(map(parts.get, _ADVISING)) or _FIX.search(document.text),
+        "check": parts.get("verify") or document.value("verify", "verification") or _CHECK.search(document.text),
     }
     if lacking := [part for part, present in has.items() if not present]:
         sections = " and ".join(f"a “{_SECTIONS[part]}” section" for part in lacking)

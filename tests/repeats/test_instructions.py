@@ -86,7 +86,7 @@ def test_the_action_can_be_pasted_and_then_the_instruction_is_covered(repo):
 
     assert "- Always quote the shell's `$HOME` variable." in repo.read("CLAUDE.md")
     assert before["covered_by"] is None and after["covered_by"].startswith("CLAUDE.md#always-quote")
-    assert shlex.split(after["action"]) == ["kb", "promote", after["covered_by"], "--to", "boot"]  # it bans no command
+    assert after["action"] is None  # it bans no command, and every conversation loads it already
     repo.kb(*shlex.split(after["action"])[1:], "--yes")
 
 

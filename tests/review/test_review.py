@@ -91,20 +91,18 @@ def test_warnings_about_what_was_written_by_hand(repo):
 
     assert "“Redis.” → “Kafka.”" in found.pop("edited-decision")
     assert "may contradict “Use pnpm, never npm.”" in found.pop("contradiction")
-    assert found.pop("no-cause").startswith("“Fonts flicker” gives no cause. Add a “Root cause” section")
+    assert found.pop("no-cause").startswith("“Fonts flicker” gives no cause and no check. Add a “Root cause” section")
     (duplicate,) = found.values()
     assert "Workers jam" in duplicate and LOCKED["title"] in duplicate
 
 
-def test_a_lesson_needs_a_cause_and_a_fix_but_no_way_to_verify_it(repo):
+def test_a_missing_way_to_verify_is_left_out_of_the_comment(repo):
     branch(repo)
-    told = "## Problem\n\nIt is slow.\n\n## Root cause\n\nThe cache is cold."
-    repo.write("docs/solutions/whole.md", lesson("Fonts flicker", f"{told}\n\n## Fix\n\nPreload."))
-    repo.write("docs/solutions/open.md", lesson("Mail arrives late", told.replace("cache is cold", "relay queues")))
+    told = "## Problem\n\nIt is slow.\n\n## Root cause\n\nThe cache is cold.\n\n## Fix\n\nPreload."
+    repo.write("docs/solutions/fonts.md", lesson("Fonts flicker", told))
 
-    found = [(each["code"], each["path"]) for each in repo.json("review")["findings"] if each["code"][:3] == "no-"]
-
-    assert found == [("no-fix", "docs/solutions/open.md")]
+    assert [each["code"] for each in repo.json("review")["findings"]] == ["no-check"]
+    assert "Warning" not in repo.kb("review").stdout
 
 
 def test_silent_unless_knowledge_changes(repo):
