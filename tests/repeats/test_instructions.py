@@ -1,6 +1,5 @@
 """What the user keeps having to say: how it is listed, worded by a model, and counted against a memory file."""
 
-import shlex
 
 import pytest
 from conversations import claude, claude_path, codex, codex_path, user
@@ -87,7 +86,6 @@ def test_the_action_can_be_pasted_and_then_the_instruction_is_covered(repo):
     assert "- Always quote the shell's `$HOME` variable." in repo.read("CLAUDE.md")
     assert before["covered_by"] is None and after["covered_by"].startswith("CLAUDE.md#always-quote")
     assert after["action"] is None  # it bans no command, and every conversation loads it already
-    repo.kb(*shlex.split(after["action"])[1:], "--yes")
 
 
 def test_an_imported_line_covers_an_order_and_only_the_teams_lines_reach_a_model(repo):
