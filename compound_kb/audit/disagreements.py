@@ -12,6 +12,7 @@ from compound_kb.audit.survey import Survey
 from compound_kb.records import markup
 from compound_kb.records.document import Document
 from compound_kb.records.memory import Statement
+from compound_kb.repeats.written import instructs
 from compound_kb.search.stance import Stance, as_written
 from compound_kb.search.terms import terms
 from compound_kb.text import plain_words, shorten
@@ -24,6 +25,7 @@ _SAME_SENTENCE = 0.75  # the share where only a small word, such as before or af
 _SHORT = 4  # terms
 _COMMON = 100  # a term in more sentences than this finds no partner
 _NEGATIVE_LEAD = re.compile(r"(?i)\b(never|not|don['’]?ts?|avoid|forbidden|anti-?patterns?|bad|wrong|mistakes)\b")
+_BAN = re.compile(r"(?i)\W*(?:never|do not|don['’]?t|avoid)\b")
 _CHOICE = re.compile(r"(?:always )?(?:use|prefer) (\w+(?: \w+)?) (?:for|to|as) (.+)")
 _CONDITION = re.compile(r"(?i)(?:if|when|while|unless|on|with|without|in case)\b[^:,]*[:,]")
 _LIMIT = re.compile(r"\b(?:under|below|within|most|least|to|at|is|than|max|maximum|min|minimum|use|with) (\d+)\b")
@@ -107,6 +109,8 @@ def _sharing_a_term(claims: list[Claim]) -> Iterator[tuple[Claim, Claim]]:
 
 def _disputed(one: Claim, other: Claim) -> list[str]:
     """The terms over which two sentences disagree."""
+    if _only_describes(one, other) or _only_describes(other, one):
+        return []
     overlap = len(one.terms & other.terms) / len(one.terms | other.terms)
     if overlap >= _SAME_SUBJECT or _forbids(one, other) or _forbids(other, one):
         words = one.stance.contradictions(other.stance)
@@ -115,6 +119,12 @@ def _disputed(one: Claim, other: Claim) -> list[str]:
         if words and (is_negated or (overlap >= _SAME_SENTENCE and is_sentence)):
             return words
     return _other_value(one, other) if overlap * 3 >= 1 else []
+
+
+def _only_describes(claim: Claim, prohibition: Claim) -> bool:
+    """To say what a thing does, as the reason for a ban often will, is not to recommend it."""
+    is_ban = _BAN.match(prohibition.sentence)
+    return bool(is_ban) and not instructs(claim.sentence) and len(claim.terms - prohibition.terms) >= _SHORT
 
 
 def _forbids(short: Claim, other: Claim) -> bool:

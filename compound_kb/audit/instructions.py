@@ -8,10 +8,12 @@ from compound_kb.records import memory
 from compound_kb.records.document import Document
 from compound_kb.records.memory import Statement
 
+_BULLET = re.compile(r"[-*+]\s")
+
 
 class Instruction(NamedTuple):
     statement: Statement
-    context: tuple[int, str]  # the line and words of what introduces it: a heading, or a line that ends in a colon
+    context: tuple[int, str]  # the line and words of what introduces it: a heading, or a line that leads a list
     stands_alone: bool  # a bullet that is no step of a procedure, and has nothing under it
 
 
@@ -26,5 +28,7 @@ def instructions(document: Document) -> Iterator[Instruction]:
             context = (statement.first.number, statement.text)
             continue
         below = following.get(statement.last.number, "").strip("\r") or following.get(statement.last.number + 1, "")
-        is_bullet = bool(re.match(r"[-*+]\s", statement.first.text))
+        is_bullet = bool(_BULLET.match(statement.first.text))
         yield Instruction(statement, context, is_bullet and not below[:1].isspace())
+        if statement.first.text.startswith(("**", "__")) and _BULLET.match(below):  # bold, in place of a heading
+            context = (statement.first.number, statement.text)

@@ -49,7 +49,7 @@ class WrittenInstructions:
             is_close = other.score >= _LEAST_COSINE and self._corpus.coverage(words.title, shared) >= _LEAST_COVERAGE
             is_enough = len(shared) > 1 or order.terms[0] in ("use", orders.NOT)
             is_its_point = order.is_lasting or _has_the_point_of(line, said)
-            if is_close and is_enough and is_its_point and _instructs(line) and _agree(stance, Stance.of(line)):
+            if is_close and is_enough and is_its_point and instructs(line) and _agree(stance, Stance.of(line)):
                 return other.record
         return None
 
@@ -91,7 +91,7 @@ class WrittenInstructions:
     def _preferences(self) -> list[Record]:
         files = dict.fromkeys(file for client in CLIENTS for file in loaded.personal(client))
         lines = (line for file in files for line, _ in memory.read(shown(file), "", Document(imports.text_of(file))))
-        return [line for line in lines if line.live and _instructs(line.title)]
+        return [line for line in lines if line.live and instructs(line.title)]
 
     @cached_property
     def _view(self) -> WorkingView:
@@ -111,6 +111,6 @@ def _has_the_point_of(line: str, said: set[str]) -> bool:
     return any(each and 2 * len(each & said) >= len(each) for each in (set(terms(text)) for text in clauses))
 
 
-def _instructs(line: str) -> bool:
+def instructs(line: str) -> bool:
     """A memory file also describes the project, and to name a part of it is to repeat nothing."""
     return any(any(orders.orders_in(sentence)) for sentence in prose.sentences(line)) or bool(_OBLIGES.search(line))

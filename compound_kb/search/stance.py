@@ -8,8 +8,8 @@ from compound_kb.search.terms import terms
 from compound_kb.text import composed
 
 _NEGATION = (
-    r"\b(?:never|not|no(?: longer)?|cannot|\w+n['’]t|dont|avoid|stop|without|instead of|rather than|forbid\w*"
-    r"|disallow\w*|ban(?:ned)?|disable[ds]?|skip)\b"
+    r"\b(?:never|not|no(?: longer)?|cannot|\w+n['’]t|dont|avoid|stop|without|instead of|rather than"
+    r"|forbid(?:s|den|ding)?|disallow\w*|ban(?:ned)?|disable[ds]?|skip)\b"
 )
 _CLAUSE_END = r"[;:!?]|[.,](?:\s|$)|\s[-–—]+\s|\b(?:but|because|so|since|unless|otherwise)\b"
 _FILLER = frozenset(terms("use using prefer make sure ensure remember repo repository project codebase need"))

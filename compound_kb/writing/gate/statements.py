@@ -23,7 +23,7 @@ _RAREST = 0.001
 # In the units of `_evidence`: what a question needs, and what a shared subject and a clash of stances add.
 _ENOUGH, _FOR_EACH_SHARED, _FOR_A_CLASH = 2.75, 0.5, 1.0
 _FOR_MORE_LINES = 0.6
-_MANNER = r"(?i)\b(?:avoid|prefer|keep|need|ensure|make sure|stores?)\b"  # how any instruction is put
+_MANNER = r"(?i)\b(?:avoid|prefer|keep|need|ensure|make sure|stores?|repo|repository)\b"  # how any instruction is put
 _CHOOSES = r"(?i)use|using|run|with|via|through|prefer"
 _SAME_SUBJECT = 0.35
 _NEAR_COPY = 0.5
