@@ -83,8 +83,8 @@ def show(found: dict[str, Any]) -> None:
 
 
 def _use(tiers: dict[str, int]) -> str:
-    often = f"agents often use {tiers['hot']} of {counted(sum(tiers.values()), 'lesson')}"
-    return f"{often}; {tiers['cold']} old and seldom used" if "cold" in tiers else often
+    often = f"{tiers['hot']} of {counted(sum(tiers.values()), 'lesson')} often given or read"
+    return f"{often}; {tiers['cold']} old and seldom given" if "cold" in tiers else often
 
 
 def _show_given(given: list[dict[str, Any]], times: dict[str, int]) -> None:

@@ -18,6 +18,7 @@ MAX_PER_CONVERSATION = 15
 _MAX_PATHS = 200
 _MAX_HOLDS = 8
 _OUTPUT_TAIL = 10_000
+_ON_AN_ERROR = "may explain this error"
 _HOW_TO_USE = "Read the file before you rely on it. If unrelated: `kb dismiss FILE`."
 
 
@@ -35,7 +36,7 @@ def lessons(event: Event) -> str:
     if event.name in ("PostToolUseFailure", "PostToolUse") and event.command and event.failed is not False:
         index = Index(event.location)
         if event.failed or _met_stored_error(event, index):
-            return tell(event, index, "may explain this error", event.output)
+            return tell(event, index, _ON_AN_ERROR, event.output)
     return ""
 
 
@@ -74,6 +75,8 @@ def tell(event: Event, index: Index, occasion: str, text: str = "", paths: Seque
         return ""
     # Cut before the told ones are taken out, or each new touch of a file would bring up ever weaker matches.
     fitting = advice.chosen(index, text, paths[:_MAX_PATHS], recall.LIMIT)
+    if occasion == _ON_AN_ERROR:  # a linter or a rebase lists many files, and a lesson about one explains nothing
+        fitting = [record for record in fitting if list(record["clues"]) != ["path"]]
     if not fitting:
         return ""
 

@@ -169,7 +169,7 @@ def test_a_lesson_that_goes_unused_rests_for_that_file_alone(stocked):
     assert not touch(stocked, PAYING, "d")
     shown = stocked.kb("status").stdout
     assert shown.count(f"for the file {PAYING}") == 1 and "3 times in 14 days" in shown
-    assert f"kb dismiss {WEBHOOK_PATH}" in shown and "agents often use 1 of 2 lessons" in shown
+    assert f"kb dismiss {WEBHOOK_PATH}" in shown and "1 of 2 lessons often given" in shown
     assert touch(stocked, "src/billing/other.py", "d") and prompt(stocked, f"{WEBHOOK['title']} in {PAYING}", "e")
     assert touch(stocked, PAYING, "f", env={"KB_NOW": "2027-03-16"})
 

@@ -27,6 +27,11 @@ def named(told):
     return [line.rpartition("/")[2].removesuffix(".md") for line in told.splitlines() if line.startswith("  Read: ")]
 
 
+def test_an_error_that_only_names_a_lessons_file_brings_nothing(stocked):
+    assert not failure(stocked, f"CONFLICT (content): Merge conflict in {PAYING}")
+    assert WEBHOOK_PATH in touch(stocked, PAYING)
+
+
 def test_a_lesson_comes_once_on_a_prompt_an_error_or_a_file(stocked):
     told = failure(stocked, f"tests/test_orders.py:12: in save\nE   {ERROR}\n1 failed")
     assert all(part in told for part in (LOCKED["title"], LOCKED["fix"], LOCKED_PATH)) and len(told.splitlines()) == 4
