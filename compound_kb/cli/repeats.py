@@ -79,10 +79,12 @@ def _show(found: list[Repeat], conversations: int, everything: bool) -> None:
         shared_action = actions.pop() if kind == "command" and len(actions) == 1 else ""
         if shown:
             click.echo(f"\n{styled(heading, bold=True)}")
-        for repeat in shown:
+        requests = [each for each in shown if kind == "instruction" and each.advice]
+        for repeat in (each for each in shown if each not in requests):
             _show_one(repeat)
             if repeat.action and (not shared_action or repeat is shown[-1]):
                 _show_action(repeat)
+        _show_requests(requests)
     if hidden:
         output.say(f"\n{hidden} more: kb repeats --all")
 
@@ -100,6 +102,14 @@ def _show_one(repeat: Repeat) -> None:
         click.echo(_INDENT + styled(f"{repeat.taught_by} tells agents to run it; correct that line", "yellow"))
     if repeat.covered_by:
         click.echo(_INDENT + styled(f"covered by {repeat.covered_by}", "cyan"))
+
+
+def _show_requests(requests: list[Repeat]) -> None:
+    """As they stand they would make poor conventions, so none gets a command to paste."""
+    if requests:
+        click.echo(_INDENT + styled(f"{requests[0].advice} kb add convention '…'", "green"))
+    for repeat in requests:
+        _show_one(repeat)
 
 
 def _show_action(repeat: Repeat) -> None:

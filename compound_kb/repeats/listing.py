@@ -27,7 +27,7 @@ from compound_kb.writing.pointer_forms import code
 
 _WARNS = re.compile(r"(?i)\b(?:not?|never|avoid|instead|rather|fails?|broken)\b|n['’]t\b")
 _ADD_THE_FIX = "To write down its fix, run this in a terminal, or add --fix '…':"
-_MAKE_IT_A_RULE = "If this is a rule and not just a task, reword it to say when it applies:"
+_MAKE_IT_A_RULE = "These may be just tasks. If one is a rule, say when it applies:"
 
 
 def of_commands(repo: Repo, history: History, since: str) -> list[Repeat]:

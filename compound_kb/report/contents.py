@@ -61,7 +61,10 @@ class Contents:
         self.repeats = _repeats(repo, self.tested)
         self.timeline = Timeline(self.tested, self.today)
         self.levels = Counter(each["level"] for each in self.receipts if each["level"] != "guard")
-        self.levels.update(each.kind for each in catalog.of_kind("guard") if each.live)
+        promoted = {step["path"] for each in self.receipts for step in each["promotions"] if step["level"] == "rule"}
+        promoted |= {each["path"] for each in self.receipts if each["level"] == "rule"}
+        others = (each for each in catalog.of_kind("guard", "rule") if each.live and each.path not in promoted)
+        self.levels.update(each.kind for each in others)
         self.waiting = [each.candidate for each in Inbox(repo).waiting()]
         self.relations = Relations(catalog)
         self.chains = self.relations.chains()
@@ -87,10 +90,11 @@ class Contents:
 
 
 def _repeats(repo: Repo, tested: list[Receipt]) -> list[Repeat]:
-    """As `kb repeats` finds them, but with no model, and without those whose story a receipt tells."""
+    """As `kb repeats` finds them, but with no model, and without mere requests or those that a receipt tells of."""
     history = History(repo)
     history.catch_up()
     instructions, _ = listing.of_instructions(repo, history, "", lambda agent, provider: None)
+    instructions = [each for each in instructions if not each.advice]
     told = {step["path"] for each in tested for step in (each, *each["promotions"])}
     return [each for each in (*listing.of_commands(repo, history, ""), *instructions) if each.covered_by not in told]
 

@@ -1,6 +1,5 @@
 """What the user keeps having to say: how it is listed, worded by a model, and counted against a memory file."""
 
-
 import pytest
 from conversations import claude, claude_path, codex, codex_path, user
 from fake_api import FakeApi, Reply, failure
@@ -192,7 +191,9 @@ def test_the_list_goes_by_count_and_a_task_is_not_offered_as_a_finished_rule(bar
     task, rule = listed(bare)
 
     assert (task["conversations"], rule["conversations"]) == (4, 3) and rule["advice"] is None
-    assert f"{task['advice']}\n       {task['action']}" in bare.kb("repeats").stdout and "reword" in task["advice"]
+    shown = bare.kb("repeats").stdout
+    assert shown.index(rule["action"]) < shown.index(task["advice"]) < shown.index(task["summary"])
+    assert task["action"] not in shown
 
 
 def test_a_personal_preference_is_not_suggested_as_a_convention(repo):
