@@ -86,9 +86,11 @@ def _note(proposal: Proposal) -> str:
 
 
 def explain(proposal: Proposal) -> None:
-    """What it takes to answer one that cannot be written as it is."""
+    """What it takes to answer one that cannot be written as it is, and what to know before approving one."""
     if proposal.action in ("ask", "blocked"):
-        _wrapped(proposal.rationale)
+        _wrapped(f"{proposal.rationale} {proposal.remark}")
+    elif proposal.writes and proposal.remark:
+        _wrapped(proposal.remark)
     if proposal.action == "ask":
         # Not numbered, since a number given to --supersedes means a decision's own.
         for match in proposal.matches:

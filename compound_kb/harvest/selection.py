@@ -46,7 +46,8 @@ def select(repo: Repo, models: Models, named: Sequence[Path] = (), since: str = 
     if named:
         return Selection(list(dict.fromkeys(path.absolute() for path in named)))
     seen, found = Cursors(repo), discovery.find(repo.root)
-    first_day = seen.first_day or clock.parse_since(f"{repo.settings.get('harvest', 'recent_days')}d")
+    # What a first harvest was told to leave out must not be read later in the background.
+    first_day = seen.first_day or max(since, clock.parse_since(f"{repo.settings.get('harvest', 'recent_days')}d"))
     changed = [path for path in found if not seen.is_unchanged(path)]
     recent = {path for path in changed if _last_day(path) >= (since or first_day)}
     readable = {agent for agent in set(found.values()) if models.for_agent(agent)}

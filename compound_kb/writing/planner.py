@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import Literal
 
 from compound_kb.errors import KbError
-from compound_kb.records import imports, loaded, memory
+from compound_kb.records import common, imports, loaded, memory
 from compound_kb.records.candidate import Answer, Judgment, Submission
 from compound_kb.records.catalog import AmbiguousRef
 from compound_kb.records.document import Document
@@ -47,8 +47,19 @@ def make_plan(repo: Repo, submissions: Sequence[Submission], revise: Revise | No
             attribution.share_out(_changes(workspace, earlier), proposals, workspace.catalog)
     for proposal in proposals:
         erased = erasure.warnings(repo, (change.path for change in proposal.changes if change.after))
-        proposal.remark = " ".join([proposal.remark, *(f"{each}." for each in erased)]).strip()
+        cautions = [*erased, *_absent_files(repo, proposal)]
+        proposal.remark = " ".join([proposal.remark, *(f"{each}." for each in cautions)]).strip()
     return Plan(proposals, workspace.draft.edits)
+
+
+def _absent_files(repo: Repo, proposal: Proposal) -> list[str]:
+    """The conversation may have taken place on another branch, or its work may have been undone."""
+    candidate = proposal.submission.candidate
+    if proposal.action not in ("create", "ask") or not candidate.evidence or candidate.kind == "guard":
+        return []
+    cited = common.cited_in(f"{candidate.statement} {candidate.fix}")
+    absent = [path for path in cited if repo.has(path.partition("/")[0]) and not repo.has(path)]
+    return [f"It names {absent[0]}, which is not in this checkout"] if absent else []
 
 
 def _gated(repo: Repo, submissions: Sequence[Submission]) -> tuple[Workspace, list[Proposal]]:

@@ -77,6 +77,27 @@ def test_only_new_and_recent_conversations_are_read(now_repo):
     assert "generated client" in now_repo.read("CLAUDE.md")
 
 
+def test_what_the_first_harvest_was_told_to_leave_out_stays_out(now_repo):
+    skipped = home_transcript(now_repo, "skipped", user("Never edit the generated client by hand."))
+    os.utime(skipped, (time.time() - 5 * 86400,) * 2)
+    home_transcript(now_repo, "new", user("Always run the linter before you commit."))
+
+    now_repo.kb("harvest", "--yes", "--since", "2d")
+    now_repo.kb("harvest", "--background")
+
+    assert now_repo.json("inbox")["proposals"] == [] and now_repo.json("status")["unharvested"] == 0
+
+
+def test_a_proposal_that_names_a_missing_file_says_so(now_repo):
+    now_repo.write("scripts/lint.sh", "true\n")
+    said = ("Always run scripts/lint.sh before you commit.", "Always deploy with scripts/ship.sh, never by hand.")
+    home_transcript(now_repo, "one", user(said[0]), agent("Done."), user(said[1]))
+
+    shown = " ".join(now_repo.kb("harvest").stdout.split())
+
+    assert "It names scripts/ship.sh, which is not in this checkout." in shown and shown.count("It names") == 1
+
+
 def test_a_conversation_with_no_lesson_gets_one_line(repo, tmp_path):
     claude(tmp_path / "quiet.jsonl", user("Rename this variable."), agent("Done."))
 
