@@ -1,5 +1,6 @@
 """Whether the pointer block agrees with the records."""
 
+import posixpath
 from collections.abc import Iterator
 from contextlib import suppress
 
@@ -56,10 +57,11 @@ def block(scope: Scope) -> Iterator[Finding]:
     cure = (
         _CURE if _has_a_home(scope) else "CLAUDE.md leads outside the repository; add an AGENTS.md, and run `kb sync`."
     )
+    # The block lists what this repository's commits hold.
+    ours = {folder for folder in set(map(posixpath.dirname, unlisted)) if not nested.holder(repo.git, f"{folder}/*")}
     for path, name in sorted(unlisted.items()):
-        if nested.holder(repo.git, path):
-            continue  # the block lists what this repository's commits hold
-        yield Finding("missing-pointer", "warning", path, 1, f"No line in {name} points to it. {cure}")
+        if posixpath.dirname(path) in ours:
+            yield Finding("missing-pointer", "warning", path, 1, f"No line in {name} points to it. {cure}")
 
 
 def _has_a_home(scope: Scope) -> bool:
