@@ -30,6 +30,7 @@ class Kb:
         self._sessions = count()
         self._project = project = Project(folder, store.sources | store.files)
         project.write(corpus.guard_files(store.solutions) if guarded else {})
+        project.run("git", "add", "--all")  # the pointer block lists tracked records alone
         project.run(self._kb, "init", "--yes", "--no-hooks")
         project.commit("Start")
         project.run("git", "mv", store.solutions[-1].source, _MOVED)  # for the audit to find
