@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterable
+from itertools import islice
 
 from compound_kb.records.document import Document
 from compound_kb.text import one_line, printable
@@ -19,6 +20,15 @@ def split_code(line: str) -> list[tuple[str, bool]]:
 
 def without_code(line: str) -> str:
     return _CODE_SPAN.sub("`", line)
+
+
+def opening(line: str) -> str:
+    """As much of a line as is worth matching. Links are not counted, so that a list of them is read whole."""
+    end = 1000
+    for found in islice(LINK.finditer(line[:30_000]), 200) if len(line) > end else ():
+        if found.start() < end:
+            end += len(found[0])
+    return line[:end]
 
 
 def inline(text: str) -> str:

@@ -3,7 +3,7 @@
 from compound_kb import __version__
 from compound_kb.tables.kinds import KINDS
 
-VERSION = f"{__version__}/19 {' '.join(KINDS)}"  # a new kind brings a folder that an older index does not watch
+VERSION = f"{__version__}/20 {' '.join(KINDS)}"  # a new kind brings a folder that an older index does not watch
 FACETS = ("title", "head", "problem", "remedy", "rest")
 # Whose records a query is about, as a condition on `records` or `kinds`.
 OWN, SHARED, ANY = "origin is null", "origin > ''", "true"  # `is not null` would scan them all

@@ -21,6 +21,20 @@ def test_a_reversal_in_words_lands_as_a_pair(repo):
     assert [each["action"] for each in repo.store(reversal, {**POSTGRES, "supersedes": "1"})] == ["known", "known"]
 
 
+@pytest.mark.parametrize(("status", "heading"), [("Accepted", "Decision"), ("Akzeptiert", "Entscheidung")])
+def test_a_long_list_of_replaced_decisions_is_read_to_its_end(repo, status, heading):
+    paths = [f"docs/adr/{number:04}-give worker {number} a queue of its own.md" for number in range(1, 16)]
+    for number, path in enumerate(paths, 1):
+        title = f"Give worker {number} a queue of its own"
+        repo.write(path, f"# {title}\n\n**Status:** {status}\n\n## {heading}\n\n{title}.\n")
+    repo.commit()
+
+    (proposal,) = repo.store({**POSTGRES, "supersedes": paths})
+
+    assert max(map(len, repo.read(proposal["path"]).splitlines())) > 1000
+    assert codes(repo, "--staged") == []
+
+
 def test_a_reversal_of_nothing_writes_neither_half(repo):
     (proposal,) = repo.store({**POSTGRES, "reverses": "Kafka carries all events"})
 
