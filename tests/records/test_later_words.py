@@ -63,7 +63,8 @@ def test_a_claim_retires_a_decision_everywhere_until_it_is_withdrawn(repo):
     assert "0001-redis" not in repo.read("CLAUDE.md")
     assert repo.json("recall", "keep sessions in Redis")["results"] == []
     assert [each["code"] for each in repo.json("check", code=1)["findings"]] == ["half-pair"]
-    assert repo.json("show", "1")["superseded_by"] == [new]
+    shown = repo.json("show", "1")
+    assert (shown["status"], shown["superseded_by"]) == ("accepted", [new])
 
     repo.write(new, decision("Use Postgres", more="Supersedes ADR-1 in part"))
     shown = repo.json("show", "1")

@@ -32,8 +32,18 @@ def opened(bare, source, name):
     return repo, said
 
 
+def is_live(listed):
+    """`status` is the file's own word. A later decision's claim shows only in `superseded_by`."""
+    return listed["status"] not in ("superseded", "deprecated", "rejected") and not listed["superseded_by"]
+
+
+def unpadded(text):
+    """A table that was lined up is lined up again, which changes the padding of its other rows."""
+    return [re.sub(r"([ -])\1+(?=[ :]*\|)", r"\1", line) if line[0] == "|" else line for line in text.splitlines(True)]
+
+
 def changed_lines(before, after):
-    diff = list(difflib.unified_diff(before.splitlines(True), after.splitlines(True), n=0))[2:]
+    diff = list(difflib.unified_diff(unpadded(before), unpadded(after), n=0))[2:]
     return [[line[1:] for line in diff if line[0] == sign and line[1:].strip()] for sign in "-+"]
 
 
@@ -42,7 +52,8 @@ def test_every_public_decision_can_be_superseded_and_only_its_status_changes(bar
         repo, said = opened(bare, source, source.name)
         records = repo.json("list", "--kind", "decision")["records"]
         assert re.search(rf"Decisions +{len(records)} in ", said) and len(records) > 8
-        live = [each["path"] for each in records if each["status"] in ("accepted", "proposed", "unknown")]
+        amenders = {each["path"]: each["amended_by"] for each in records if is_live(each)}
+        live = list(amenders)
         before = {path: repo.read(path) for path in live}
 
         (proposal,) = repo.store({**POSTGRES, "supersedes": live})
@@ -50,7 +61,9 @@ def test_every_public_decision_can_be_superseded_and_only_its_status_changes(bar
         assert proposal["action"] == "supersede", proposal["rationale"]
         after = {each["path"]: each for each in repo.json("list")["records"]}
         for path in live:
-            assert (after[path]["status"], after[path]["superseded_by"]) == ("superseded", [proposal["path"]]), path
+            successor, *of_a_part = after[path]["superseded_by"]
+            assert (after[path]["status"], successor) == ("superseded", proposal["path"]), path
+            assert set(of_a_part) <= set(amenders[path]), path
             removed, added = changed_lines(before[path], repo.read(path))
             assert len(removed) <= len(added) <= 2 and all(re.search("(?i)super[sc]eded", line) for line in added)
         for page in set(repo.staged()) - {*live, proposal["path"], "CLAUDE.md"}:
@@ -68,7 +81,7 @@ def test_the_block_names_every_live_record_of_a_public_store_within_its_budget(b
 
         assert len(block.encode()) <= 6000
         for each in repo.json("list")["records"]:
-            wanted = each["kind"] != "skill" and each["status"] not in ("superseded", "deprecated", "rejected")
+            wanted = each["kind"] != "skill" and is_live(each)
             assert sum(fnmatch(each["path"], glob) for glob in globs) == wanted, each["path"]
 
 
