@@ -22,7 +22,7 @@ def without_code(line: str) -> str:
     return _CODE_SPAN.sub("`", line)
 
 
-def opening(line: str) -> str:
+def shortened(line: str) -> str:
     """As much of a line as is worth matching. Links are not counted, so that a list of them is read whole."""
     end = 1000
     for found in islice(LINK.finditer(line[:30_000]), 200) if len(line) > end else ():

@@ -8,7 +8,7 @@ from compound_kb.records.decisions import translation
 from compound_kb.records.decisions.fields import Field
 from compound_kb.records.decisions.status import PARTIAL, places, references
 from compound_kb.records.document import Document
-from compound_kb.records.markup import LINK, opening
+from compound_kb.records.markup import LINK, shortened
 from compound_kb.text import plain_words
 
 _CLAIM = re.compile(
@@ -37,12 +37,12 @@ def _statements(document: Document, fields: list[Field]) -> Iterator[str]:
         if field.form in ("frontmatter", "columns") and any(cue in field.label for cue in _CUES):
             yield f"{field.label}: {translation.joined(field.value)}"
     for place in places(fields):  # "Accepted, supersedes 3"
-        yield from re.split(r"[,;(—]\s*(?=[a-zA-Z])", opening(translation.english(place.value)))[1:]
+        yield from re.split(r"[,;(—]\s*(?=[a-zA-Z])", shortened(translation.english(place.value)))[1:]
     is_foreign, previous = translation.is_foreign(document.text), ""
     for line in document.lines:
         opens_paragraph = not previous[-1:].isalnum() or (not line.text[:1].isspace() and not line.text[:1].islower())
         if line.text and line.prose and opens_paragraph:
-            yield opening(translation.english(line.text) if is_foreign else line.text)
+            yield shortened(translation.english(line.text) if is_foreign else line.text)
         previous = line.text
 
 

@@ -7,7 +7,7 @@ from functools import cache, lru_cache
 from unicodedata import normalize
 
 from compound_kb.records.decisions.languages import ENGLISH, LANGUAGES, Language, Wording
-from compound_kb.records.markup import opening
+from compound_kb.records.markup import shortened
 from compound_kb.text import plain_words, unaccented
 
 _LATIN = "a-z\xdf-\u024f\u0300-\u036f"
@@ -131,7 +131,7 @@ def _translated(phrase: str, needs_word: bool) -> str:
         names.append(found[0] if "." in found[0] or "(" in found[0] else normalize("NFKC", found[0]))
         return found[0] if found["date"] else f" {chr(_FIRST_SLOT + len(names) - 1)} "
 
-    text = normalize("NFKC", re.sub(_NAME, set_aside, re.sub(_SLOT, "", opening(phrase))))
+    text = normalize("NFKC", re.sub(_NAME, set_aside, re.sub(_SLOT, "", shortened(phrase))))
     words = _words().held_by(text)
     forms = words | _joints().held_by(text)
     if not (words if needs_word else forms):
