@@ -10,6 +10,8 @@ from compound_kb.text import one_line, printable
 _CODE_SPAN = re.compile(r"((?<![`\\])(`+)(?!`).{1,2000}?(?<!`)\2(?!`))")
 _STRUCTURE = re.compile(r"^(\s{0,3})(#{1,6}(?:\s|$)|[-=]{3,}\s*$|\.{3}\s*$|[>|]{7})")
 LINK = re.compile(r"\[((?:[^\[\]\\]|\\.|\[[^\[\]]*\]){0,400})\]\(<?([^()<>]{0,400}?)>?(?: \"[^\"]*\")?\)")
+_LONGEST_PROSE = 1000
+_LONGEST_SEARCHED, _MOST_LINKS = 30_000, 200  # so that a megabyte line stays cheap
 
 
 def split_code(line: str) -> list[tuple[str, bool]]:
@@ -24,10 +26,13 @@ def without_code(line: str) -> str:
 
 def shortened(line: str) -> str:
     """As much of a line as is worth matching. Links are not counted, so that a list of them is read whole."""
-    end = 1000
-    for found in islice(LINK.finditer(line[:30_000]), 200) if len(line) > end else ():
-        if found.start() < end:
-            end += len(found[0])
+    if len(line) <= _LONGEST_PROSE:
+        return line
+    end = _LONGEST_PROSE
+    for found in islice(LINK.finditer(line[:_LONGEST_SEARCHED]), _MOST_LINKS):
+        if found.start() >= end:
+            break
+        end += len(found[0])
     return line[:end]
 
 
